@@ -1,0 +1,75 @@
+//! A directed graph over the nodes `0..n`, stored as two flat arrays.
+
+/// Adjacency lists that keep the order in which the edges were given.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+impl Graph {
+    pub fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        // A counting sort: `starts[n + 1]` is node n's cursor, and ends as node n + 1's start.
+        let mut starts = vec![0; nodes + 2];
+        for (from, _) in edges.clone() {
+            starts[from as usize + 2] += 1;
+        }
+        for node in 2..starts.len() {
+            starts[node] += starts[node - 1];
+        }
+        let mut targets = vec![0; starts[nodes + 1] as usize];
+        for (from, to) in edges {
+            let cursor = &mut starts[from as usize + 1];
+            targets[*cursor as usize] = to;
+            *cursor += 1;
+        }
+        starts.pop();
+        Self { starts, targets }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    #[inline]
+    pub fn successors(&self, node: u32) -> &[u32] {
+        &self.targets[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
+        (0..self.node_count() as u32).flat_map(|from| self.successors(from).iter().map(move |&to| (from, to)))
+    }
+
+    /// The same nodes with every edge turned around.
+    pub fn reversed(&self) -> Self {
+        Self::new(self.node_count(), self.edges().map(|(from, to)| (to, from)))
+    }
+
+    /// Walks depth first from `root`, calling `enter(node, parent)` and `leave(node)` once for each
+    /// node reached. The root is its own parent.
+    pub fn depth_first(&self, root: u32, mut enter: impl FnMut(u32, u32), mut leave: impl FnMut(u32)) {
+        let mut seen = vec![false; self.node_count()];
+        seen[root as usize] = true;
+        enter(root, root);
+        let mut path = vec![(root, self.successors(root).iter())];
+        while let Some((node, rest)) = path.last_mut() {
+            let node = *node;
+            if let Some(&next) = rest.find(|&&next| !seen[next as usize]) {
+                seen[next as usize] = true;
+                enter(next, node);
+                path.push((next, self.successors(next).iter()));
+            } else {
+                leave(node);
+                path.pop();
+            }
+        }
+    }
+
+    /// The nodes that `root` reaches, each before its successors except along back edges.
+    pub fn reverse_postorder(&self, root: u32) -> Vec<u32> {
+        let mut order = Vec::with_capacity(self.node_count());
+        self.depth_first(root, |_, _| {}, |node| order.push(node));
+        order.reverse();
+        order
+    }
+}

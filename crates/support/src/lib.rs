@@ -1,0 +1,18 @@
+//! What every layer of Spiracle shares: diagnostics, limits, graphs and parallel loops.
+
+mod diagnostic;
+mod dominators;
+mod graph;
+pub mod limits;
+pub mod parallel;
+mod source;
+
+pub use diagnostic::{Diagnostic, Note, Place, Severity};
+pub use dominators::DominatorTree;
+pub use graph::Graph;
+pub use source::{LineIndex, Position, Span};
+
+/// A hash map with a fast hasher. Its iteration order must never reach any output.
+pub type HashMap<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;
+/// A hash set with a fast hasher. Its iteration order must never reach any output.
+pub type HashSet<T> = hashbrown::HashSet<T, foldhash::fast::FixedState>;

@@ -1,0 +1,10 @@
+//! Every limit on input, in one place. `docs/limits.md` lists them for users.
+
+/// The largest input file. It keeps every offset within 32 bits.
+pub const FILE_BYTES: usize = 1 << 30;
+
+/// How deeply types, attributes, regions and constant expressions may nest. It bounds all recursion.
+pub const NESTING: usize = 256;
+
+/// The most elements in one constant, once a splat is expanded.
+pub const CONSTANT_ELEMENTS: u64 = 1 << 24;
