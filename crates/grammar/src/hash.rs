@@ -1,0 +1,29 @@
+//! The hash functions of the lookup tables. The generator includes this file to fill them.
+
+const BITS: u32 = 13;
+pub const SLOTS: usize = 1 << BITS;
+
+fn mix(state: u64, word: u64) -> u64 {
+    (state.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+fn slot(state: u64) -> usize {
+    (state >> (u64::BITS - BITS)) as usize
+}
+
+#[inline]
+pub fn value_slot(namespace: u16, value: u32) -> usize {
+    slot(mix(namespace.into(), value.into()))
+}
+
+#[inline]
+pub fn name_slot(namespace: u16, name: &str) -> usize {
+    let (words, rest) = name.as_bytes().as_chunks();
+    let state = words.iter().fold(namespace.into(), |state, word| mix(state, u64::from_le_bytes(*word)));
+    slot(mix(state, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))))
+}
+
+#[inline]
+pub fn next_slot(slot: usize) -> usize {
+    (slot + 1) % SLOTS
+}

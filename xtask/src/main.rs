@@ -1,0 +1,28 @@
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod grammar;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Write the tables of `spiracle-grammar` from a SPIRV-Headers folder.
+    Grammar {
+        /// The folder with `spirv.core.grammar.json`, the `extinst.*` files and `spir-v.xml`.
+        folder: PathBuf,
+    },
+}
+
+fn workspace_root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Grammar { folder } => {
+            grammar::generate(&folder, &workspace_root().join("crates/grammar/src/generated"))
+        }
+    }
+}
