@@ -1,1 +1,15 @@
-//! A SPIR-V compiler toolkit.
+//! A SPIR-V compiler toolkit in pure Rust.
+//!
+//! No function here prints, exits or panics: a problem comes back as [`Errors`].
+
+#![warn(missing_docs)]
+
+mod compile;
+mod errors;
+mod input;
+
+pub use compile::{CompileOptions, Compiled, compile};
+pub use errors::Errors;
+pub use input::{Input, InputKind};
+pub use spiracle_rules::TargetEnv;
+pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};

@@ -1,0 +1,128 @@
+//! Instructions being written, each with the place in the user's text that it came from.
+
+use spiracle_grammar::Op;
+use spiracle_support::Diagnostic;
+
+use crate::{HEADER_WORDS, Header, Module};
+
+const MAX_INSTRUCTION_WORDS: usize = 0xffff;
+
+/// A byte offset in the text that was compiled. The default is no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin(u32);
+
+impl Origin {
+    #[inline]
+    pub fn at(offset: u32) -> Self {
+        Self(offset.wrapping_add(1))
+    }
+
+    pub fn offset(self) -> Option<u32> {
+        self.0.checked_sub(1)
+    }
+}
+
+/// A run of instructions.
+#[derive(Clone, Debug, Default)]
+pub struct Stream {
+    pub(crate) words: Vec<u32>,
+    origins: Vec<Origin>,
+    /// The first instruction that outgrew its 16-bit length, which makes the module an error.
+    oversized: Option<(Op, Origin)>,
+}
+
+impl Stream {
+    /// Starts an instruction, which ends when the result is dropped.
+    #[inline]
+    pub fn begin(&mut self, op: Op, origin: Origin) -> Pending<'_> {
+        let start = self.words.len();
+        self.words.push(op.0);
+        self.origins.push(origin);
+        Pending { stream: self, start }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// The offset that the next word will have, for [`Self::patch`].
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.words.len()
+    }
+
+    /// Fills in an operand that was not known when it was written.
+    pub fn patch(&mut self, position: usize, word: impl Into<u32>) {
+        self.words[position] = word.into();
+    }
+
+    /// Moves every instruction of `other` to the end.
+    pub fn append(&mut self, other: &mut Self) {
+        self.words.append(&mut other.words);
+        self.origins.append(&mut other.origins);
+        self.oversized = self.oversized.or(other.oversized.take());
+    }
+
+    /// Joins streams into a module.
+    pub fn into_module(header: Header, streams: Vec<Self>) -> Result<Module, Diagnostic> {
+        if let Some((op, origin)) = streams.iter().find_map(|stream| stream.oversized) {
+            let message =
+                format!("{op} would be longer than the {MAX_INSTRUCTION_WORDS} words that SPIR-V allows");
+            return Err(Diagnostic::error(origin, message));
+        }
+        let mut words = Vec::with_capacity(HEADER_WORDS + streams.iter().map(Self::position).sum::<usize>());
+        let mut origins = Vec::with_capacity(streams.iter().map(|stream| stream.origins.len()).sum());
+        words.extend(header.words());
+        for stream in streams {
+            words.extend(stream.words);
+            origins.extend(stream.origins);
+        }
+        Ok(Module { origins, ..Module::from_words(words)? })
+    }
+}
+
+/// An instruction that is taking its operands.
+pub struct Pending<'s> {
+    stream: &'s mut Stream,
+    start: usize,
+}
+
+impl Pending<'_> {
+    /// Adds an id, an enumerant or a 32-bit literal.
+    #[inline]
+    pub fn word(&mut self, word: impl Into<u32>) -> &mut Self {
+        self.stream.words.push(word.into());
+        self
+    }
+
+    #[inline]
+    pub fn words<T: Into<u32> + Copy>(&mut self, words: &[T]) -> &mut Self {
+        self.stream.words.extend(words.iter().map(|&word| word.into()));
+        self
+    }
+
+    /// Adds a literal string, which must hold no zero byte.
+    pub fn string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
+        let (whole, rest) = text.as_ref().as_chunks();
+        self.stream.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
+        self.word(rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)))
+    }
+
+    /// The offset that the next operand will have, for [`Stream::patch`].
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.stream.position()
+    }
+}
+
+impl Drop for Pending<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        let Stream { words, origins, oversized } = &mut *self.stream;
+        let length = words.len() - self.start;
+        if length > MAX_INSTRUCTION_WORDS && oversized.is_none() {
+            *oversized = origins.last().map(|&origin| (Op(words[self.start]), origin));
+        }
+        words[self.start] |= (length as u32) << 16;
+    }
+}

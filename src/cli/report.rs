@@ -1,0 +1,97 @@
+//! Shows diagnostics on standard error: `file:line:column: error: message`, then a snippet.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::fmt::{Display, Write as _};
+use std::io::Write as _;
+use std::path::Path;
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use spiracle::{Diagnostic, Errors, Input, Place, Severity, Span};
+use spiracle_support::LineIndex;
+
+use crate::{Outcome, Stop, files};
+
+/// Writes a line to standard error, without its colours unless that is a terminal.
+pub fn say(line: impl Display) {
+    // There is nowhere left to report a failure to report.
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Reports a problem that has no place in an input.
+pub fn fail(stop: Stop, message: impl Display) -> Stop {
+    let style = AnsiColor::Red.on_default().bold();
+    say(format_args!("{style}error:{style:#} {message}"));
+    stop
+}
+
+/// Reports the problems of one input.
+pub struct Reporter<'a> {
+    name: Cow<'a, str>,
+    text: &'a str,
+    lines: OnceCell<LineIndex>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(path: &'a Path, input: &'a Input<'_>) -> Self {
+        Self { name: files::name(path), text: input.text(), lines: OnceCell::new() }
+    }
+
+    /// Passes a value through, or shows the errors and stops.
+    pub fn check<T>(&self, result: Result<T, impl Into<Errors>>) -> Outcome<T> {
+        result.map_err(|errors| {
+            errors.into().diagnostics().iter().for_each(|diagnostic| say(self.render(diagnostic)));
+            Stop::BadInput
+        })
+    }
+
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        let colour = if diagnostic.severity == Severity::Error { AnsiColor::Red } else { AnsiColor::Yellow };
+        let mut out =
+            self.message(&diagnostic.place, colour.on_default().bold(), diagnostic.severity, diagnostic);
+        for note in &diagnostic.notes {
+            out.push('\n');
+            out += &self.message(&note.place, AnsiColor::Cyan.on_default().bold(), "note", &note.message);
+        }
+        out
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(self.text))
+    }
+
+    fn message(&self, place: &Place, style: Style, label: impl Display, text: impl Display) -> String {
+        let name = &self.name;
+        let mut out = match place {
+            Place::Text(span) => {
+                let position = self.lines().position(span.start);
+                format!("{name}:{}:{}", position.line, position.column)
+            }
+            Place::Word(offset) => format!("{name}: word {offset}"),
+            Place::Source(file, position) if position.column == 0 => format!("{file}:{}", position.line),
+            Place::Source(file, position) => format!("{file}:{}:{}", position.line, position.column),
+            _ => name.to_string(),
+        };
+        let _ = write!(out, ": {style}{label}:{style:#} {text}");
+        if let Place::Text(span) = place
+            && let Some(snippet) = self.snippet(*span)
+        {
+            let _ = write!(out, "\n{snippet}");
+        }
+        out
+    }
+
+    fn snippet(&self, span: Span) -> Option<String> {
+        let number = self.lines().position(span.start).line;
+        let range = self.lines().line(number)?;
+        let line = self.text[range.clone()].trim_end();
+        let column = |offset: u32| {
+            let wanted = (offset as usize).saturating_sub(range.start).min(line.len());
+            (0..=wanted).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0)
+        };
+        let marked = AnnotationKind::Primary.span(column(span.start)..column(span.end.max(span.start)));
+        let snippet = Snippet::source(line).line_start(number as usize).annotation(marked);
+        Some(Renderer::styled().render(&[Group::with_level(Level::ERROR).element(snippet)]))
+    }
+}

@@ -1,0 +1,145 @@
+//! An input file's contents, and what kind of file it is.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use spiracle_binary::Module;
+use spiracle_support::limits;
+
+use crate::{Diagnostic, Place};
+
+/// The formats that Spiracle tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputKind {
+    /// MLIR text.
+    Mlir,
+    /// MLIR bytecode, which is recognized only to be refused.
+    MlirBytecode,
+    /// LLVM IR as text.
+    LlvmText,
+    /// LLVM bitcode.
+    LlvmBitcode,
+    /// SPIR-V assembly text.
+    Assembly,
+    /// A SPIR-V binary.
+    Binary,
+    /// None of the others, such as an empty file or shader source code.
+    Unknown,
+}
+
+impl fmt::Display for InputKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Mlir => "MLIR text",
+            Self::MlirBytecode => "MLIR bytecode",
+            Self::LlvmText => "LLVM IR text",
+            Self::LlvmBitcode => "LLVM bitcode",
+            Self::Assembly => "SPIR-V assembly text",
+            Self::Binary => "a SPIR-V binary",
+            Self::Unknown => "not MLIR, LLVM IR or SPIR-V",
+        })
+    }
+}
+
+/// The contents of one input. Its kind comes from the contents, never from a file name.
+#[derive(Clone, Debug)]
+pub struct Input<'a> {
+    kind: InputKind,
+    bytes: &'a [u8],
+    text: Cow<'a, str>,
+}
+
+impl<'a> Input<'a> {
+    /// Takes a binary, or text in UTF-8 or (with a byte-order mark) UTF-16.
+    pub fn new(contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        let bytes = contents.as_ref();
+        let kind = match bytes {
+            _ if Module::is_binary(bytes) => InputKind::Binary,
+            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => InputKind::LlvmBitcode,
+            [b'M', b'L', 0xef, b'R', ..] => InputKind::MlirBytecode,
+            _ => {
+                let text = encoding_rs::UTF_8.decode(bytes).0;
+                return Self { kind: kind_of_text(&text), bytes, text };
+            }
+        };
+        Self { kind, bytes, text: Cow::Borrowed("") }
+    }
+
+    /// What the contents look like.
+    pub fn kind(&self) -> InputKind {
+        self.kind
+    }
+
+    /// The contents as they were given.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The decoded text, which every [`crate::Span`] indexes. It is empty for a binary format.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Refuses an input that is too large, or plainly of another kind than the `accepted` ones.
+    /// An unknown kind passes, because a reader's own error says more.
+    pub fn expect(&self, accepted: &[InputKind]) -> Result<(), Diagnostic> {
+        let message = if self.bytes.len().max(self.text.len()) > limits::FILE_BYTES {
+            format!("the input is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)
+        } else if self.kind == InputKind::MlirBytecode {
+            "this is MLIR bytecode, which Spiracle does not read; `mlir-opt` turns it into text".to_owned()
+        } else if self.kind != InputKind::Unknown && !accepted.contains(&self.kind) {
+            let accepted: Vec<_> = accepted.iter().map(InputKind::to_string).collect();
+            format!("expected {}, but this is {}", accepted.join(" or "), self.kind)
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(Place::Whole, message))
+    }
+}
+
+/// Judges by the first words outside a comment.
+fn kind_of_text(text: &str) -> InputKind {
+    let is_code = |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
+    let line = text.lines().map(str::trim_start).find(is_code).unwrap_or_default();
+    let (name, value) = line.split_once('=').map_or((line, ""), |(name, value)| (name, value.trim_start()));
+    let word = name.split([' ', '\t', '(', '{']).next().unwrap_or_default();
+    match (word, word.chars().next()) {
+        (_, Some('O')) if word.starts_with("Op") => InputKind::Assembly,
+        (_, Some('%')) if value.starts_with("Op") => InputKind::Assembly,
+        (_, Some('%')) if value.starts_with("type") => InputKind::LlvmText,
+        (_, Some('!')) if value.starts_with("!{") || value.starts_with("distinct") => InputKind::LlvmText,
+        ("target" | "source_filename" | "define" | "declare" | "attributes", _) | (_, Some('@' | '$')) => {
+            InputKind::LlvmText
+        }
+        ("module", _) if line.starts_with("module asm") => InputKind::LlvmText,
+        (_, Some('#' | '!' | '%')) if !value.is_empty() => InputKind::Mlir,
+        ("module", _) | (_, Some('"')) => InputKind::Mlir,
+        (_, Some('a'..='z')) if word.contains('.') => InputKind::Mlir,
+        _ => InputKind::Unknown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::InputKind::*;
+    use super::*;
+
+    #[test]
+    fn the_kind_comes_from_the_contents() {
+        let cases: [(&[u8], _); 9] = [
+            (b"// a comment\r\n\r\nspirv.module Logical GLSL450 {}", Mlir),
+            (b"!t = !spirv.ptr<f32, Input>", Mlir),
+            (b"; SPIR-V\n  OpCapability Shader", Assembly),
+            (b"%1 = OpTypeVoid", Assembly),
+            (b"\xef\xbb\xbf; ModuleID\ntarget triple = \"spirv64\"", LlvmText),
+            (b"\xff\xfe@\0g\0", LlvmText),
+            (b"\x03\x02\x23\x07", Binary),
+            (b"ML\xefR", MlirBytecode),
+            (b"#version 450", Unknown),
+        ];
+        for (contents, kind) in cases {
+            assert_eq!(Input::new(contents).kind(), kind, "{}", contents.escape_ascii());
+        }
+    }
+}
