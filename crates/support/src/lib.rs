@@ -6,6 +6,7 @@ mod graph;
 pub mod limits;
 pub mod parallel;
 mod source;
+pub mod suggest;
 
 pub use diagnostic::{Diagnostic, Note, Place, Severity};
 pub use dominators::DominatorTree;
