@@ -1,10 +1,13 @@
 //! The main job: any input in, a complete and valid SPIR-V module out.
 
+use spiracle_asm::{Assembled, Names};
 use spiracle_binary::Module;
 use spiracle_binary::requirements::{self, Completion};
 use spiracle_rules::Allowance;
 
-use crate::{Diagnostic, Errors, Input, InputKind, Place, TargetEnv};
+use crate::{
+    Diagnostic, DisassembleOptions, Disassembly, Errors, Input, InputKind, Place, TargetEnv, assembly,
+};
 
 /// How to [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -32,6 +35,11 @@ impl Compiled {
         self.module.to_bytes()
     }
 
+    /// The module as assembly text.
+    pub fn disassemble(&self, options: &DisassembleOptions) -> Result<Disassembly, Errors> {
+        Ok(Disassembly(spiracle_asm::disassemble(&self.module, *options)?))
+    }
+
     /// One line on what the input left undeclared and the module now declares, if anything.
     pub fn adjustments(&self) -> Option<String> {
         (!self.completion.is_empty()).then(|| self.completion.to_string())
@@ -41,16 +49,36 @@ impl Compiled {
 /// Compiles `input` to a module that declares the version, capabilities, extensions and interface
 /// variables that it uses.
 pub fn compile(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
-    input.expect(&[input.kind()])?;
-    let module = match input.kind() {
-        InputKind::Binary => Module::from_bytes(input.bytes())?,
-        kind => {
-            return Err(
-                Diagnostic::error(Place::Whole, format!("cannot compile this input: it is {kind}")).into()
-            );
-        }
-    };
+    let Lowered { module, .. } = lower(input, options)?;
     let (module, completion) =
         requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
     Ok(Compiled { module, completion })
+}
+
+/// What a front end makes of an input: a module that is not yet completed or validated.
+pub(crate) struct Lowered {
+    pub module: Module,
+    /// The names that the ids have in the input, if it is assembly text.
+    pub names: Option<Names>,
+}
+
+impl From<Module> for Lowered {
+    fn from(module: Module) -> Self {
+        Self { module, names: None }
+    }
+}
+
+/// Hands any input to its front end.
+pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lowered, Errors> {
+    input.expect(&[input.kind()])?;
+    match input.kind() {
+        InputKind::Binary => Ok(Module::from_bytes(input.bytes())?.into()),
+        InputKind::Assembly => {
+            let Assembled { module, names } = assembly::assemble_module(input, options.target_env)?;
+            Ok(Lowered { module, names: Some(names) })
+        }
+        kind => {
+            Err(Diagnostic::error(Place::Whole, format!("cannot compile this input: it is {kind}")).into())
+        }
+    }
 }

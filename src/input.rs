@@ -81,6 +81,12 @@ impl<'a> Input<'a> {
         &self.text
     }
 
+    /// The bytes of a text in some 8-bit encoding other than UTF-8, which [`Self::text`] cannot keep.
+    pub(crate) fn undecodable_text(&self) -> Option<&'a [u8]> {
+        let has_mark = encoding_rs::Encoding::for_bom(self.bytes).is_some();
+        (matches!(self.text, Cow::Owned(_)) && !has_mark).then_some(self.bytes)
+    }
+
     /// Refuses an input that is too large, or plainly of another kind than the `accepted` ones.
     /// An unknown kind passes, because a reader's own error says more.
     pub fn expect(&self, accepted: &[InputKind]) -> Result<(), Diagnostic> {

@@ -4,10 +4,14 @@
 
 #![warn(missing_docs)]
 
+mod assembly;
 mod compile;
 mod errors;
 mod input;
 
+pub use assembly::{
+    AssembleOptions, DisassembleOptions, Disassembly, assemble, control_flow_graph, disassemble,
+};
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};

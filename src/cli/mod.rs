@@ -1,6 +1,9 @@
 //! The command line: a file for each subcommand.
 
+mod r#as;
+mod cfg;
 mod compile;
+mod dis;
 mod files;
 mod report;
 
@@ -14,6 +17,9 @@ use clap::Parser;
 #[command(name = "spiracle", version)]
 enum Command {
     Compile(compile::Arguments),
+    As(r#as::Arguments),
+    Dis(dis::Arguments),
+    Cfg(cfg::Arguments),
 }
 
 /// The subcommands that follow LLVM's tools, where a long flag takes one dash or two.
@@ -33,6 +39,9 @@ type Outcome<T = ()> = Result<T, Stop>;
 fn main() -> ExitCode {
     let outcome = match Command::parse_from(arguments()) {
         Command::Compile(arguments) => arguments.run(),
+        Command::As(arguments) => arguments.run(),
+        Command::Dis(arguments) => arguments.run(),
+        Command::Cfg(arguments) => arguments.run(),
     };
     match outcome {
         Ok(()) | Err(Stop::ClosedPipe) => ExitCode::SUCCESS,

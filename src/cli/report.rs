@@ -19,10 +19,15 @@ pub fn say(line: impl Display) {
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+/// The line for a problem that has no place in an input.
+pub fn error_line(message: impl Display) -> String {
+    let style = AnsiColor::Red.on_default().bold();
+    format!("{style}error:{style:#} {message}")
+}
+
 /// Reports a problem that has no place in an input.
 pub fn fail(stop: Stop, message: impl Display) -> Stop {
-    let style = AnsiColor::Red.on_default().bold();
-    say(format_args!("{style}error:{style:#} {message}"));
+    say(error_line(message));
     stop
 }
 
@@ -41,9 +46,13 @@ impl<'a> Reporter<'a> {
     /// Passes a value through, or shows the errors and stops.
     pub fn check<T>(&self, result: Result<T, impl Into<Errors>>) -> Outcome<T> {
         result.map_err(|errors| {
-            errors.into().diagnostics().iter().for_each(|diagnostic| say(self.render(diagnostic)));
+            say(self.render_all(&errors.into()));
             Stop::BadInput
         })
+    }
+
+    pub fn render_all(&self, errors: &Errors) -> String {
+        errors.diagnostics().iter().map(|diagnostic| self.render(diagnostic)).collect::<Vec<_>>().join("\n")
     }
 
     pub fn render(&self, diagnostic: &Diagnostic) -> String {

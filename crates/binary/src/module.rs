@@ -236,6 +236,11 @@ impl Module {
         self.offsets[index.0 as usize]
     }
 
+    /// Records the text that each instruction came from, in order.
+    pub fn set_origins(&mut self, origins: Vec<Origin>) {
+        self.origins = origins;
+    }
+
     pub fn origin(&self, index: InstructionIndex) -> Origin {
         self.origins.get(index.0 as usize).copied().unwrap_or_default()
     }

@@ -17,8 +17,8 @@ pub fn value_slot(namespace: u16, value: u32) -> usize {
 }
 
 #[inline]
-pub fn name_slot(namespace: u16, name: &str) -> usize {
-    let (words, rest) = name.as_bytes().as_chunks();
+pub fn name_slot(namespace: u16, name: impl AsRef<[u8]>) -> usize {
+    let (words, rest) = name.as_ref().as_chunks();
     let state = words.iter().fold(namespace.into(), |state, word| mix(state, u64::from_le_bytes(*word)));
     slot(mix(state, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))))
 }

@@ -38,9 +38,17 @@ impl Namespace {
     /// The entry with this name or alias.
     #[inline]
     pub fn named(self, name: &str) -> Option<&'static Entry> {
+        self.named_bytes(name.as_bytes())
+    }
+
+    /// [`Self::named`] for a lexer that works on bytes.
+    #[inline]
+    pub fn named_bytes(self, name: &[u8]) -> Option<&'static Entry> {
         probe(&tables::BY_NAME, hash::name_slot(self.0, name))
             .map(|index| tables::SPELLINGS[index])
-            .find(|&(spelling, index)| self.range().contains(&index.into()) && spelling.text() == name)
+            .find(|&(spelling, index)| {
+                self.range().contains(&index.into()) && spelling.text().as_bytes() == name
+            })
             .map(|(_, index)| &tables::ENTRIES[usize::from(index)])
     }
 

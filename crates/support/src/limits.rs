@@ -8,3 +8,6 @@ pub const NESTING: usize = 256;
 
 /// The most elements in one constant, once a splat is expanded.
 pub const CONSTANT_ELEMENTS: u64 = 1 << 24;
+
+/// The longest friendly name in assembly text. An id whose name is longer goes by its number.
+pub const FRIENDLY_NAME_BYTES: usize = 1 << 13;

@@ -1,0 +1,23 @@
+//! SPIR-V assembly text, in the syntax of `spirv-as` and `spirv-dis`.
+//!
+//! Both directions are driven by the grammar. Text is bytes here, because a literal string need not
+//! be UTF-8 and must survive the round trip.
+
+mod assemble;
+mod blocks;
+mod disassemble;
+mod float;
+mod graphviz;
+mod hex;
+mod ids;
+mod lexer;
+mod names;
+mod number;
+mod print;
+
+pub use assemble::{Assembled, AssemblyOptions, assemble, assemble_module, version_comment};
+pub use disassemble::{Style, disassemble};
+pub use graphviz::control_flow_graph;
+pub use hex::read_hex_dump;
+pub use names::Names;
+pub use print::instruction_text;
