@@ -8,6 +8,7 @@ mod assembly;
 mod compile;
 mod errors;
 mod input;
+mod requirements;
 
 pub use assembly::{
     AssembleOptions, DisassembleOptions, Disassembly, assemble, control_flow_graph, disassemble,
@@ -15,5 +16,6 @@ pub use assembly::{
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};
+pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};

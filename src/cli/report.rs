@@ -1,7 +1,7 @@
 //! Shows diagnostics on standard error: `file:line:column: error: message`, then a snippet.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt::{Display, Write as _};
 use std::io::Write as _;
 use std::path::Path;
@@ -13,21 +13,31 @@ use spiracle_support::LineIndex;
 
 use crate::{Outcome, Stop, files};
 
-/// Writes a line to standard error, without its colours unless that is a terminal.
-pub fn say(line: impl Display) {
-    // There is nowhere left to report a failure to report.
-    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+thread_local! {
+    /// Where this thread's lines wait during [`holding_messages`].
+    static HELD: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
 }
 
-/// The line for a problem that has no place in an input.
-pub fn error_line(message: impl Display) -> String {
-    let style = AnsiColor::Red.on_default().bold();
-    format!("{style}error:{style:#} {message}")
+/// Writes a line to standard error, without its colours unless that is a terminal.
+pub fn say(line: impl Display) {
+    let line = line.to_string();
+    HELD.with_borrow_mut(|held| match held {
+        Some(held) => held.push(line),
+        // There is nowhere left to report a failure to report.
+        None => drop(anstream::stderr().write_all((line + "\n").as_bytes())),
+    });
+}
+
+/// Runs one of many parallel jobs, and returns what it said, so that the jobs can speak in order.
+pub fn holding_messages<T>(job: impl FnOnce() -> T) -> (T, Vec<String>) {
+    let outer = HELD.replace(Some(Vec::new()));
+    (job(), HELD.replace(outer).unwrap_or_default())
 }
 
 /// Reports a problem that has no place in an input.
 pub fn fail(stop: Stop, message: impl Display) -> Stop {
-    say(error_line(message));
+    let style = AnsiColor::Red.on_default().bold();
+    say(format_args!("{style}error:{style:#} {message}"));
     stop
 }
 
@@ -46,13 +56,9 @@ impl<'a> Reporter<'a> {
     /// Passes a value through, or shows the errors and stops.
     pub fn check<T>(&self, result: Result<T, impl Into<Errors>>) -> Outcome<T> {
         result.map_err(|errors| {
-            say(self.render_all(&errors.into()));
+            errors.into().diagnostics().iter().for_each(|diagnostic| say(self.render(diagnostic)));
             Stop::BadInput
         })
-    }
-
-    pub fn render_all(&self, errors: &Errors) -> String {
-        errors.diagnostics().iter().map(|diagnostic| self.render(diagnostic)).collect::<Vec<_>>().join("\n")
     }
 
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
@@ -70,9 +76,10 @@ impl<'a> Reporter<'a> {
         self.lines.get_or_init(|| LineIndex::new(self.text))
     }
 
-    fn message(&self, place: &Place, style: Style, label: impl Display, text: impl Display) -> String {
+    /// A place as `file:line:column`, or as near to that as it gets.
+    pub fn location(&self, place: &Place) -> String {
         let name = &self.name;
-        let mut out = match place {
+        match place {
             Place::Text(span) => {
                 let position = self.lines().position(span.start);
                 format!("{name}:{}:{}", position.line, position.column)
@@ -81,8 +88,11 @@ impl<'a> Reporter<'a> {
             Place::Source(file, position) if position.column == 0 => format!("{file}:{}", position.line),
             Place::Source(file, position) => format!("{file}:{}:{}", position.line, position.column),
             _ => name.to_string(),
-        };
-        let _ = write!(out, ": {style}{label}:{style:#} {text}");
+        }
+    }
+
+    fn message(&self, place: &Place, style: Style, label: impl Display, text: impl Display) -> String {
+        let mut out = format!("{}: {style}{label}:{style:#} {text}", self.location(place));
         if let Place::Text(span) = place
             && let Some(snippet) = self.snippet(*span)
         {

@@ -50,22 +50,23 @@ struct Scaled {
 impl FloatFormat {
     pub const SINGLE: Self = Self::Binary(SINGLE);
 
-    /// The format that `OpTypeFloat`'s operands name, and its friendly name.
+    /// The format that `OpTypeFloat`'s operands select, and its friendly name. An encoding selects one
+    /// whatever the width.
     pub fn new(width: u32, encoding: Option<FPEncoding>) -> Option<(Self, &'static str)> {
         let binary =
             |exponent_bits, fraction_bits, top| Self::Binary(Layout { exponent_bits, fraction_bits, top });
-        Some(match (width, encoding) {
-            (16, None) => (binary(5, 10, Top::InfinityAndNans), "half"),
-            (32, None) => (Self::SINGLE, "float"),
-            (64, None) => (Self::Binary(DOUBLE), "double"),
-            (16, Some(FPEncoding::BFloat16KHR)) => (binary(8, 7, Top::InfinityAndNans), "bfloat16"),
-            (8, Some(FPEncoding::Float8E4M3EXT)) => (binary(4, 3, Top::OneNan), "fp8e4m3"),
-            (8, Some(FPEncoding::Float8E5M2EXT)) => (binary(5, 2, Top::InfinityAndNans), "fp8e5m2"),
-            (6, Some(FPEncoding::Float6E2M3EXT)) => (binary(2, 3, Top::Finite), "fp6e2m3"),
-            (6, Some(FPEncoding::Float6E3M2EXT)) => (binary(3, 2, Top::Finite), "fp6e3m2"),
-            (4, Some(FPEncoding::Float4E2M1EXT)) => (binary(2, 1, Top::Finite), "fp4e2m1"),
-            (8, Some(FPEncoding::Float8UnsignedE8M0EXT)) => (Self::PowerOfTwo, "fp8e8m0"),
-            (8, Some(FPEncoding::MXInt8EXT)) => (Self::FixedPoint, "mxint8"),
+        Some(match encoding {
+            None if width == 16 => (binary(5, 10, Top::InfinityAndNans), "half"),
+            None if width == 32 => (Self::SINGLE, "float"),
+            None if width == 64 => (Self::Binary(DOUBLE), "double"),
+            Some(FPEncoding::BFloat16KHR) => (binary(8, 7, Top::InfinityAndNans), "bfloat16"),
+            Some(FPEncoding::Float8E4M3EXT) => (binary(4, 3, Top::OneNan), "fp8e4m3"),
+            Some(FPEncoding::Float8E5M2EXT) => (binary(5, 2, Top::InfinityAndNans), "fp8e5m2"),
+            Some(FPEncoding::Float6E2M3EXT) => (binary(2, 3, Top::Finite), "fp6e2m3"),
+            Some(FPEncoding::Float6E3M2EXT) => (binary(3, 2, Top::Finite), "fp6e3m2"),
+            Some(FPEncoding::Float4E2M1EXT) => (binary(2, 1, Top::Finite), "fp4e2m1"),
+            Some(FPEncoding::Float8UnsignedE8M0EXT) => (Self::PowerOfTwo, "fp8e8m0"),
+            Some(FPEncoding::MXInt8EXT) => (Self::FixedPoint, "mxint8"),
             _ => return None,
         })
     }

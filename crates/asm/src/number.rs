@@ -35,6 +35,7 @@ impl NumberType {
             (Op::TypeInt, _) => Some(Self::Unspellable),
             (Op::TypeFloat, [width, encoding @ ..]) => {
                 let format = FloatFormat::new(*width, encoding.first().copied().map(FPEncoding));
+                let format = format.filter(|(format, _)| format.width() == *width);
                 Some(format.map_or(Self::Unspellable, |(format, _)| Self::Float(format)))
             }
             _ => None,

@@ -133,7 +133,11 @@ impl Printer<'_> {
             (Kind::LiteralFloat, _) => self.number(NumberType::Float(FloatFormat::SINGLE), words),
             (Kind::LiteralContextDependentNumber, _) => return self.typed_number(instruction, words),
             (Kind::LiteralExtInstInteger, _) => {
-                let set = self.module.imported_set(instruction.input(0)).filter(|&set| has_names(set));
+                // `spirv-as` could not read this one set's name back.
+                let set = self
+                    .module
+                    .imported_set(instruction.input(0))
+                    .filter(|&set| set != ExtInstSet::DebugBreak);
                 self.operation_name(
                     set.and_then(|set| set.namespace().get(words[0])).map(|entry| entry.name()),
                     words[0],
@@ -214,9 +218,4 @@ impl Printer<'_> {
             print_integer(word, &mut self.out);
         }
     }
-}
-
-/// Whether `spirv-as` reads this set's instructions by name. Those of other sets print as numbers.
-fn has_names(set: ExtInstSet) -> bool {
-    !matches!(set, ExtInstSet::DebugPrintf | ExtInstSet::DebugBreak)
 }

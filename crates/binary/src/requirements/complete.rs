@@ -3,7 +3,7 @@
 use std::fmt;
 
 use spiracle_grammar::{Capability, Enumerant, Extension, Op, StorageClass, Version};
-use spiracle_rules::{Allowance, Features, Requirement, solve};
+use spiracle_rules::{Allowance, Features, Requirement, Unmet, solve};
 use spiracle_support::{Diagnostic, HashSet};
 
 use super::interface::is_global_variable;
@@ -54,9 +54,8 @@ impl fmt::Display for Completion {
 /// version. Nothing else changes. The error names the first instruction that `allowance` rules out.
 pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Completion), Diagnostic> {
     let before = declared(&module);
-    let preamble = module.instructions().take_while(|instruction| instruction.op() != Op::Function);
-    let entry_points: Vec<_> = preamble.filter(|instruction| instruction.op() == Op::EntryPoint).collect();
-    let after = deduce(&module, &before, &entry_points, allowance)?;
+    let entry_points: Vec<_> = entry_points(&module).collect();
+    let after = deduce(&module, &before, allowance)?;
     let mut completion = Completion {
         version: (before.version != after.version).then_some((before.version, after.version)),
         capabilities: after.capabilities()[before.capabilities().len()..].to_vec(),
@@ -73,12 +72,7 @@ pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Com
     Ok((rewrite(&module, after.version, &completion, interfaces)?, completion))
 }
 
-fn deduce(
-    module: &Module,
-    before: &Features,
-    entry_points: &[Instruction<'_>],
-    allowance: Allowance<'_>,
-) -> Result<Features, Diagnostic> {
+fn deduce(module: &Module, before: &Features, allowance: Allowance<'_>) -> Result<Features, Diagnostic> {
     let mut needs = needs(module);
     // Declarations go last, so that an error names a use where there is one.
     for instruction in module.instructions() {
@@ -96,24 +90,47 @@ fn deduce(
 
     let ceiling =
         requirements.iter().filter_map(|need| need.last_version).fold(allowance.max_version, Ord::min);
-    let mut listed = entry_points.iter().flat_map(|entry_point| entry_point.string(2).1);
     let mut start = before.clone();
     start.version = start.version.min(ceiling);
-    if ceiling >= WHOLE_INTERFACES && listed.any(|&id| needs_whole_interface(module, Id(id))) {
+    if ceiling >= WHOLE_INTERFACES && whole_interface_need(module).is_some() {
         start.version = start.version.max(WHOLE_INTERFACES);
     }
-    solve(start, &requirements, allowance).map_err(|(index, unmet)| {
-        let need = needs[index];
-        let message = format!("{} needs {unmet}, which the target does not allow", need.subject(module));
-        let error = Diagnostic::error(module.place(need.instruction), message);
-        match needs.iter().find(|need| need.requirement.last_version == Some(ceiling)) {
-            Some(old) if ceiling < allowance.max_version => error.with_note(
+    solve(start, &requirements, allowance)
+        .map_err(|(index, unmet)| unmet_error(module, &needs, index, unmet, allowance.max_version))
+}
+
+/// Blames the target, or else another instruction that holds the version down.
+pub(super) fn unmet_error(
+    module: &Module,
+    needs: &[Need],
+    index: usize,
+    unmet: Unmet,
+    max_version: Version,
+) -> Diagnostic {
+    let place = module.place(needs[index].instruction);
+    let problem = format!("{} needs {unmet}", needs[index].subject(module));
+    let removed = needs.iter().filter_map(|need| Some((need.requirement.last_version?, need)));
+    match removed.min_by_key(|&(last, _)| last).filter(|&(last, _)| last < max_version) {
+        Some((last, old)) => Diagnostic::error(place, format!("{problem}, which this module cannot have"))
+            .with_note(
                 module.place(old.instruction),
-                format!("{} is gone after SPIR-V {ceiling}", old.subject(module)),
+                format!("{} is gone after SPIR-V {last}", old.subject(module)),
             ),
-            _ => error,
-        }
-    })
+        None => Diagnostic::error(place, format!("{problem}, which the target does not allow")),
+    }
+}
+
+fn entry_points(module: &Module) -> impl Iterator<Item = Instruction<'_>> {
+    let preamble = module.instructions().take_while(|instruction| instruction.op() != Op::Function);
+    preamble.filter(|instruction| instruction.op() == Op::EntryPoint)
+}
+
+/// The first entry point that lists more than inputs and outputs.
+pub(super) fn whole_interface_need(module: &Module) -> Option<Need> {
+    let lists_more =
+        |entry: &Instruction<'_>| entry.string(2).1.iter().any(|&id| needs_whole_interface(module, Id(id)));
+    let instruction = entry_points(module).find(lists_more)?.index();
+    Some(Need { requirement: Requirement::version(WHOLE_INTERFACES), instruction, operand: None })
 }
 
 fn needs_whole_interface(module: &Module, id: Id) -> bool {

@@ -1,6 +1,7 @@
 //! Deduces the version, capabilities, extensions and interfaces that a module needs.
 
 mod complete;
+mod explain;
 mod interface;
 mod needs;
 
@@ -8,6 +9,7 @@ use spiracle_grammar::{Extension, Op};
 use spiracle_rules::Features;
 
 pub use complete::{Completion, complete};
+pub use explain::{Declaration, Explanation, Reason, explain};
 pub use interface::used_globals;
 pub use needs::{Need, needs};
 
