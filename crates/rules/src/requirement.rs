@@ -24,6 +24,11 @@ impl Requirement {
         Self { capabilities, ..Self::NOTHING }
     }
 
+    /// Met only by one of these extensions.
+    pub const fn extension(extensions: &'static [Extension]) -> Self {
+        Self { version: None, extensions, ..Self::NOTHING }
+    }
+
     pub const fn or_extension(self, extensions: &'static [Extension]) -> Self {
         Self { extensions, ..self }
     }
@@ -53,6 +58,7 @@ impl Requirement {
         Self::version(match extension {
             SPV_KHR_vulkan_memory_model | SPV_QCOM_cooperative_matrix_conversion => Version::V1_3,
             SPV_KHR_workgroup_memory_explicit_layout
+            | SPV_KHR_opacity_micromap
             | SPV_KHR_ray_tracing
             | SPV_EXT_mesh_shader
             | SPV_EXT_shader_invocation_reorder

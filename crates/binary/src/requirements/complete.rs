@@ -74,12 +74,17 @@ pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Com
 
 fn deduce(module: &Module, before: &Features, allowance: Allowance<'_>) -> Result<Features, Diagnostic> {
     let mut needs = needs(module);
+    let ceiling =
+        needs.iter().filter_map(|need| need.requirement.last_version).fold(allowance.max_version, Ord::min);
     // Declarations go last, so that an error names a use where there is one.
     for instruction in module.instructions() {
         let requirement = match instruction.op() {
             Op::Capability => Requirement::to_declare(instruction.input(0)),
             Op::Extension => Extension::from_name(&instruction.string(0).0)
-                .map_or(Requirement::NOTHING, Requirement::to_enable),
+                .map(Requirement::to_enable)
+                // Drivers accept some extensions in older modules. The validator knows which.
+                .filter(|requirement| requirement.version <= Some(ceiling))
+                .unwrap_or(Requirement::NOTHING),
             _ => break,
         };
         let capability = instruction.input::<Capability>(0).entry();
@@ -88,8 +93,6 @@ fn deduce(module: &Module, before: &Features, allowance: Allowance<'_>) -> Resul
     }
     let requirements: Vec<_> = needs.iter().map(|need| need.requirement).collect();
 
-    let ceiling =
-        requirements.iter().filter_map(|need| need.last_version).fold(allowance.max_version, Ord::min);
     let mut start = before.clone();
     start.version = start.version.min(ceiling);
     if ceiling >= WHOLE_INTERFACES && whole_interface_need(module).is_some() {
@@ -170,8 +173,8 @@ fn rewrite(
     for instruction in module.instructions() {
         let (op, operands) = (instruction.op(), &instruction.words()[1..]);
         let stream = match op {
-            Op::Capability if rest.is_empty() => &mut capabilities,
-            Op::Extension if rest.is_empty() => &mut extensions,
+            Op::Capability | Op::ConditionalCapabilityINTEL if rest.is_empty() => &mut capabilities,
+            Op::Extension | Op::ConditionalExtensionINTEL if rest.is_empty() => &mut extensions,
             _ => &mut rest,
         };
         let mut copy = stream.begin(op, module.origin(instruction.index()));

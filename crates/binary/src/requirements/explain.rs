@@ -87,10 +87,22 @@ pub fn explain(module: &Module) -> Result<Explanation, Diagnostic> {
         add(Declaration::Extension(extension), extension_user(extension), declared.has_extension(extension));
     }
 
-    let unused_capabilities = declared.capabilities().iter().copied().filter(|&one| !least.has(one));
-    let unused_extensions = declared.extensions().iter().copied().filter(|one| !extensions.contains(one));
-    let unused =
-        unused_capabilities.map(Declaration::Capability).chain(unused_extensions.map(Declaration::Extension));
+    let (kept, unused_capabilities): (Vec<_>, Vec<_>) =
+        declared.capabilities().iter().partition(|&&one| least.has(one) || is_undeduced(one));
+    let kept: Vec<_> = kept.into_iter().map(Requirement::to_declare).filter(|need| !is_core(need)).collect();
+    let may_be_needed = |extension: &Extension| {
+        extensions.contains(extension)
+            || kept.iter().any(|need| need.extensions.contains(extension))
+            || matches!(
+                extension,
+                Extension::SPV_AMD_gpu_shader_half_float | Extension::SPV_AMD_gpu_shader_int16
+            )
+    };
+    let unused_extensions = declared.extensions().iter().copied().filter(|one| !may_be_needed(one));
+    let unused = unused_capabilities
+        .into_iter()
+        .map(Declaration::Capability)
+        .chain(unused_extensions.map(Declaration::Extension));
     Ok(Explanation { needed, unused: unused.collect() })
 }
 
@@ -115,4 +127,21 @@ fn implies(capability: Capability, other: Capability) -> bool {
     let mut features = Features::new(Version::V1_0);
     features.add_capability(capability);
     features.has(other)
+}
+
+/// Whether a capability permits something that no requirement describes, so that it cannot be called unused.
+fn is_undeduced(capability: Capability) -> bool {
+    use Capability as C;
+    capability.to_string().contains("Indexing")
+        || matches!(
+            capability,
+            C::AtomicStorageOps
+                | C::DebugInfoModuleINTEL
+                | C::Float16ImageAMD
+                | C::FloatingPointModeINTEL
+                | C::GeometryPointSize
+                | C::ImageMipmap
+                | C::MultipleWaitQueuesQCOM
+                | C::TessellationPointSize
+        )
 }

@@ -3,7 +3,10 @@
 mod complete;
 mod explain;
 mod interface;
+mod memory;
 mod needs;
+mod operations;
+mod shapes;
 
 use spiracle_grammar::{Extension, Op};
 use spiracle_rules::Features;
@@ -26,6 +29,8 @@ pub fn declared(module: &Module) -> Features {
                     features.add_extension(extension);
                 }
             }
+            Op::ConditionalCapabilityINTEL => features.add_capability(instruction.input(1)),
+            Op::ConditionalExtensionINTEL => {}
             _ => break,
         }
     }

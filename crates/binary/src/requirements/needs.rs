@@ -1,13 +1,16 @@
 //! Collects the requirements of every instruction and type in a module.
 
 use spiracle_grammar::{
-    AccessQualifier, AddressingModel, BuiltIn, Capability as C, Category, Decoration, Dim, Entry, Extension,
-    ImageFormat, MemoryModel, Op, OpClass, OperandKind as Kind, Scope, StorageClass, Version, bits_of,
+    AddressingModel, BuiltIn, Capability as C, Category, Entry, Enumerant, ExecutionModel, Extension,
+    GroupOperation, ImageOperands, MemoryModel, MemorySemantics, Op, OpClass, OperandKind as Kind, Scope,
+    StorageClass, bits_of,
 };
-use spiracle_rules::types::{Image, Shape, TypeTable, TypeWalk};
-use spiracle_rules::{Requirement, instructions};
+use spiracle_rules::types::{Shape, TypeTable, TypeWalk};
+use spiracle_rules::{Features, Requirement};
 use spiracle_support::HashSet;
 
+use super::declared;
+use super::memory::Memory;
 use crate::operands::{self, Operand};
 use crate::{Id, Instruction, InstructionIndex, Module};
 
@@ -33,6 +36,8 @@ impl Need {
 pub fn needs(module: &Module) -> Vec<Need> {
     let mut scan = Scan {
         module,
+        declared: declared(module),
+        memory: Memory::default(),
         found: Found { needs: Vec::new(), seen: HashSet::default(), at: InstructionIndex(0) },
         seen_opcodes: vec![false; 1 << 13],
         walk: TypeWalk::default(),
@@ -40,48 +45,77 @@ pub fn needs(module: &Module) -> Vec<Need> {
         addressing: AddressingModel::Logical,
         memory_model: MemoryModel::Simple,
         has_narrow_scalars: false,
-        has_entry_point: false,
+        stages: Vec::new(),
     };
     for instruction in module.instructions() {
         scan.instruction(instruction);
     }
-    if !scan.has_entry_point && module.instruction_count() > 0 {
+    let is_entry_point =
+        |op| matches!(op, Op::EntryPoint | Op::GraphEntryPointARM | Op::ConditionalEntryPointINTEL);
+    if !module.instructions().map(Instruction::op).any(is_entry_point) && module.instruction_count() > 0 {
         scan.found.add(Requirement::any_of(&[C::Linkage]), Some("in a module with no entry point"));
     }
     scan.found.needs
 }
 
-struct Found {
+pub(super) struct Found {
     needs: Vec<Need>,
     seen: HashSet<Requirement>,
     at: InstructionIndex,
 }
 
 impl Found {
-    fn add(&mut self, requirement: Requirement, operand: Option<&'static str>) {
+    pub fn add(&mut self, requirement: Requirement, operand: Option<&'static str>) {
         if requirement != Requirement::NOTHING && self.seen.insert(requirement) {
             self.needs.push(Need { requirement, instruction: self.at, operand });
         }
     }
 
+    pub fn add_value(&mut self, value: impl Enumerant) {
+        self.add_entry(value.entry());
+    }
+
     fn add_entry(&mut self, entry: Option<&'static Entry>) {
         if let Some(entry) = entry {
-            self.add(Requirement::of(entry), Some(entry.name()));
+            self.add(to_use(entry), Some(entry.name()));
         }
     }
 }
 
-struct Scan<'m> {
-    module: &'m Module,
-    found: Found,
+/// What an entry needs. Where its capabilities are as new as it is, whatever extension brings one of
+/// them brings the entry too, though the grammar does not always say so.
+fn to_use(entry: &Entry) -> Requirement {
+    let requirement = Requirement::of(entry);
+    let is_as_new = |&capability: &C| {
+        Requirement::to_declare(capability)
+            .version
+            .is_none_or(|since| requirement.version.is_some_and(|own| own <= since))
+    };
+    if !requirement.capabilities.is_empty() && requirement.capabilities.iter().all(is_as_new) {
+        Requirement {
+            last_version: requirement.last_version,
+            ..Requirement::any_of(requirement.capabilities)
+        }
+    } else {
+        requirement
+    }
+}
+
+pub(super) struct Scan<'m> {
+    pub module: &'m Module,
+    /// It decides where a need can be met in ways that one [`Requirement`] cannot list.
+    pub declared: Features,
+    pub found: Found,
+    pub memory: Memory,
     seen_opcodes: Vec<bool>,
     walk: TypeWalk<Id>,
     /// By id, the types already required as the type of a value.
     value_types: Vec<bool>,
-    addressing: AddressingModel,
-    memory_model: MemoryModel,
-    has_narrow_scalars: bool,
-    has_entry_point: bool,
+    pub addressing: AddressingModel,
+    pub memory_model: MemoryModel,
+    pub has_narrow_scalars: bool,
+    /// The distinct execution models of the entry points.
+    pub stages: Vec<ExecutionModel>,
 }
 
 impl<'m> Scan<'m> {
@@ -89,15 +123,24 @@ impl<'m> Scan<'m> {
         let (op, Some(entry)) = (instruction.op(), instruction.entry()) else { return };
         self.found.at = instruction.index();
         match op {
-            Op::Capability => return,
+            Op::Capability | Op::ConditionalCapabilityINTEL => return self.found.add(to_use(entry), None),
             Op::MemoryModel => {
                 (self.addressing, self.memory_model) = (instruction.input(0), instruction.input(1))
             }
-            Op::EntryPoint | Op::GraphEntryPointARM => self.has_entry_point = true,
+            Op::EntryPoint
+                if instruction.input::<ExecutionModel>(0).entry().is_some()
+                    && !self.stages.contains(&instruction.input(0)) =>
+            {
+                self.stages.push(instruction.input(0));
+            }
             _ => {}
         }
         if !self.seen_opcodes.get_mut(op.0 as usize).is_some_and(|seen| std::mem::replace(seen, true)) {
-            self.found.add(Requirement::of(entry), None);
+            let is_long_vector = op == Op::TypeVectorIdEXT && !self.declared.has(C::CooperativeVectorNV);
+            self.found.add(
+                if is_long_vector { Requirement::any_of(&[C::LongVectorEXT]) } else { to_use(entry) },
+                None,
+            );
         }
         if entry.class == OpClass::TypeDeclaration {
             self.type_declaration(instruction);
@@ -106,6 +149,7 @@ impl<'m> Scan<'m> {
         if computes {
             self.value_type(instruction.result_type());
         }
+        self.by_memory_use(instruction);
         // Malformed operands are the validator's to report.
         let _ = operands::walk(instruction, self.module, |operand| match operand.kind {
             Kind::IdRef if computes && self.has_narrow_scalars => {
@@ -130,8 +174,20 @@ impl<'m> Scan<'m> {
     fn value_type(&mut self, ty: Option<Id>) {
         let Some(ty) = ty else { return };
         if self.value_types.get_mut(ty.index()).is_some_and(|seen| !std::mem::replace(seen, true)) {
-            self.walk.require(self.module, ty, None, &mut |requirement| self.found.add(requirement, None));
+            self.require_type(ty, None);
         }
+    }
+
+    pub fn require_type(&mut self, ty: Id, storage: Option<StorageClass>) {
+        self.walk.require(self.module, ty, storage, &mut |mut requirement| {
+            // A pointer's type cannot tell a `BufferBlock` from a uniform block, whose variable asks for more.
+            if self.memory.has_buffer_blocks
+                && requirement.capabilities == [C::UniformAndStorageBuffer16BitAccess]
+            {
+                requirement.capabilities = &[C::StorageBuffer16BitAccess];
+            }
+            self.found.add(requirement, None);
+        });
     }
 
     fn type_declaration(&mut self, instruction: Instruction<'m>) {
@@ -166,6 +222,11 @@ impl<'m> Scan<'m> {
             }
             kind => (kind, operand.words[0]),
         };
+        if kind == Kind::ImageOperands
+            && let Some(requirement) = self.by_image_operands(instruction.op(), ImageOperands(value))
+        {
+            self.found.add(requirement, None);
+        }
         match (kind, kind.category()) {
             (Kind::LiteralExtInstInteger, _) => {
                 let set = self.module.imported_set(instruction.input(0));
@@ -180,7 +241,20 @@ impl<'m> Scan<'m> {
                     && matches!(
                         BuiltIn(value),
                         BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance
-                    ) => {}
+                    ) =>
+            {
+                self.memory
+                    .optional_members
+                    .insert((instruction.input(0), instruction.input(1)), BuiltIn(value));
+            }
+            // Compilers set the bit for atomic counters in every full barrier, though Vulkan has none.
+            (Kind::MemorySemantics, _) => bits_of(value & !MemorySemantics::AtomicCounterMemory.0)
+                .for_each(|bit| self.found.add_value(MemorySemantics(bit))),
+            (Kind::GroupOperation, _)
+                if self.is_amd_group_operation(instruction.op(), GroupOperation(value)) =>
+            {
+                self.found.add(Requirement::extension(&[Extension::SPV_AMD_shader_ballot]), None);
+            }
             (_, Category::ValueEnum) => self.found.add_entry(kind.namespace().get(value)),
             (_, Category::BitEnum) => {
                 bits_of(value).for_each(|bit| self.found.add_entry(kind.namespace().get(bit)))
@@ -189,141 +263,22 @@ impl<'m> Scan<'m> {
         }
     }
 
-    fn by_operand_types(&self, instruction: Instruction<'m>, class: OpClass) -> Option<Requirement> {
-        let module = self.module;
-        let op = instruction.op();
-        let input_type = |at| module.type_of(instruction.input(at));
-        let result_type = || module.definition(instruction.result_type()?);
-        let when = |condition: bool, requirement| condition.then_some(requirement);
-        let since = Requirement::version;
-        match op {
-            _ if class == OpClass::Atomic => {
-                let value = if op == Op::AtomicStore { input_type(3) } else { result_type() };
-                Some(instructions::atomic(op, self.shape(value?.result()?)))
-            }
-            Op::Dot | Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => {
-                let factor = input_type(0)?;
-                Some(instructions::dot_product(self.shape(factor.result()?), self.shape(factor.input(0))))
-            }
-            _ if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) => {
-                Some(instructions::non_uniform_arithmetic(instruction.input(1)))
-            }
-            Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast => {
-                let lane = module.definition(instruction.input(2))?.entry()?;
-                when(lane.class != OpClass::ConstantCreation, since(Version::V1_5))
-            }
-            Op::Select | Op::Phi | Op::Load | Op::FunctionCall | Op::ConstantNull | Op::PtrAccessChain
-                if result_type()?.op() == Op::TypePointer =>
-            {
-                let is_logical =
-                    !matches!(self.addressing, AddressingModel::Physical32 | AddressingModel::Physical64);
-                match result_type()?.input(0) {
-                    StorageClass::StorageBuffer => {
-                        when(is_logical, Requirement::any_of(&[C::VariablePointersStorageBuffer]))
-                    }
-                    StorageClass::Workgroup => when(is_logical, Requirement::any_of(&[C::VariablePointers])),
-                    _ => None,
-                }
-            }
-            Op::Select => {
-                let is_composite = matches!(
-                    result_type()?.op(),
-                    Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct
-                );
-                when(is_composite && input_type(0)?.op() == Op::TypeBool, since(Version::V1_4))
-            }
-            Op::CopyMemory | Op::CopyMemorySized => {
-                let mut masks = 0;
-                operands::walk(instruction, module, |operand| {
-                    masks += u32::from(operand.kind == Kind::MemoryAccess)
-                })
-                .ok()?;
-                when(masks > 1, since(Version::V1_4))
-            }
-            Op::Decorate if instruction.input::<Decoration>(1) == Decoration::NonWritable => {
-                let variable =
-                    module.definition(instruction.input(0)).filter(|target| target.op() == Op::Variable)?;
-                when(
-                    matches!(variable.input(0), StorageClass::Function | StorageClass::Private),
-                    since(Version::V1_4),
-                )
-            }
-            Op::SpecConstantOp => {
-                let is_shader = self.memory_model != MemoryModel::OpenCL;
-                when(is_shader && instruction.input::<Op>(0) == Op::UConvert, since(Version::V1_4))
-            }
-            Op::ExtInstImport => when(
-                instruction.string(0).0.starts_with("NonSemantic."),
-                since(Version::V1_6).or_extension(&[Extension::SPV_KHR_non_semantic_info]),
-            ),
-            Op::TypeImage if self.memory_model == MemoryModel::OpenCL => {
-                let is_read_write = instruction.input::<AccessQualifier>(7) == AccessQualifier::ReadWrite;
-                Some(Requirement::any_of(if is_read_write { &[C::ImageReadWrite] } else { &[C::ImageBasic] }))
-            }
-            Op::ImageRead | Op::ImageSparseRead | Op::ImageWrite
-                if self.memory_model != MemoryModel::OpenCL =>
-            {
-                let Shape::Image(image) = self.shape(input_type(0)?.result()?) else { return None };
-                let capability: &[C] = if op == Op::ImageWrite {
-                    &[C::StorageImageWriteWithoutFormat]
-                } else {
-                    &[C::StorageImageReadWithoutFormat]
-                };
-                when(
-                    image.format == ImageFormat::Unknown && image.dim != Dim::SubpassData,
-                    Requirement::any_of(capability),
-                )
-            }
-            _ => None,
-        }
+    /// AMD's extension gives shaders the reductions and scans of kernels.
+    fn is_amd_group_operation(&self, op: Op, operation: GroupOperation) -> bool {
+        let is_amd = (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op)
+            || (Op::GroupIAdd..=Op::GroupSMax).contains(&op)
+                && self.declared.has_extension(Extension::SPV_AMD_shader_ballot);
+        is_amd && operation <= GroupOperation::ExclusiveScan
     }
 
-    fn shape(&self, ty: Id) -> Shape {
+    pub fn shape(&self, ty: Id) -> Shape {
         self.module.shape(ty, &mut Vec::new())
     }
 
-    fn constant(&self, id: Id) -> Option<u32> {
+    pub fn constant(&self, id: Id) -> Option<u32> {
         self.module
             .definition(id)
             .filter(|constant| constant.op() == Op::Constant)
             .map(|constant| constant.input(0))
-    }
-}
-
-impl TypeTable for Module {
-    type Type = Id;
-
-    fn shape(&self, ty: Id, parts: &mut Vec<Id>) -> Shape {
-        let Some(ty) = self.definition(ty) else { return Shape::Plain };
-        let is = |at, value| ty.input::<u32>(at) == value;
-        let (shape, part_inputs) = match ty.op() {
-            Op::TypeInt => (Shape::Int { width: ty.input(0) }, 0..0),
-            Op::TypeFloat => (
-                Shape::Float { width: ty.input(0), encoding: ty.inputs().get(1).map(|&word| word.into()) },
-                0..0,
-            ),
-            Op::TypeVector => (Shape::Vector { length: ty.input(1) }, 0..1),
-            Op::TypeMatrix => (Shape::Matrix, 0..1),
-            Op::TypeRuntimeArray => (Shape::RuntimeArray, 0..1),
-            Op::TypeCooperativeMatrixKHR => (Shape::CooperativeMatrix, 0..1),
-            Op::TypeTensorARM => (Shape::Tensor, 0..1),
-            Op::TypePointer => (Shape::Pointer(ty.input(0)), 1..2),
-            Op::TypeArray | Op::TypeSampledImage => (Shape::Plain, 0..1),
-            Op::TypeStruct | Op::TypeFunction => (Shape::Plain, 0..ty.inputs().len()),
-            Op::TypeImage => {
-                let (dim, format) = (ty.input(1), ty.input(6));
-                let image = Image {
-                    dim,
-                    is_arrayed: is(3, 1),
-                    is_multisampled: is(4, 1),
-                    is_storage: is(5, 2),
-                    format,
-                };
-                (Shape::Image(image), 0..1)
-            }
-            _ => (Shape::Plain, 0..0),
-        };
-        parts.extend(part_inputs.map(|at| ty.input::<Id>(at)));
-        shape
     }
 }

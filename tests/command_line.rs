@@ -1,0 +1,249 @@
+//! The program as a user runs it: files, pipes, exit statuses and messages.
+
+#![cfg(feature = "cli")]
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_spiracle");
+const SHADER: &str = r#"OpCapability Shader ; the only one
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpName %head "é \"head\"
+\\N"
+%void = OpTypeVoid
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%entry = OpLabel
+OpBranch %head
+%head = OpLabel
+OpLoopMerge %done %head None
+OpBranch %head
+%done = OpLabel
+OpReturn
+OpFunctionEnd
+"#;
+
+/// A folder to run in, which starts with `shader.spvasm` and `bad.spvasm`.
+struct Folder(TempDir);
+
+struct Run {
+    status: i32,
+    out: Vec<u8>,
+    errors: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("shader.spvasm", SHADER);
+        folder.write("bad.spvasm", "OpNop\n  OpCapability Shadre\n");
+        folder
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.0.path().join(name)).ok()
+    }
+
+    fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        let done = self.command(PROGRAM, arguments).output().unwrap();
+        Run {
+            status: done.status.code().unwrap(),
+            out: done.stdout,
+            errors: String::from_utf8(done.stderr).unwrap(),
+        }
+    }
+
+    fn output(&self, arguments: &str) -> Vec<u8> {
+        let run = self.run(arguments);
+        assert_eq!(run.status, 0, "{arguments}: {}", run.errors);
+        run.out
+    }
+
+    fn text(&self, arguments: &str) -> String {
+        String::from_utf8(self.output(arguments)).unwrap()
+    }
+}
+
+fn with_double() -> String {
+    SHADER.replace("%void = ", "%double = OpTypeFloat 64\n%void = ")
+}
+
+#[test]
+fn each_failure_has_its_status_and_leaves_the_output_alone() {
+    let folder = Folder::new();
+    folder.output("as shader.spvasm");
+    folder.write("cut.spv", &folder.read("out.spv").unwrap()[..32]);
+    folder.write("source.glsl", "#version 450\nvoid main() {}");
+    let cases = [
+        (
+            "as bad.spvasm",
+            1,
+            "bad.spvasm:2:16: error: expected a known Capability, but found `Shadre`; did you mean `Shader`?",
+        ),
+        ("compile bad.spvasm", 1, "bad.spvasm:2:16: error"),
+        ("as missing.spvasm", 1, "cannot read missing.spvasm"),
+        ("as out.spv", 1, "expected SPIR-V assembly text, but this is a SPIR-V binary"),
+        ("dis shader.spvasm", 1, "expected a SPIR-V binary, but this is SPIR-V assembly text"),
+        ("compile source.glsl", 1, "it is not MLIR, LLVM IR or SPIR-V"),
+        ("dis cut.spv", 1, "cut.spv: word 7: error"),
+        ("cfg shader.spvasm --function mian", 1, "did you mean `main`?"),
+        ("dis --raw-ids out.spv", 2, "'--raw-id'"),
+        ("as --target-env vulkan9 shader.spvasm", 2, "vulkan1.3"),
+        ("compile shader.spvasm out.spv", 2, "several inputs need --out-dir"),
+    ];
+    for (arguments, status, message) in cases {
+        folder.write("kept", "precious");
+        let run = folder.run(&format!("{arguments} -o kept"));
+        assert_eq!(run.status, status, "{arguments}");
+        assert!(run.errors.contains(message) && !run.errors.contains('\x1b'), "{arguments}: {}", run.errors);
+        assert_eq!(folder.read("kept").unwrap(), b"precious");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new();
+    folder.write("long.spvasm", "OpNop\n".repeat(100_000));
+    folder.output("as long.spvasm");
+    let mut child =
+        folder.command(PROGRAM, "dis out.spv").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let done = child.wait_with_output().unwrap();
+    assert!(done.status.success() && done.stderr.is_empty());
+}
+
+#[test]
+fn text_gives_the_same_module_however_it_was_saved() {
+    let folder = Folder::new();
+    let marked = format!("\u{feff}{}", SHADER.replace('\n', "\r\n"));
+    let variants: [Vec<u8>; 6] = [
+        SHADER.replace('\n', "\r\n").into(),
+        SHADER.trim_end().into(),
+        marked.clone().into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        [b"; caf\xe9\n", SHADER.as_bytes()].concat(),
+    ];
+    for subcommand in ["as", "compile"] {
+        let clean = folder.output(&format!("{subcommand} shader.spvasm -o -"));
+        for variant in &variants {
+            folder.write("é.txt", variant);
+            assert_eq!(folder.output(&format!("{subcommand} é.txt -o -")), clean);
+        }
+    }
+}
+
+#[test]
+fn a_string_that_is_not_utf8_keeps_its_bytes() {
+    let folder = Folder::new();
+    folder.write("latin.spvasm", b"OpSourceExtension \"caf\xe9\"");
+    folder.output("as latin.spvasm");
+    assert_eq!(folder.output("dis out.spv --no-header --no-indent"), b"OpSourceExtension \"caf\xe9\"\n");
+}
+
+#[test]
+fn either_byte_order_is_read() {
+    let folder = Folder::new();
+    folder.output("as shader.spvasm");
+    let swapped: Vec<_> =
+        folder.read("out.spv").unwrap().chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
+    folder.write("big.spv", swapped);
+    assert_eq!(folder.text("dis big.spv"), folder.text("dis out.spv"));
+}
+
+#[test]
+fn compile_writes_text_when_asked_or_when_the_name_says_so() {
+    let folder = Folder::new();
+    folder.write("double.spvasm", with_double());
+    let text = folder.text("compile double.spvasm --emit spvasm");
+    assert!(text.contains("OpCapability Float64"));
+    let run = folder.run("compile double.spvasm -o complete.spvasm");
+    assert_eq!(run.errors, "double.spvasm: note: added capability Float64\n");
+    assert_eq!(folder.read("complete.spvasm").unwrap(), text.as_bytes());
+}
+
+#[test]
+fn many_inputs_speak_in_order_and_one_failure_does_not_stop_the_rest() {
+    let folder = Folder::new();
+    let mut names: Vec<_> = (0..20).map(|number| format!("{number}.spvasm")).collect();
+    names.iter().for_each(|name| folder.write(name, with_double()));
+    names.insert(7, "bad.spvasm".into());
+    let run = folder.run(&format!("compile {} --out-dir new/folder", names.join(" ")));
+    let speakers: Vec<_> = run.errors.lines().filter_map(|line| Some(line.split_once(':')?.0)).collect();
+    assert_eq!((run.status, &speakers[..21]), (1, &names.iter().map(String::as_str).collect::<Vec<_>>()[..]));
+    assert_eq!(folder.read("new/folder/19.spv"), Some(folder.output("compile 19.spvasm -o -")));
+    assert_eq!(folder.read("new/folder/bad.spv"), None);
+}
+
+#[test]
+fn outputs_that_would_collide_are_refused_before_any_is_written() {
+    let folder = Folder::new();
+    folder.output("as shader.spvasm -o shader.spv");
+    let run = folder.run("compile shader.spvasm shader.spv --out-dir out");
+    assert!(run.status == 2 && run.errors.contains("would both be written"));
+    assert_eq!(folder.read("out/shader.spv"), None);
+}
+
+#[test]
+fn requirements_name_their_cause_and_what_is_unused() {
+    let folder = Folder::new();
+    folder.write("in", format!("OpCapability Int64\n{}", with_double()));
+    let expected = "\
+needs version 1.0
+needs capability Shader
+  in:3:1: OpMemoryModel Logical GLSL450
+needs capability Float64 (not declared)
+  in:8:1: %double = OpTypeFloat 64
+unused capability Int64
+";
+    assert_eq!(folder.text("requirements in"), expected);
+}
+
+#[test]
+fn the_graph_has_structural_edges_and_escaped_names() {
+    let graph = Folder::new().text("cfg shader.spvasm");
+    for line in [
+        r#"2 [label="é \"head\"\n\\N"];"#,
+        "2 -> 6 [style=dashed, label=merge];",
+        "2 -> 2 [style=dotted, label=continue];",
+    ] {
+        assert!(graph.contains(line), "{graph}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_acts_as_its_tool_and_no_other_file_is_replaced() {
+    let folder = Folder::new();
+    folder.output("aliases tools");
+    folder.output("aliases tools");
+    let assembled =
+        folder.command(folder.0.path().join("tools/spirv-as"), "shader.spvasm -o -").output().unwrap();
+    assert_eq!(assembled.stdout, folder.output("as shader.spvasm -o -"));
+
+    folder.write("llc", "the real one");
+    assert_eq!(folder.run("aliases .").status, 1);
+    assert_eq!((folder.read("llc").unwrap(), folder.read("mlir-opt")), (b"the real one".into(), None));
+}
+
+#[test]
+fn help_has_examples_and_completions_know_the_flags() {
+    let folder = Folder::new();
+    assert!(folder.text("compile --help").contains("Examples:"));
+    assert!(folder.text("completions bash").contains("--preserve-numeric-ids"));
+}
