@@ -57,18 +57,18 @@ pub(crate) fn assemble_module(input: &Input<'_>, env: TargetEnv) -> Result<Assem
 
 /// Assembly text. It is UTF-8 unless a string in the module is not.
 #[derive(Clone, Debug)]
-pub struct Disassembly(pub(crate) Vec<Vec<u8>>);
+pub struct Disassembly(pub(crate) Vec<u8>);
 
 impl Disassembly {
-    /// The exact text, in parts to be written one after another.
-    pub fn pieces(&self) -> &[impl AsRef<[u8]>] {
+    /// The exact text.
+    pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }
 }
 
 impl std::fmt::Display for Disassembly {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().try_for_each(|piece| f.write_str(&String::from_utf8_lossy(piece)))
+        f.write_str(&String::from_utf8_lossy(&self.0))
     }
 }
 
@@ -81,10 +81,22 @@ impl std::fmt::Display for Disassembly {
 /// # Ok::<(), spiracle::Errors>(())
 /// ```
 pub fn disassemble(input: &Input<'_>, options: &DisassembleOptions) -> Result<Disassembly, Errors> {
+    let mut text = Vec::new();
+    disassemble_into(input, options, |piece| text.extend_from_slice(piece))?;
+    Ok(Disassembly(text))
+}
+
+/// Like [`disassemble`], but hands the text to `sink` piece by piece, which is quicker for a large
+/// module. An error may come after some pieces.
+pub fn disassemble_into(
+    input: &Input<'_>,
+    options: &DisassembleOptions,
+    mut sink: impl FnMut(&[u8]) + Send,
+) -> Result<(), Errors> {
     input.expect(&[InputKind::Binary])?;
     let module =
         spiracle_asm::read_hex_dump(input.text()).unwrap_or_else(|| Module::from_bytes(input.bytes()))?;
-    Ok(Disassembly(spiracle_asm::disassemble(&module, *options)?))
+    Ok(spiracle_asm::disassemble_into(&module, *options, &mut sink)?)
 }
 
 /// The control flow of one function, or of all, as a Graphviz graph. The input is anything that

@@ -12,6 +12,7 @@ mod requirements;
 
 pub use assembly::{
     AssembleOptions, DisassembleOptions, Disassembly, assemble, control_flow_graph, disassemble,
+    disassemble_into,
 };
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;

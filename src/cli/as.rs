@@ -33,7 +33,6 @@ impl Arguments {
         options.target_env = self.target_env;
         options.preserve_numeric_ids = self.preserve_numeric_ids;
         let words = Reporter::new(&self.input, &input).check(spiracle::assemble(&input, &options))?;
-        let words: Vec<_> = words.into_iter().map(u32::to_le_bytes).collect();
-        files::write_binary(&self.output, words.as_flattened())
+        files::write_words(&self.output, &words)
     }
 }

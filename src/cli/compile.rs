@@ -81,11 +81,11 @@ impl Arguments {
         let reporter = Reporter::new(path, &input);
         let compiled = reporter.check(spiracle::compile(&input, &self.options()))?;
         match self.format() {
-            Emit::Spv => files::write_binary(output, &compiled.to_bytes())?,
-            Emit::Spvasm => files::write(
-                output,
-                reporter.check(compiled.disassemble(&DisassembleOptions::default()))?.pieces(),
-            )?,
+            Emit::Spv => files::write_words(output, compiled.words())?,
+            Emit::Spvasm => {
+                let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
+                files::write(output, &[text.as_bytes()])?;
+            }
         }
         if let Some(adjustments) = compiled.adjustments().filter(|_| !self.quiet) {
             report::say(format_args!("{}: note: {adjustments}", files::name(path)));

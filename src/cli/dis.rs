@@ -66,7 +66,8 @@ impl Arguments {
         options.colour = files::is_standard_stream(&self.output)
             && !self.no_color
             && (self.color || AutoStream::choice(&std::io::stdout()) != ColorChoice::Never);
-        let text = Reporter::new(&self.input, &input).check(spiracle::disassemble(&input, &options))?;
-        files::write(&self.output, text.pieces())
+        files::write_streamed(&self.output, |sink| {
+            Reporter::new(&self.input, &input).check(spiracle::disassemble_into(&input, &options, sink))
+        })
     }
 }

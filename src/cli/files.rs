@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 
+use memmap2::MmapMut;
 use spiracle_support::limits;
+use tempfile::NamedTempFile;
 
 use crate::report::fail;
 use crate::{Outcome, Stop};
@@ -19,14 +22,40 @@ pub fn name(path: &Path) -> Cow<'_, str> {
     if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
-pub fn read(path: &Path) -> Outcome<Vec<u8>> {
+/// The size of a huge page. Filling a few of those is four times quicker than filling many small ones.
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A file's bytes.
+pub enum Contents {
+    Small(Vec<u8>),
+    Large(MmapMut, usize),
+}
+
+impl Deref for Contents {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Small(bytes) => bytes,
+            Self::Large(memory, length) => &memory[..*length],
+        }
+    }
+}
+
+impl AsRef<[u8]> for Contents {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+pub fn read(path: &Path) -> Outcome<Contents> {
     try_read(path).map_err(|error| fail(Stop::BadInput, format_args!("cannot read {}: {error}", name(path))))
 }
 
-pub fn try_read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn try_read(path: &Path) -> io::Result<Contents> {
     let limit = limits::FILE_BYTES as u64;
     let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));
-    let (source, size): (Box<dyn Read>, _) = if is_standard_stream(path) {
+    let (mut source, size): (Box<dyn Read>, _) = if is_standard_stream(path) {
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path)?;
@@ -36,9 +65,30 @@ pub fn try_read(path: &Path) -> io::Result<Vec<u8>> {
     if size > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size as usize + 1)?;
-    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    let size = size as usize;
+    if size >= HUGE_PAGE {
+        let mut memory = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
+        // It is only advice, which a kernel may not take.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        source.read_exact(&mut memory[..size])?;
+        return Ok(Contents::Large(memory, size));
+    }
+    let mut bytes = Vec::with_capacity(size + 1);
+    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(Contents::Small(bytes))
+    }
+}
+
+/// Writes a module in little-endian order.
+pub fn write_words(path: &Path, words: &[u32]) -> Outcome {
+    let mut words = Cow::from(words);
+    if cfg!(target_endian = "big") {
+        words.to_mut().iter_mut().for_each(|word| *word = word.to_le());
+    }
+    write_binary(path, bytemuck::cast_slice(&words))
 }
 
 pub fn write_binary(path: &Path, bytes: &[u8]) -> Outcome {
@@ -54,24 +104,64 @@ pub fn write(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Outcome {
         pieces.iter().try_for_each(|piece| sink.write_all(piece.as_ref()))?;
         sink.flush()
     };
-    let written = if is_standard_stream(path) { fill(&mut io::stdout().lock()) } else { replace(path, fill) };
-    written.map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
-        _ => fail(Stop::BadInput, format_args!("cannot write {}: {error}", path.display())),
-    })
+    let written = draft_for(path).and_then(|draft| match draft {
+        Some(mut draft) => fill(&mut draft).and_then(|()| publish(draft, path)),
+        None if is_standard_stream(path) => fill(&mut io::stdout().lock()),
+        None => fill(&mut File::create(path)?),
+    });
+    written.map_err(|error| write_failure(path, &error))
 }
 
-fn replace(path: &Path, fill: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// Writes what `produce` hands to its sink, or nothing if it fails. A file gets each piece at once.
+pub fn write_streamed(
+    path: &Path,
+    produce: impl FnOnce(&mut (dyn FnMut(&[u8]) + Send)) -> Outcome,
+) -> Outcome {
+    let Some(mut draft) = draft_for(path).map_err(|error| write_failure(path, &error))? else {
+        let mut pieces = Vec::new();
+        produce(&mut |piece| pieces.push(piece.to_vec()))?;
+        return write(path, &pieces);
+    };
+    let mut written = Ok(());
+    produce(&mut |piece| {
+        if written.is_ok() {
+            written = draft.write_all(piece);
+        }
+    })?;
+    written.and_then(|()| publish(draft, path)).map_err(|error| write_failure(path, &error))
+}
+
+fn write_failure(path: &Path, error: &io::Error) -> Stop {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
+        _ => fail(Stop::BadInput, format_args!("cannot write {}: {error}", path.display())),
+    }
+}
+
+/// A new file that can take the place of `path`. There is none for a stream, a link, a pipe or a
+/// device such as /dev/null, which renaming would destroy.
+fn draft_for(path: &Path) -> io::Result<Option<NamedTempFile>> {
     let old = fs::symlink_metadata(path).ok();
-    // Renaming onto a link, a pipe or a device such as /dev/null would destroy it.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fill(&mut File::create(path)?);
+    if is_standard_stream(path) || old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Ok(None);
     }
     let folder = path.parent().unwrap_or(Path::new(""));
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    fill(&mut draft)?;
+    Ok(Some(draft))
+}
+
+fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    // Swapping is as atomic as renaming, but does not make ext4 wait to write the new file out.
+    // The old contents then go with the draft's name.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
     draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

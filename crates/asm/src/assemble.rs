@@ -14,6 +14,7 @@ use crate::float::FloatFormat;
 use crate::ids::{Ids, Meaning, Slot};
 use crate::lexer::Lexer;
 use crate::number::{BadNumber, NumberType};
+use crate::parts::assemble_in_parts;
 
 /// Boxed, so that the result of each step fits in a register.
 type Result<T = ()> = std::result::Result<T, Box<Diagnostic>>;
@@ -36,8 +37,11 @@ pub struct Assembled {
 
 /// The words that `text` spells, header included. With `!` words they need not form a module.
 pub fn assemble(text: &[u8], options: AssemblyOptions) -> std::result::Result<Vec<u32>, Diagnostic> {
+    if let Some(words) = assemble_in_parts(text, options) {
+        return Ok(words);
+    }
     let mut assembler = Assembler::new(text, options);
-    assembler.run(|_, _| {}).map_err(|error| *error)?;
+    assembler.read(text, |_, _| {}).and_then(|()| assembler.finish()).map_err(|error| *error)?;
     Ok(assembler.words)
 }
 
@@ -45,7 +49,8 @@ pub fn assemble(text: &[u8], options: AssemblyOptions) -> std::result::Result<Ve
 pub fn assemble_module(text: &[u8], options: AssemblyOptions) -> std::result::Result<Assembled, Diagnostic> {
     let mut assembler = Assembler::new(text, options);
     let mut starts = Vec::new();
-    assembler.run(|word, offset| starts.push((word, Origin::at(offset)))).map_err(|error| *error)?;
+    let read = assembler.read(text, |word, offset| starts.push((word, Origin::at(offset))));
+    read.and_then(|()| assembler.finish()).map_err(|error| *error)?;
     // `!` words can split and join instructions, so the two are matched by word, not by count.
     let origin_of =
         |word: u32| starts[..starts.partition_point(|start| start.0 <= word)].last().map(|start| start.1);
@@ -69,10 +74,10 @@ pub fn assemble_module(text: &[u8], options: AssemblyOptions) -> std::result::Re
     Ok(Assembled { module, names })
 }
 
-struct Assembler<'t> {
+pub(crate) struct Assembler<'t> {
     lexer: Lexer<'t>,
-    ids: Ids<'t>,
-    words: Vec<u32>,
+    pub ids: Ids<'t>,
+    pub words: Vec<u32>,
     current: Current,
 }
 
@@ -89,20 +94,31 @@ struct Current {
 }
 
 impl<'t> Assembler<'t> {
-    fn new(text: &'t [u8], options: AssemblyOptions) -> Self {
-        let lexer = Lexer::new(text);
+    pub fn new(text: &'t [u8], options: AssemblyOptions) -> Self {
         let version = options.version.or_else(|| version_comment(text)).unwrap_or(Version::LATEST);
-        let mut words = Vec::with_capacity(HEADER_WORDS + text.len() / 8);
-        words.extend([MAGIC, version.word(), GENERATOR, 0, 0]);
-        Self { lexer, ids: Ids::new(text, options.preserve_numeric_ids), words, current: Current::default() }
+        let mut assembler = Self::for_part(Ids::new(text, options.preserve_numeric_ids), text.len());
+        assembler.words.extend([MAGIC, version.word(), GENERATOR, 0, 0]);
+        assembler
     }
 
-    /// Reads everything, telling `on_start` each instruction's offset in the words and in the text.
-    fn run(&mut self, mut on_start: impl FnMut(u32, u32)) -> Result {
+    /// An assembler that writes no header.
+    pub fn for_part(ids: Ids<'t>, text_length: usize) -> Self {
+        let words = Vec::with_capacity(HEADER_WORDS + text_length / 8);
+        Self { lexer: Lexer::new(&[]), ids, words, current: Current::default() }
+    }
+
+    /// Reads whole instructions, telling `on_start` each one's offset in the words and in the text.
+    pub fn read(&mut self, text: &'t [u8], mut on_start: impl FnMut(u32, u32)) -> Result {
+        self.lexer = Lexer::new(text);
         while !self.lexer.word().is_empty() {
             on_start(self.words.len() as u32, self.lexer.span().start);
             self.instruction()?;
         }
+        Ok(())
+    }
+
+    /// Completes the header.
+    pub fn finish(&mut self) -> Result {
         self.words[3] = self
             .ids
             .bound()
@@ -117,8 +133,9 @@ impl<'t> Assembler<'t> {
             [b'!', ..] => return self.raw_words(),
             [b'%', ..] => {
                 result = Some((self.lexer.word(), self.lexer.span()));
-                self.lexer.advance();
-                self.punctuation(b'=')?;
+                if !self.lexer.advance_past_equals() {
+                    return Err(self.expected("`=`"));
+                }
             }
             _ => {}
         }
@@ -238,6 +255,7 @@ impl<'t> Assembler<'t> {
         }
     }
 
+    #[inline(never)]
     fn other_operand(&mut self, kind: Kind) -> Result {
         if self.current.is_raw {
             return Ok(());
@@ -251,7 +269,13 @@ impl<'t> Assembler<'t> {
             return self.raw_words();
         }
         match kind {
-            Kind::LiteralInteger => self.number(NumberType::WORD),
+            Kind::LiteralInteger => match *self.lexer.word() {
+                [digit @ b'0'..=b'9'] => {
+                    self.accept((digit - b'0').into());
+                    Ok(())
+                }
+                _ => self.number(NumberType::WORD),
+            },
             Kind::LiteralFloat => self.number(NumberType::Float(FloatFormat::SINGLE)),
             Kind::LiteralString => self.string(),
             Kind::LiteralContextDependentNumber => self.typed_number(),
@@ -265,7 +289,7 @@ impl<'t> Assembler<'t> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self) -> Result {
         let word = self.lexer.word();
         self.current.last_id = self.push_id(word).ok_or_else(|| bad_id(word, self.lexer.span()))?;
@@ -273,10 +297,10 @@ impl<'t> Assembler<'t> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_id(&mut self, word: &'t [u8]) -> Option<Slot> {
         let slot = self.ids.slot(word.strip_prefix(b"%")?)?;
-        self.words.push(self.ids.id(slot).0);
+        self.ids.write(slot, &mut self.words);
         Some(slot)
     }
 

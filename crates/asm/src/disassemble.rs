@@ -11,7 +11,7 @@ use crate::print::{Colour, OPCODE_COLUMN, Printer, Unprintable};
 use crate::{Names, blocks};
 
 /// How many instructions one thread prints at a time.
-const PIECE: u32 = 8192;
+const PIECE: u32 = 4096;
 const COMMENT_COLUMN: usize = 50;
 
 /// How to [`disassemble`]. The default is that of `spirv-dis`.
@@ -45,31 +45,39 @@ struct Stretch {
     depth: Option<usize>,
 }
 
-/// The text of a module, in pieces to be written one after another.
-pub fn disassemble(module: &Module, style: Style) -> Result<Vec<Vec<u8>>, Diagnostic> {
+/// The text of a module.
+pub fn disassemble(module: &Module, style: Style) -> Result<Vec<u8>, Diagnostic> {
+    let mut text = Vec::new();
+    disassemble_into(module, style, &mut |piece| text.extend_from_slice(piece))?;
+    Ok(text)
+}
+
+/// Hands the text to `sink` piece by piece. An error may come after some pieces.
+pub fn disassemble_into(
+    module: &Module,
+    style: Style,
+    sink: &mut (dyn FnMut(&[u8]) + Send),
+) -> Result<(), Diagnostic> {
     let names = if style.raw_ids { Names::numeric(module) } else { Names::friendly(module) };
-    let print = |stretches: &[Stretch]| {
-        let printer = Printer { module, names: &names, coloured: style.colour, out: Vec::new() };
-        let mut listing = Listing { printer, style, comments: Comments::default() };
-        stretches.iter().try_for_each(|stretch| listing.stretch(stretch)).map(|()| listing.printer.out)
-    };
     let count = module.instruction_count();
-    let mut pieces = vec![if style.no_header { Vec::new() } else { header(module).into_bytes() }];
-    if style.nested_indent || style.reorder_blocks {
-        pieces.push(print(&by_block(module, style))?);
+    let flat = |instructions| vec![Stretch { instructions, depth: None }];
+    let pieces: Vec<_> = if style.nested_indent || style.reorder_blocks {
+        vec![by_block(module, style)]
     } else if style.comments || style.offsets {
         // A comment's column depends on the lines before it.
-        pieces.push(print(&[Stretch { instructions: 0..count, depth: None }])?);
+        vec![flat(0..count)]
     } else {
-        let starts = (0..count).step_by(PIECE as usize);
-        let parts: Vec<_> = starts
-            .map(|start| [Stretch { instructions: start..count.min(start + PIECE), depth: None }])
-            .collect();
-        for piece in parallel::map(&parts, count as usize, || (), |(), part| print(part)) {
-            pieces.push(piece?);
-        }
+        (0..count).step_by(PIECE as usize).map(|start| flat(start..count.min(start + PIECE))).collect()
+    };
+    let print = |piece: &Vec<Stretch>, out: &mut Vec<u8>| {
+        let printer = Printer { module, names: &names, coloured: style.colour, out: std::mem::take(out) };
+        let mut listing = Listing { printer, style, comments: Comments::default() };
+        piece.iter().try_for_each(|stretch| listing.stretch(stretch)).map(|()| *out = listing.printer.out)
+    };
+    if !style.no_header {
+        sink(header(module).as_bytes());
     }
-    Ok(pieces)
+    parallel::stream(&pieces, count as usize, print, sink)
 }
 
 fn header(module: &Module) -> String {
@@ -148,7 +156,9 @@ impl Listing<'_> {
     fn line(&mut self, instruction: Instruction<'_>, nesting: usize) -> Result<(), Diagnostic> {
         let start = self.printer.out.len();
         self.printer.result(instruction, self.margin());
-        self.printer.spaces(nesting);
+        if nesting > 0 {
+            self.printer.spaces(nesting);
+        }
         if let Err(problem) = self.printer.operation(instruction) {
             self.printer.out.truncate(start);
             self.unprintable(instruction, problem)?;

@@ -1,11 +1,13 @@
 //! Gives each `%name` its id, in the order of first mention.
 
+use std::sync::Arc;
+
 use spiracle_binary::Id;
 use spiracle_grammar::ExtInstSet;
 use spiracle_support::{HashMap, HashSet};
 
 use crate::lexer::Lexer;
-use crate::number::NumberType;
+use crate::number::{NumberType, short_decimal};
 
 /// A name's position in the order of first mention, from 1. It is the id, unless numbers are preserved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,78 +23,187 @@ pub(crate) enum Meaning {
     Set(Option<ExtInstSet>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Ids<'t> {
-    /// The slots of names that are small decimal numbers, as most are, by that number.
-    by_number: Vec<Slot>,
-    number_limit: usize,
+    /// The slots of names that are small decimal numbers, as most are, by that number. Zero is none.
+    by_number: Vec<u32>,
+    number_limit: u32,
     by_name: HashMap<&'t [u8], Slot>,
     meanings: Vec<Meaning>,
-    preserved: Option<Preserved>,
+    numbering: Numbering<'t>,
+}
+
+/// How slots become ids.
+#[derive(Clone)]
+enum Numbering<'t> {
+    Direct,
+    Preserved(Preserved),
+    Provisional(Provisional<'t>),
 }
 
 /// The state of `--preserve-numeric-ids`.
+#[derive(Clone)]
 struct Preserved {
     reserved: HashSet<u32>,
     by_slot: Vec<Id>,
     last_given: u32,
 }
 
+/// The slots that a later part of the text adds, whose ids depend on the parts before it.
+#[derive(Clone)]
+struct Provisional<'t> {
+    preamble: Arc<Ids<'t>>,
+    first: u32,
+    /// For each new slot its number, or zero to take the next of `names`.
+    numbers: Vec<u32>,
+    names: Vec<&'t [u8]>,
+    /// Which of the part's words are such slots.
+    is_slot: Vec<bool>,
+}
+
+/// A valid name without its `%`.
+#[derive(Clone, Copy)]
+enum Name<'t> {
+    Number(u32),
+    Text(&'t [u8]),
+}
+
 impl<'t> Ids<'t> {
     pub fn new(text: &'t [u8], preserve_numbers: bool) -> Self {
-        let preserved = preserve_numbers.then(|| {
-            let (mut lexer, mut reserved) = (Lexer::new(text), HashSet::default());
-            while !lexer.word().is_empty() {
-                reserved.extend(lexer.word().strip_prefix(b"%").and_then(preserved_number));
-                lexer.advance();
-            }
-            Preserved { reserved, by_slot: vec![Id(0)], last_given: 0 }
-        });
+        let numbering =
+            if preserve_numbers { Numbering::Preserved(Preserved::new(text)) } else { Numbering::Direct };
         Self {
             by_number: Vec::new(),
-            number_limit: text.len() / 4,
+            number_limit: text.len() as u32 / 4,
             by_name: HashMap::default(),
             meanings: vec![Meaning::Unknown],
-            preserved,
+            numbering,
         }
+    }
+
+    /// The ids of a later part of the text, to be given to [`Self::absorb`].
+    pub fn for_part(preamble: &Arc<Self>, text_length: usize) -> Self {
+        let first = preamble.meanings.len() as u32;
+        // Zeroed memory costs nothing until it is touched, and no word takes less than a byte of text.
+        let (by_number, is_slot) =
+            (vec![0; preamble.by_number.len() + text_length / 8], vec![false; text_length]);
+        let provisional = Provisional {
+            preamble: preamble.clone(),
+            first,
+            numbers: Vec::new(),
+            names: Vec::new(),
+            is_slot,
+        };
+        Self {
+            by_number,
+            number_limit: preamble.number_limit,
+            by_name: HashMap::default(),
+            meanings: preamble.meanings.clone(),
+            numbering: Numbering::Provisional(provisional),
+        }
+    }
+
+    /// Takes in the names of the next part, and settles its words. It gives up if the part defines
+    /// an id again, because the part then misread what the id means.
+    pub fn absorb(&mut self, part: Self, words: &mut [u32]) -> Option<()> {
+        let Numbering::Provisional(Provisional { preamble, first, numbers, names, is_slot }) = part.numbering
+        else {
+            return None;
+        };
+        drop(part.by_number);
+        let mut names = names.into_iter();
+        let mut ids = Vec::with_capacity(part.meanings.len());
+        ids.extend(0..first);
+        for number in numbers {
+            ids.push(
+                if number == 0 { self.named_slot(names.next()?)? } else { self.numbered_slot(number) }.0,
+            );
+        }
+        for (index, (&id, meaning)) in ids.iter().zip(part.meanings).enumerate() {
+            let is_new = meaning != *preamble.meanings.get(index).unwrap_or(&Meaning::Unknown);
+            // From here on it matters only whether a meaning is known.
+            if is_new && std::mem::replace(self.meaning(Slot(id)), meaning) != Meaning::Unknown {
+                return None;
+            }
+        }
+        for (word, is_slot) in words.iter_mut().zip(is_slot) {
+            let settled = ids[if is_slot { *word as usize } else { 0 }];
+            *word = if is_slot { settled } else { *word };
+        }
+        Some(())
     }
 
     /// The slot of a name without its `%`, unless that is no valid name.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&mut self, name: &'t [u8]) -> Option<Slot> {
-        if let Some(number) = small_decimal(name).filter(|&number| number < self.number_limit) {
-            if number >= self.by_number.len() {
-                self.by_number.resize(number + 1024, Slot(0));
-            }
-            if self.by_number[number] == Slot(0) {
-                self.by_number[number] = self.next_slot(name);
-            }
-            return Some(self.by_number[number]);
+        match short_decimal(name) {
+            Some(number) if number < self.number_limit => Some(self.numbered_slot(number)),
+            _ => self.named_slot(name),
         }
-        self.by_name.get(name).copied().or_else(|| self.add_name(name))
     }
 
-    fn add_name(&mut self, name: &'t [u8]) -> Option<Slot> {
+    #[inline(always)]
+    fn numbered_slot(&mut self, number: u32) -> Slot {
+        self.find(Name::Number(number)).unwrap_or_else(|| self.add(Name::Number(number)))
+    }
+
+    #[inline(never)]
+    fn named_slot(&mut self, name: &'t [u8]) -> Option<Slot> {
         let is_valid =
-            !name.is_empty() && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        is_valid.then(|| {
-            let slot = self.next_slot(name);
-            self.by_name.insert(name, slot);
-            slot
-        })
+            || !name.is_empty() && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        self.find(Name::Text(name)).or_else(|| is_valid().then(|| self.add(Name::Text(name))))
     }
 
-    #[inline]
-    fn next_slot(&mut self, name: &[u8]) -> Slot {
-        if let Some(preserved) = &mut self.preserved {
-            preserved.add(name);
+    #[inline(always)]
+    fn find(&self, name: Name<'t>) -> Option<Slot> {
+        match name {
+            Name::Number(number) => {
+                self.by_number.get(number as usize).copied().filter(|&slot| slot != 0).map(Slot)
+            }
+            Name::Text(text) => self.by_name.get(text).copied(),
         }
-        self.meanings.push(Meaning::Unknown);
-        Slot(self.meanings.len() as u32 - 1)
     }
 
-    #[inline]
-    pub fn id(&self, slot: Slot) -> Id {
-        self.preserved.as_ref().map_or(Id(slot.0), |preserved| preserved.by_slot[slot.0 as usize])
+    fn add(&mut self, name: Name<'t>) -> Slot {
+        let inherited = match &mut self.numbering {
+            Numbering::Direct => None,
+            Numbering::Preserved(preserved) => {
+                preserved.add(name);
+                None
+            }
+            Numbering::Provisional(provisional) => provisional.inherit_or_add(name),
+        };
+        let slot = inherited.unwrap_or_else(|| {
+            self.meanings.push(Meaning::Unknown);
+            Slot(self.meanings.len() as u32 - 1)
+        });
+        match name {
+            Name::Number(number) => {
+                if number as usize >= self.by_number.len() {
+                    self.by_number.resize(number as usize + 1024, 0);
+                }
+                self.by_number[number as usize] = slot.0;
+            }
+            Name::Text(text) => drop(self.by_name.insert(text, slot)),
+        }
+        slot
+    }
+
+    /// Appends the id of a slot.
+    #[inline(always)]
+    pub fn write(&mut self, slot: Slot, words: &mut Vec<u32>) {
+        if let Numbering::Provisional(provisional) = &mut self.numbering {
+            provisional.is_slot[words.len()] = slot.0 >= provisional.first;
+        }
+        words.push(self.id(slot).0);
+    }
+
+    #[inline(always)]
+    fn id(&self, slot: Slot) -> Id {
+        match &self.numbering {
+            Numbering::Preserved(preserved) => preserved.by_slot[slot.0 as usize],
+            _ => Id(slot.0),
+        }
     }
 
     #[inline]
@@ -102,24 +213,53 @@ impl<'t> Ids<'t> {
 
     /// One more than the largest id, if that fits in a word.
     pub fn bound(&self) -> Option<u32> {
-        match &self.preserved {
-            Some(preserved) => preserved.by_slot.iter().max()?.0.checked_add(1),
-            None => Some(self.meanings.len() as u32),
+        match &self.numbering {
+            Numbering::Preserved(preserved) => preserved.by_slot.iter().max()?.0.checked_add(1),
+            _ => Some(self.meanings.len() as u32),
         }
     }
 
     /// Calls `each` with every id and its name, in no particular order.
     pub fn for_each_name(&self, mut each: impl FnMut(Id, &[u8])) {
-        for (number, &slot) in self.by_number.iter().enumerate().filter(|&(_, &slot)| slot != Slot(0)) {
-            each(self.id(slot), itoa::Buffer::new().format(number).as_bytes());
+        for (number, &slot) in self.by_number.iter().enumerate().filter(|&(_, &slot)| slot != 0) {
+            each(self.id(Slot(slot)), itoa::Buffer::new().format(number).as_bytes());
         }
         self.by_name.iter().for_each(|(name, &slot)| each(self.id(slot), name));
     }
 }
 
+impl<'t> Provisional<'t> {
+    fn inherit_or_add(&mut self, name: Name<'t>) -> Option<Slot> {
+        let inherited = self.preamble.find(name);
+        match name {
+            _ if inherited.is_some() => {}
+            Name::Number(number) => self.numbers.push(number),
+            Name::Text(text) => {
+                self.numbers.push(0);
+                self.names.push(text);
+            }
+        }
+        inherited
+    }
+}
+
 impl Preserved {
-    fn add(&mut self, name: &[u8]) {
-        let number = preserved_number(name).unwrap_or_else(|| {
+    fn new(text: &[u8]) -> Self {
+        let (mut lexer, mut reserved) = (Lexer::new(text), HashSet::default());
+        while !lexer.word().is_empty() {
+            reserved.extend(lexer.word().strip_prefix(b"%").and_then(preserved_number));
+            lexer.advance();
+        }
+        Self { reserved, by_slot: vec![Id(0)], last_given: 0 }
+    }
+
+    #[cold]
+    fn add(&mut self, name: Name<'_>) {
+        let own = match name {
+            Name::Number(number) => Some(number),
+            Name::Text(text) => preserved_number(text),
+        };
+        let number = own.unwrap_or_else(|| {
             self.last_given += 1;
             while self.reserved.contains(&self.last_given) {
                 self.last_given += 1;
@@ -132,13 +272,4 @@ impl Preserved {
 
 fn preserved_number(name: &[u8]) -> Option<u32> {
     NumberType::WORD.parse(name).ok().map(|number| number as u32)
-}
-
-/// The value of a name that is the one decimal spelling of a number.
-#[inline]
-fn small_decimal(name: &[u8]) -> Option<usize> {
-    if name.len() > 9 || !matches!(name, [b'1'..=b'9', ..]) {
-        return None;
-    }
-    name.iter().try_fold(0, |sum, &byte| byte.is_ascii_digit().then(|| sum * 10 + usize::from(byte - b'0')))
 }

@@ -4,6 +4,9 @@ use spiracle_support::Span;
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 
+/// Room for a word of 25 bytes, a line break, indentation and the next word's first byte.
+const WINDOW: usize = 48;
+
 /// A cursor that stands on one word.
 #[derive(Clone)]
 pub(crate) struct Lexer<'t> {
@@ -56,24 +59,54 @@ impl<'t> Lexer<'t> {
         line.ends_with(b"\r")
     }
 
-    #[inline]
+    /// Most words are a short name, perhaps after a `%`, and then one space or a line break.
+    #[inline(always)]
     pub fn advance(&mut self) {
         self.start = self.next_start;
-        let mut end = self.start;
-        // Most words are a name, perhaps after a `%`, and then a space or a line break.
-        if self.text.get(end).is_some_and(|&first| first == b'%' || first > b';') {
-            end += 1;
-            while let Some(eight) = self.eight_bytes(end) {
-                let stops = bytes_below(eight, b'0') | bytes_below(eight ^ (ONES * u64::from(b';')), 1);
-                end += stops.trailing_zeros() as usize / 8;
-                if stops != 0 {
-                    break;
+        let rest = &self.text[self.start..];
+        if let Some(window) = rest.first_chunk::<WINDOW>()
+            && starts_plain_word(window[0])
+        {
+            let mut length = 1 + name_length(&window[1..]);
+            if length == 9 {
+                length += name_length(&window[9..]);
+                if length == 17 {
+                    length += name_length(&window[17..]);
                 }
             }
+            let blanks = match window[length] {
+                b' ' => 1,
+                b'\n' => 1 + indentation(&window[length + 1..]),
+                _ => 0,
+            };
+            if blanks > 0 && starts_plain_word(window[length + blanks]) {
+                self.word = &rest[..length];
+                self.next_start += length + blanks;
+                return;
+            }
         }
-        if !matches!(self.text.get(end), Some(b' ' | b'\n')) {
-            end = self.end_of_any_word(end);
+        self.advance_over_any_word();
+    }
+
+    /// Steps over the current word and the `=` after it, if there is one.
+    #[inline(always)]
+    pub fn advance_past_equals(&mut self) -> bool {
+        if let [b'=', b' ', b'O', ..] = self.text[self.next_start..] {
+            self.next_start += 2;
+        } else {
+            self.advance_over_any_word();
+            if self.word != b"=" {
+                return false;
+            }
         }
+        self.advance();
+        true
+    }
+
+    #[inline(never)]
+    fn advance_over_any_word(&mut self) {
+        self.start = self.next_start;
+        let end = self.end_of_any_word(self.start);
         self.word = &self.text[self.start..end];
         self.next_start = self.skip_blanks(end);
     }
@@ -94,28 +127,35 @@ impl<'t> Lexer<'t> {
         self.text.len()
     }
 
-    #[inline]
     fn skip_blanks(&self, mut at: usize) -> usize {
         loop {
             match self.text.get(at) {
-                Some(b' ' | b'\t' | b'\r') => at += 1,
-                Some(b'\n') => {
-                    at += 1;
-                    let indentation = self.text[at..].first_chunk().map_or(0, |sixteen| {
-                        (u128::from_le_bytes(*sixteen) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() / 8
-                    });
-                    at += indentation as usize;
-                }
+                Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1 + indentation(&self.text[at + 1..]),
                 Some(b';') => at += self.text[at..].iter().take_while(|&&byte| byte != b'\n').count(),
                 _ => return at,
             }
         }
     }
+}
 
-    #[inline]
-    fn eight_bytes(&self, at: usize) -> Option<u64> {
-        self.text.get(at..)?.first_chunk().copied().map(u64::from_le_bytes)
-    }
+#[inline(always)]
+fn starts_plain_word(byte: u8) -> bool {
+    (byte == b'%') | (byte >= b'0') & (byte != b';')
+}
+
+/// How many of the first eight bytes surely continue a word.
+#[inline(always)]
+fn name_length(bytes: &[u8]) -> usize {
+    let eight = bytes.first_chunk().copied().map_or(0, u64::from_le_bytes);
+    let stops = bytes_below(eight, b'0') | bytes_below(eight ^ (ONES * u64::from(b';')), 1);
+    stops.trailing_zeros() as usize / 8
+}
+
+/// How many spaces lead the first sixteen bytes, if there are that many bytes.
+#[inline(always)]
+fn indentation(bytes: &[u8]) -> usize {
+    let sixteen = bytes.first_chunk().copied().map_or(0, u128::from_le_bytes);
+    (sixteen ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
 }
 
 /// A mask whose lowest set bit lies in the first byte that is less than `limit`.

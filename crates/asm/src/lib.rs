@@ -13,10 +13,11 @@ mod ids;
 mod lexer;
 mod names;
 mod number;
+mod parts;
 mod print;
 
 pub use assemble::{Assembled, AssemblyOptions, assemble, assemble_module, version_comment};
-pub use disassemble::{Style, disassemble};
+pub use disassemble::{Style, disassemble, disassemble_into};
 pub use graphviz::control_flow_graph;
 pub use hex::read_hex_dump;
 pub use names::Names;

@@ -8,7 +8,7 @@ use spiracle_grammar::{AccessQualifier, BuiltIn, Decoration, FPEncoding, Op, Sto
 use spiracle_support::{HashMap, limits};
 
 use crate::float::FloatFormat;
-use crate::number::{NumberType, print_integer};
+use crate::number::{NumberType, append_prefix, print_integer, print_word};
 
 /// A name for each id of one module. Ids with no other name go by their number in the file.
 #[derive(Clone, Debug, Default)]
@@ -48,11 +48,16 @@ impl Names {
         String::from_utf8_lossy(&name).into_owned()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn print(&self, module: &Module, id: Id, out: &mut Vec<u8>) {
-        match self.run(id) {
-            Run { length: 0, .. } => print_integer(module.original_id(id), out),
-            Run { start, length } => out.extend_from_slice(&self.text[start as usize..][..length as usize]),
+        let Run { start, length } = self.run(id);
+        if length == 0 {
+            return print_word(module.original_id(id), out);
+        }
+        let (rest, length) = (&self.text[start as usize..], length as usize);
+        match rest.first_chunk::<32>() {
+            Some(chunk) if length <= chunk.len() => append_prefix(chunk, length, out),
+            _ => out.extend_from_slice(&rest[..length]),
         }
     }
 
@@ -64,9 +69,17 @@ impl Names {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, id: Id) -> Run {
-        self.by_id.get(id.index()).or_else(|| self.undefined.get(&id)).copied().unwrap_or_default()
+        match self.by_id.get(id.index()) {
+            Some(&run) => run,
+            None => self.undefined_run(id),
+        }
+    }
+
+    #[cold]
+    fn undefined_run(&self, id: Id) -> Run {
+        self.undefined.get(&id).copied().unwrap_or_default()
     }
 
     pub(crate) fn set(&mut self, id: Id, name: &[u8]) {

@@ -7,6 +7,8 @@ use spiracle_grammar::{FPEncoding, Op};
 
 use crate::float::FloatFormat;
 
+const ZERO_DIGITS: u64 = u64::from_le_bytes([b'0'; 8]);
+
 /// A scalar type as far as its literals are concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NumberType {
@@ -126,4 +128,71 @@ pub(crate) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
 #[inline]
 pub(crate) fn print_integer(value: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// [`print_integer`] with no branch on the number of digits, which is what ids need.
+#[inline(always)]
+pub(crate) fn print_word(value: u32, out: &mut Vec<u8>) {
+    if !(1..100_000_000).contains(&value) {
+        return print_integer(value, out);
+    }
+    // Each step splits every lane in two: into fours of digits, then pairs, then single ones.
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = digits.trailing_zeros() as usize / 8;
+    append_prefix(&((digits | ZERO_DIGITS) >> (8 * zeros)).to_le_bytes(), 8 - zeros, out);
+}
+
+/// Copying a fixed size and cutting it back is much quicker than copying a varying size.
+#[inline(always)]
+pub(crate) fn append_prefix<const N: usize>(bytes: &[u8; N], length: usize, out: &mut Vec<u8>) {
+    let end = out.len() + length;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
+}
+
+/// The value of up to eight decimal digits, the first of which is not zero.
+#[inline(always)]
+pub(crate) fn short_decimal(text: &[u8]) -> Option<u32> {
+    let length = text.len();
+    if length > 8 || !matches!(text, [b'1'..=b'9', ..]) {
+        return None;
+    }
+    let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) else {
+        return text
+            .iter()
+            .try_fold(0, |sum, &byte| byte.is_ascii_digit().then(|| sum * 10 + u32::from(byte - b'0')));
+    };
+    let [first, last] = [first, last].map(|four| u64::from(u32::from_le_bytes(four) ^ ZERO_DIGITS as u32));
+    // The two halves may overlap. Together they are eight digits, padded with leading zeros.
+    let digits = last << 32 | first << (8 * (8 - length));
+    let has_non_digit = (digits | digits.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080 != 0;
+    if has_non_digit {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(fours as u32 * 10_000 + (fours >> 32) as u32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_decimal_routines_agree_with_the_standard_ones() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for value in (0..20_000).chain((0..50_000).map(|_| random.u32(..) >> random.u32(..20))) {
+            let mut text = Vec::new();
+            print_word(value, &mut text);
+            assert_eq!(text, value.to_string().as_bytes());
+            assert_eq!(short_decimal(&text), (1..100_000_000).contains(&value).then_some(value));
+        }
+        for text in ["12_4", "1234:", "1234/", "0123", "1é345"] {
+            assert_eq!(short_decimal(text.as_bytes()), None);
+        }
+    }
 }

@@ -2,11 +2,13 @@
 
 use spiracle_binary::operands::{self, Malformed, Operand};
 use spiracle_binary::{Id, Instruction, Module};
-use spiracle_grammar::{Category, Enumerant, ExtInstSet, Op, OperandKind as Kind, bits_of};
+use spiracle_grammar::{
+    Category, Entry, Enumerant, ExtInstSet, Op, OperandKind as Kind, Quantifier, bits_of,
+};
 
 use crate::Names;
 use crate::float::FloatFormat;
-use crate::number::{NumberType, print_integer};
+use crate::number::{NumberType, append_prefix, print_integer, print_word};
 
 /// The column where opcodes start in an indented listing.
 pub(crate) const OPCODE_COLUMN: usize = 15;
@@ -56,7 +58,10 @@ impl Printer<'_> {
 
     #[inline]
     pub fn spaces(&mut self, count: usize) {
-        self.out.resize(self.out.len() + count, b' ');
+        match count {
+            ..=16 => append_prefix(&[b' '; 16], count, &mut self.out),
+            _ => self.out.resize(self.out.len() + count, b' '),
+        }
     }
 
     #[inline]
@@ -88,15 +93,18 @@ impl Printer<'_> {
         self.text(entry.name());
         let mut outcome = instruction.result_type().map_or(Ok(()), |ty| self.id(ty));
         let mut printed = 0;
-        let walked = operands::walk(instruction, self.module, |operand| {
-            let result = if operand.kind == Kind::IdRef {
-                self.id(Id(operand.words[0]))
-            } else {
-                self.operand(instruction, operand)
-            };
-            outcome = outcome.and(result);
-            printed = operand.at + operand.words.len();
-        });
+        let walked = if has_only_ids(entry, instruction.inputs().len()) {
+            instruction.inputs().iter().for_each(|&id| outcome = outcome.and(self.id(Id(id))));
+            Ok(())
+        } else {
+            operands::walk(instruction, self.module, |operand| {
+                outcome = outcome.and(match operand.kind {
+                    Kind::IdRef => self.id(Id(operand.words[0])),
+                    _ => self.operand(instruction, operand),
+                });
+                printed = operand.at + operand.words.len();
+            })
+        };
         if let Err(malformed) = walked {
             self.raw(instruction.inputs_from(printed));
             return Err(Unprintable::Malformed(malformed));
@@ -113,7 +121,7 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, id: Id) -> Result<(), Unprintable> {
         self.out.push(b' ');
         self.colour(Colour::ID);
@@ -208,7 +216,10 @@ impl Printer<'_> {
     fn number(&mut self, ty: NumberType, words: &[u32]) {
         self.out.push(b' ');
         self.colour(Colour::NUMBER);
-        ty.print(words, &mut self.out);
+        match ty {
+            NumberType::WORD => print_word(words[0], &mut self.out),
+            _ => ty.print(words, &mut self.out),
+        }
         self.colour(Colour::PLAIN);
     }
 
@@ -218,4 +229,13 @@ impl Printer<'_> {
             print_integer(word, &mut self.out);
         }
     }
+}
+
+/// Whether `count` inputs are a well-formed list of ids, as those of most instructions are.
+#[inline]
+fn has_only_ids(entry: &Entry, count: usize) -> bool {
+    let Some((last, others)) = entry.inputs().split_last() else { return count == 0 };
+    let fits =
+        if last.quantifier == Quantifier::Any { count >= others.len() } else { count == others.len() + 1 };
+    fits && last.kind == Kind::IdRef && others.iter().all(|spec| spec.kind == Kind::IdRef)
 }

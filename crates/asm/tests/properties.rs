@@ -128,7 +128,7 @@ fn random_style(random: &mut Rng) -> Style {
 }
 
 fn text(words: &[u32], style: Style) -> Vec<u8> {
-    disassemble(&Module::from_words(words.to_vec()).unwrap(), style).unwrap().concat()
+    disassemble(&Module::from_words(words.to_vec()).unwrap(), style).unwrap()
 }
 
 #[test]
@@ -211,4 +211,29 @@ fn damaged_text_is_assembled_or_refused() {
         refused += usize::from(assemble_module(&text, options).is_err());
     }
     assert!(refused > 500);
+}
+
+#[test]
+fn a_text_that_is_assembled_in_parts_gives_the_same_result() {
+    let function = |number: usize| {
+        let (next, padding) = (number + 1, "-".repeat(2000));
+        format!(
+            "%f{number} = OpFunction %long None %f{next} ; {padding}
+             %{next} = OpFunctionCall %long %f{next} %early{}
+             OpSwitch %{next} %f0 -1 %f{number}\n",
+            number % 7
+        )
+    };
+    let functions: String = (0..1000).map(function).collect();
+    let texts = [
+        functions.clone(),
+        format!("{}%text = OpString \"\n{functions}\"", function(2000)),
+        format!("{}%int = OpTypeInt 32 1 %1000 = OpUndef %int\n{functions}", function(2000)),
+        functions + "OpMistake",
+    ];
+    for text in texts.map(|text| format!("OpName %early3 \"\" %long = OpTypeInt 64 1\n{text}")) {
+        let in_one_piece = assemble_module(text.as_bytes(), AssemblyOptions::default());
+        let in_one_piece = in_one_piece.map(|assembled| assembled.module.into_words());
+        assert!(assemble(text.as_bytes(), AssemblyOptions::default()) == in_one_piece);
+    }
 }

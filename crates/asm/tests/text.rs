@@ -18,7 +18,7 @@ fn listing(text: &str, adjust: impl Fn(&mut Style)) -> String {
     let mut style = Style::default();
     (style.no_header, style.no_indent) = (true, true);
     adjust(&mut style);
-    String::from_utf8(disassemble(&module(text), style).unwrap().concat()).unwrap()
+    String::from_utf8(disassemble(&module(text), style).unwrap()).unwrap()
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn sparse_ids_keep_their_numbers() {
     let text = "%4000000000 = OpTypeSampler\n";
     let options = AssemblyOptions { preserve_numeric_ids: true, ..AssemblyOptions::default() };
     let module = assemble_module(text.as_bytes(), options).unwrap().module;
-    assert!(disassemble(&module, Style::default()).unwrap().concat().ends_with(text.as_bytes()));
+    assert!(disassemble(&module, Style::default()).unwrap().ends_with(text.as_bytes()));
 }
 
 #[test]

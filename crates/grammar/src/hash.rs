@@ -20,7 +20,11 @@ pub fn value_slot(namespace: u16, value: u32) -> usize {
 pub fn name_slot(namespace: u16, name: impl AsRef<[u8]>) -> usize {
     let (words, rest) = name.as_ref().as_chunks();
     let state = words.iter().fold(namespace.into(), |state, word| mix(state, u64::from_le_bytes(*word)));
-    slot(mix(state, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))))
+    let rest = match name.as_ref().last_chunk() {
+        Some(&last) => u64::from_be_bytes(last) & ((1 << (8 * rest.len())) - 1),
+        None => rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    slot(mix(state, rest))
 }
 
 #[inline]
