@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
-use std::ops::Deref;
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use memmap2::MmapMut;
+use rayon::prelude::*;
 use spiracle_support::limits;
 use tempfile::NamedTempFile;
 
@@ -22,40 +21,17 @@ pub fn name(path: &Path) -> Cow<'_, str> {
     if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
-/// The size of a huge page. Filling a few of those is four times quicker than filling many small ones.
-const HUGE_PAGE: usize = 2 << 20;
+/// A file is read in stretches of this size, side by side. Most of the cost is in touching new memory.
+const STRETCH: usize = 2 << 20;
 
-/// A file's bytes.
-pub enum Contents {
-    Small(Vec<u8>),
-    Large(MmapMut, usize),
-}
-
-impl Deref for Contents {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Self::Small(bytes) => bytes,
-            Self::Large(memory, length) => &memory[..*length],
-        }
-    }
-}
-
-impl AsRef<[u8]> for Contents {
-    fn as_ref(&self) -> &[u8] {
-        self
-    }
-}
-
-pub fn read(path: &Path) -> Outcome<Contents> {
+pub fn read(path: &Path) -> Outcome<Vec<u8>> {
     try_read(path).map_err(|error| fail(Stop::BadInput, format_args!("cannot read {}: {error}", name(path))))
 }
 
-pub fn try_read(path: &Path) -> io::Result<Contents> {
+pub fn try_read(path: &Path) -> io::Result<Vec<u8>> {
     let limit = limits::FILE_BYTES as u64;
     let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));
-    let (mut source, size): (Box<dyn Read>, _) = if is_standard_stream(path) {
+    let (source, size): (Box<dyn Read>, _) = if is_standard_stream(path) {
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path)?;
@@ -66,20 +42,17 @@ pub fn try_read(path: &Path) -> io::Result<Contents> {
         return Err(too_large());
     }
     let size = size as usize;
-    if size >= HUGE_PAGE {
-        let mut memory = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
-        // It is only advice, which a kernel may not take.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        source.read_exact(&mut memory[..size])?;
-        return Ok(Contents::Large(memory, size));
+    if size > STRETCH {
+        let mut bytes = bytemuck::try_zeroed_vec(size).map_err(|()| io::ErrorKind::OutOfMemory)?;
+        bytes.par_chunks_mut(STRETCH).enumerate().try_for_each(|(index, stretch)| {
+            let mut file = File::open(path)?;
+            file.seek(SeekFrom::Start((index * STRETCH) as u64))?;
+            file.read_exact(stretch)
+        })?;
+        return Ok(bytes);
     }
     let mut bytes = Vec::with_capacity(size + 1);
-    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        Err(too_large())
-    } else {
-        Ok(Contents::Small(bytes))
-    }
+    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Writes a module in little-endian order.

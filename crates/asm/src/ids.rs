@@ -1,6 +1,6 @@
 //! Gives each `%name` its id, in the order of first mention.
 
-use std::sync::Arc;
+use std::hint::select_unpredictable;
 
 use spiracle_binary::Id;
 use spiracle_grammar::ExtInstSet;
@@ -23,7 +23,6 @@ pub(crate) enum Meaning {
     Set(Option<ExtInstSet>),
 }
 
-#[derive(Clone)]
 pub(crate) struct Ids<'t> {
     /// The slots of names that are small decimal numbers, as most are, by that number. Zero is none.
     by_number: Vec<u32>,
@@ -34,7 +33,6 @@ pub(crate) struct Ids<'t> {
 }
 
 /// How slots become ids.
-#[derive(Clone)]
 enum Numbering<'t> {
     Direct,
     Preserved(Preserved),
@@ -42,23 +40,22 @@ enum Numbering<'t> {
 }
 
 /// The state of `--preserve-numeric-ids`.
-#[derive(Clone)]
 struct Preserved {
     reserved: HashSet<u32>,
     by_slot: Vec<Id>,
     last_given: u32,
 }
 
-/// The slots that a later part of the text adds, whose ids depend on the parts before it.
-#[derive(Clone)]
+/// The slots of a later part of the text, whose ids depend on the parts before it.
+#[derive(Default)]
 struct Provisional<'t> {
-    preamble: Arc<Ids<'t>>,
-    first: u32,
-    /// For each new slot its number, or zero to take the next of `names`.
+    /// For each slot its number, or zero to take the next of `names`.
     numbers: Vec<u32>,
     names: Vec<&'t [u8]>,
-    /// Which of the part's words are such slots.
-    is_slot: Vec<bool>,
+    /// A bit for each of the part's words that is a slot.
+    is_slot: Vec<u64>,
+    /// The meanings that the part did not define itself.
+    context: Vec<Meaning>,
 }
 
 /// A valid name without its `%`.
@@ -81,55 +78,52 @@ impl<'t> Ids<'t> {
         }
     }
 
-    /// The ids of a later part of the text, to be given to [`Self::absorb`].
-    pub fn for_part(preamble: &Arc<Self>, text_length: usize) -> Self {
-        let first = preamble.meanings.len() as u32;
+    /// The ids of a later part of `text`, to be given to [`Self::absorb`].
+    pub fn for_part(text: &'t [u8]) -> Self {
         // Zeroed memory costs nothing until it is touched, and no word takes less than a byte of text.
-        let (by_number, is_slot) =
-            (vec![0; preamble.by_number.len() + text_length / 8], vec![false; text_length]);
-        let provisional = Provisional {
-            preamble: preamble.clone(),
-            first,
-            numbers: Vec::new(),
-            names: Vec::new(),
-            is_slot,
-        };
+        let provisional = Provisional { is_slot: vec![0; text.len() / 64 + 1], ..Provisional::default() };
         Self {
-            by_number,
-            number_limit: preamble.number_limit,
-            by_name: HashMap::default(),
-            meanings: preamble.meanings.clone(),
+            by_number: vec![0; text.len() / 32],
             numbering: Numbering::Provisional(provisional),
+            ..Self::new(text, false)
         }
     }
 
-    /// Takes in the names of the next part, and settles its words. It gives up if the part defines
-    /// an id again, because the part then misread what the id means.
-    pub fn absorb(&mut self, part: Self, words: &mut [u32]) -> Option<()> {
-        let Numbering::Provisional(Provisional { preamble, first, numbers, names, is_slot }) = part.numbering
-        else {
+    /// Marks where a part's own text begins, and its words start again.
+    pub fn end_context(&mut self) {
+        if let Numbering::Provisional(provisional) = &mut self.numbering {
+            provisional.is_slot.fill(0);
+            provisional.context.clone_from(&self.meanings);
+        }
+    }
+
+    pub fn known_count(&self) -> usize {
+        self.meanings.iter().filter(|&&meaning| meaning != Meaning::Unknown).count()
+    }
+
+    /// Takes in the names of the next part, and appends its words to `out`. It gives up if the part
+    /// defines an id again, because the part then misread what the id means.
+    pub fn absorb(&mut self, part: Self, words: &[u32], out: &mut Vec<u32>) -> Option<()> {
+        let Numbering::Provisional(Provisional { numbers, names, is_slot, context }) = part.numbering else {
             return None;
         };
         drop(part.by_number);
-        let mut names = names.into_iter();
-        let mut ids = Vec::with_capacity(part.meanings.len());
-        ids.extend(0..first);
-        for number in numbers {
-            ids.push(
-                if number == 0 { self.named_slot(names.next()?)? } else { self.numbered_slot(number) }.0,
-            );
-        }
-        for (index, (&id, meaning)) in ids.iter().zip(part.meanings).enumerate() {
-            let is_new = meaning != *preamble.meanings.get(index).unwrap_or(&Meaning::Unknown);
+        let (mut ids, mut names) = (numbers, names.into_iter());
+        for (index, (id, meaning)) in ids.iter_mut().zip(part.meanings.into_iter().skip(1)).enumerate() {
+            let slot = if *id == 0 { self.named_slot(names.next()?)? } else { self.numbered_slot(*id) };
+            let is_new = meaning != *context.get(index + 1).unwrap_or(&Meaning::Unknown);
             // From here on it matters only whether a meaning is known.
-            if is_new && std::mem::replace(self.meaning(Slot(id)), meaning) != Meaning::Unknown {
+            if is_new && std::mem::replace(self.meaning(slot), meaning) != Meaning::Unknown {
                 return None;
             }
+            *id = slot.0;
         }
-        for (word, is_slot) in words.iter_mut().zip(is_slot) {
-            let settled = ids[if is_slot { *word as usize } else { 0 }];
-            *word = if is_slot { settled } else { *word };
-        }
+        out.extend(words.iter().enumerate().map(|(at, &word)| {
+            let is_slot = is_slot[at / 64] >> (at % 64) & 1 == 1;
+            // Looking up every word spares a branch that cannot be predicted.
+            let id = ids.get(select_unpredictable(is_slot, word.wrapping_sub(1), 0) as usize);
+            select_unpredictable(is_slot, id.copied().unwrap_or(0), word)
+        }));
         Some(())
     }
 
@@ -165,18 +159,17 @@ impl<'t> Ids<'t> {
     }
 
     fn add(&mut self, name: Name<'t>) -> Slot {
-        let inherited = match &mut self.numbering {
-            Numbering::Direct => None,
-            Numbering::Preserved(preserved) => {
-                preserved.add(name);
-                None
+        match (&mut self.numbering, name) {
+            (Numbering::Direct, _) => {}
+            (Numbering::Preserved(preserved), _) => preserved.add(name),
+            (Numbering::Provisional(provisional), Name::Number(number)) => provisional.numbers.push(number),
+            (Numbering::Provisional(provisional), Name::Text(text)) => {
+                provisional.numbers.push(0);
+                provisional.names.push(text);
             }
-            Numbering::Provisional(provisional) => provisional.inherit_or_add(name),
-        };
-        let slot = inherited.unwrap_or_else(|| {
-            self.meanings.push(Meaning::Unknown);
-            Slot(self.meanings.len() as u32 - 1)
-        });
+        }
+        let slot = Slot(self.meanings.len() as u32);
+        self.meanings.push(Meaning::Unknown);
         match name {
             Name::Number(number) => {
                 if number as usize >= self.by_number.len() {
@@ -193,7 +186,7 @@ impl<'t> Ids<'t> {
     #[inline(always)]
     pub fn write(&mut self, slot: Slot, words: &mut Vec<u32>) {
         if let Numbering::Provisional(provisional) = &mut self.numbering {
-            provisional.is_slot[words.len()] = slot.0 >= provisional.first;
+            provisional.is_slot[words.len() / 64] |= 1 << (words.len() % 64);
         }
         words.push(self.id(slot).0);
     }
@@ -225,21 +218,6 @@ impl<'t> Ids<'t> {
             each(self.id(Slot(slot)), itoa::Buffer::new().format(number).as_bytes());
         }
         self.by_name.iter().for_each(|(name, &slot)| each(self.id(slot), name));
-    }
-}
-
-impl<'t> Provisional<'t> {
-    fn inherit_or_add(&mut self, name: Name<'t>) -> Option<Slot> {
-        let inherited = self.preamble.find(name);
-        match name {
-            _ if inherited.is_some() => {}
-            Name::Number(number) => self.numbers.push(number),
-            Name::Text(text) => {
-                self.numbers.push(0);
-                self.names.push(text);
-            }
-        }
-        inherited
     }
 }
 

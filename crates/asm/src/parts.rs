@@ -1,12 +1,12 @@
 //! Assembles the functions of a large text side by side.
 //!
-//! Ids are numbered in the order of first mention, so each later part numbers its new names on its
-//! own, and is renumbered when it is appended. The cuts are guesses, since `OpFunction` might be in
-//! a string. A wrong guess makes the part before it fail, and any failure means starting over in one
-//! piece, which also finds the first error.
+//! A later part first reads the module's imports and types, which decide how literals are read. Ids
+//! go by order of first mention, so it numbers its names on its own and is renumbered when appended.
+//!
+//! The cuts are guesses, since a landmark might be in a string. A wrong guess makes the stretch before
+//! it fail, and any failure means starting over in one piece, which also finds the first error.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use memchr::{memmem, memrchr};
 use spiracle_support::parallel;
@@ -18,50 +18,63 @@ use crate::ids::Ids;
 const PART_BYTES: usize = 1 << 19;
 /// Each part costs memory, and appending them is not parallel.
 const MOST_PARTS: usize = 4;
+const FUNCTION: &[u8] = b" = OpFunction ";
 
 pub(crate) fn assemble_in_parts(text: &[u8], options: AssemblyOptions) -> Option<Vec<u32>> {
     if text.len() < 2 * PART_BYTES || options.preserve_numeric_ids {
         return None;
     }
-    let preamble = next_function(text, 0)?;
-    let rest = text.len() - preamble;
-    let count = parallel::threads().min(rest / PART_BYTES).min(MOST_PARTS);
-    let mut cuts: Vec<_> =
-        (1..count).filter_map(|part| next_function(text, preamble + rest / count * part)).collect();
+    // The debug information and annotations between the first two can be long, and define nothing.
+    let imports_end = next_line_with(b"OpMemoryModel ", text, 0)?;
+    let types = next_line_with(b" = OpType", text, imports_end)?;
+    let functions = next_line_with(FUNCTION, text, types)?;
+
+    let count = parallel::threads().min(text.len() / PART_BYTES).min(MOST_PARTS);
+    let even_cuts = (1..count).map(|part| (text.len() / count * part).max(functions));
+    let mut cuts: Vec<_> = even_cuts.filter_map(|cut| next_line_with(FUNCTION, text, cut)).collect();
     cuts.push(text.len());
     cuts.dedup();
     let later: Vec<_> = cuts.windows(2).map(|ends| ends[0]..ends[1]).collect();
-    if later.is_empty() {
-        return None;
-    }
 
-    let mut whole = Assembler::new(text, options);
-    whole.read(&text[..preamble], |_, _| {}).ok()?;
-    let shared = Arc::new(whole.ids.clone());
-    let read_part = |(): &mut (), part: &Range<usize>| {
-        let mut assembler = Assembler::for_part(Ids::for_part(&shared, part.len()), part.len());
-        assembler.read(&text[part.clone()], |_, _| {}).ok().map(|()| assembler)
+    let read_first_part = || {
+        let mut first = Assembler::new(text, options);
+        read(&mut first, text, 0..imports_end)?;
+        let known = first.ids.known_count();
+        read(&mut first, text, imports_end..types).filter(|()| first.ids.known_count() == known)?;
+        read(&mut first, text, types..functions)?;
+        read(&mut first, text, functions..cuts[0]).map(|()| first)
     };
-    let (first, parts) = parallel::join(
-        text.len(),
-        || whole.read(&text[preamble..cuts[0]], |_, _| {}),
-        || parallel::map(&later, text.len(), || (), read_part),
-    );
-    first.ok()?;
-    drop(shared);
+    let read_later_part = |(): &mut (), own: &Range<usize>| {
+        let mut part = Assembler::for_part(Ids::for_part(text), own.len());
+        read(&mut part, text, 0..imports_end)?;
+        read(&mut part, text, types..functions)?;
+        part.words.clear();
+        part.ids.end_context();
+        read(&mut part, text, own.clone()).map(|()| part)
+    };
+    let (first, parts) = parallel::join(text.len(), read_first_part, || {
+        parallel::map(&later, text.len(), || (), read_later_part)
+    });
+    let mut whole = first?;
     for part in parts {
-        let Assembler { ids, mut words, .. } = part?;
-        whole.ids.absorb(ids, &mut words)?;
-        whole.words.append(&mut words);
+        let Assembler { ids, words, .. } = part?;
+        whole.ids.absorb(ids, &words, &mut whole.words)?;
     }
     whole.finish().ok()?;
     Some(whole.words)
 }
 
-/// The start of the first line after `from` that seems to begin a function.
-fn next_function(text: &[u8], from: usize) -> Option<usize> {
-    let at = from + memmem::find(&text[from..], b" = OpFunction ")?;
-    let start = memrchr(b'\n', &text[..at])? + 1;
-    let name = text[start..at].trim_ascii_start().strip_prefix(b"%")?;
-    (!name.iter().any(u8::is_ascii_whitespace)).then_some(start)
+fn read<'t>(assembler: &mut Assembler<'t>, text: &'t [u8], stretch: Range<usize>) -> Option<()> {
+    assembler.read(text.get(stretch)?, |_, _| {}).ok()
+}
+
+/// The start of the next line that has `landmark` after at most a result's name.
+fn next_line_with(landmark: &[u8], text: &[u8], from: usize) -> Option<usize> {
+    let at = from + memmem::find(&text[from..], landmark)?;
+    let start = memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
+    match text[start..at].trim_ascii_start() {
+        [] if landmark.starts_with(b"Op") => Some(start),
+        [b'%', name @ ..] if !name.iter().any(u8::is_ascii_whitespace) => Some(start),
+        _ => None,
+    }
 }

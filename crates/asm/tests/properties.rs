@@ -231,7 +231,9 @@ fn a_text_that_is_assembled_in_parts_gives_the_same_result() {
         format!("{}%int = OpTypeInt 32 1 %1000 = OpUndef %int\n{functions}", function(2000)),
         functions + "OpMistake",
     ];
-    for text in texts.map(|text| format!("OpName %early3 \"\" %long = OpTypeInt 64 1\n{text}")) {
+    for text in texts.map(|text| {
+        format!("OpMemoryModel Logical Simple\nOpName %early3 \"\"\n%long = OpTypeInt 64 1\n{text}")
+    }) {
         let in_one_piece = assemble_module(text.as_bytes(), AssemblyOptions::default());
         let in_one_piece = in_one_piece.map(|assembled| assembled.module.into_words());
         assert!(assemble(text.as_bytes(), AssemblyOptions::default()) == in_one_piece);
