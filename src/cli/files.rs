@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::io::{self, IsTerminal, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 
-use rayon::prelude::*;
+use filebuffer::FileBuffer;
 use spiracle_support::limits;
 use tempfile::NamedTempFile;
 
@@ -21,14 +22,37 @@ pub fn name(path: &Path) -> Cow<'_, str> {
     if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
-/// A file is read in stretches of this size, side by side. Most of the cost is in touching new memory.
-const STRETCH: usize = 2 << 20;
+/// From this size on, a file is mapped. Copying it into new memory would take a fifth of a whole run.
+const WORTH_MAPPING: usize = 1 << 20;
 
-pub fn read(path: &Path) -> Outcome<Vec<u8>> {
+/// A file's bytes.
+pub enum Contents {
+    Copied(Vec<u8>),
+    Mapped(FileBuffer),
+}
+
+impl Deref for Contents {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Copied(bytes) => bytes,
+            Self::Mapped(bytes) => bytes,
+        }
+    }
+}
+
+impl AsRef<[u8]> for Contents {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+pub fn read(path: &Path) -> Outcome<Contents> {
     try_read(path).map_err(|error| fail(Stop::BadInput, format_args!("cannot read {}: {error}", name(path))))
 }
 
-pub fn try_read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn try_read(path: &Path) -> io::Result<Contents> {
     let limit = limits::FILE_BYTES as u64;
     let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));
     let (source, size): (Box<dyn Read>, _) = if is_standard_stream(path) {
@@ -42,17 +66,18 @@ pub fn try_read(path: &Path) -> io::Result<Vec<u8>> {
         return Err(too_large());
     }
     let size = size as usize;
-    if size > STRETCH {
-        let mut bytes = bytemuck::try_zeroed_vec(size).map_err(|()| io::ErrorKind::OutOfMemory)?;
-        bytes.par_chunks_mut(STRETCH).enumerate().try_for_each(|(index, stretch)| {
-            let mut file = File::open(path)?;
-            file.seek(SeekFrom::Start((index * STRETCH) as u64))?;
-            file.read_exact(stretch)
-        })?;
-        return Ok(bytes);
+    if size >= WORTH_MAPPING
+        && let Ok(mapped) = FileBuffer::open(path)
+    {
+        return Ok(Contents::Mapped(mapped));
     }
-    let mut bytes = Vec::with_capacity(size + 1);
-    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size + 1)?;
+    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(Contents::Copied(bytes))
+    }
 }
 
 /// Writes a module in little-endian order.

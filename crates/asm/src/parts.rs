@@ -17,7 +17,7 @@ use crate::ids::Ids;
 /// Less text than this is not worth a thread.
 const PART_BYTES: usize = 1 << 19;
 /// Each part costs memory, and appending them is not parallel.
-const MOST_PARTS: usize = 4;
+const MOST_PARTS: usize = 3;
 const FUNCTION: &[u8] = b" = OpFunction ";
 
 pub(crate) fn assemble_in_parts(text: &[u8], options: AssemblyOptions) -> Option<Vec<u32>> {
