@@ -26,7 +26,6 @@ pub fn subcommand_for(program: &Path) -> Option<&'static str> {
     TOOLS.iter().find(|(tool, _)| name == *tool).map(|&(_, subcommand)| subcommand)
 }
 
-/// Make links named mlir-opt, mlir-translate, llc, spirv-val, spirv-as and spirv-dis that act as those tools
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spiracle aliases tools && PATH=$PWD/tools:$PATH make")]
 pub struct Arguments {

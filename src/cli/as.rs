@@ -7,7 +7,6 @@ use spiracle::{AssembleOptions, Input, TargetEnv};
 use crate::report::Reporter;
 use crate::{Outcome, files};
 
-/// Assemble SPIR-V text into a binary, like spirv-as
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spiracle as --target-env vulkan1.1 shader.spvasm -o shader.spv")]
 pub struct Arguments {

@@ -7,7 +7,6 @@ use spiracle::Input;
 use crate::report::Reporter;
 use crate::{Outcome, files};
 
-/// Draw control flow as a Graphviz graph, with dashed merge edges and dotted continue edges
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spiracle cfg shader.spv --function main | dot -Tsvg > main.svg")]
 pub struct Arguments {

@@ -18,7 +18,6 @@ Examples:
   spiracle compile kernel.ll --emit spvasm
   spiracle compile kernels/*.bc --out-dir build";
 
-/// Compile MLIR, LLVM IR or SPIR-V to a complete, valid SPIR-V binary
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -6,7 +6,6 @@ use clap::CommandFactory;
 
 use crate::{Command, Outcome, files};
 
-/// Print the completion script for a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(spiracle completions bash)")]
 pub struct Arguments {

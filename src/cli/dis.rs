@@ -8,7 +8,6 @@ use spiracle::{DisassembleOptions, Input};
 use crate::report::Reporter;
 use crate::{Outcome, files};
 
-/// Disassemble a SPIR-V binary into text, like spirv-dis
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spiracle dis --nested-indent --comment shader.spv")]
 pub struct Arguments {

@@ -26,14 +26,22 @@ Exit status: 0 for success, 1 for bad input, 2 for bad usage.";
 /// A SPIR-V compiler toolkit.
 #[derive(Parser)]
 #[command(name = "spiracle", bin_name = "spiracle", version, propagate_version = true, after_help = EXAMPLES)]
-#[command(args_override_self = true)]
+// Only the chosen subcommand's flags are built, so its summary must be on its variant here.
+#[command(defer = true, args_override_self = true)]
 enum Command {
+    /// Compile MLIR, LLVM IR or SPIR-V to a complete, valid SPIR-V binary
     Compile(compile::Arguments),
+    /// Assemble SPIR-V text into a binary, like spirv-as
     As(r#as::Arguments),
+    /// Disassemble a SPIR-V binary into text, like spirv-dis
     Dis(dis::Arguments),
+    /// List the least version, capabilities and extensions that a module needs, and why
     Requirements(requirements::Arguments),
+    /// Draw control flow as a Graphviz graph, with dashed merge edges and dotted continue edges
     Cfg(cfg::Arguments),
+    /// Make links named mlir-opt, mlir-translate, llc, spirv-val, spirv-as and spirv-dis that act as those tools
     Aliases(aliases::Arguments),
+    /// Print the completion script for a shell
     Completions(completions::Arguments),
 }
 

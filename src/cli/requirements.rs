@@ -7,7 +7,6 @@ use spiracle::Input;
 use crate::report::Reporter;
 use crate::{Outcome, files};
 
-/// List the least version, capabilities and extensions that a module needs, and why
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spiracle requirements shader.spv")]
 pub struct Arguments {
