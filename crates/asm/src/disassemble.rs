@@ -178,6 +178,7 @@ impl Listing<'_> {
             ) if self.style.unknown_opcodes => {
                 self.printer.spaces(self.margin());
                 self.printer.unknown(instruction);
+                self.comments.last_column = 0;
                 self.printer.text("  ; note: ID bound may be incorrect after reassembly");
                 return Ok(());
             }
