@@ -5,8 +5,10 @@ use spiracle_binary::Module;
 use spiracle_binary::requirements::{self, Completion};
 use spiracle_rules::Allowance;
 
+use crate::validate::validate_module;
 use crate::{
-    Diagnostic, DisassembleOptions, Disassembly, Errors, Input, InputKind, Place, TargetEnv, assembly,
+    Diagnostic, DisassembleOptions, Disassembly, Errors, Input, InputKind, Place, TargetEnv, ValidateOptions,
+    assembly,
 };
 
 /// How to [`compile`].
@@ -15,6 +17,8 @@ use crate::{
 pub struct CompileOptions {
     /// The environment that the module must suit.
     pub target_env: TargetEnv,
+    /// Whether to return the module without validating it.
+    pub skip_validation: bool,
 }
 
 /// A finished module.
@@ -46,12 +50,15 @@ impl Compiled {
     }
 }
 
-/// Compiles `input` to a module that declares the version, capabilities, extensions and interface
+/// Compiles `input` to a valid module that declares the version, capabilities, extensions and interface
 /// variables that it uses.
 pub fn compile(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
-    let Lowered { module, .. } = lower(input, options)?;
+    let Lowered { module, names } = lower(input, options)?;
     let (module, completion) =
         requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
+    if !options.skip_validation {
+        validate_module(&module, names.as_ref(), &ValidateOptions::new(options.target_env))?;
+    }
     Ok(Compiled { module, completion })
 }
 

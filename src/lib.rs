@@ -9,6 +9,7 @@ mod compile;
 mod errors;
 mod input;
 mod requirements;
+mod validate;
 
 pub use assembly::{
     AssembleOptions, DisassembleOptions, Disassembly, assemble, control_flow_graph, disassemble,
@@ -20,3 +21,4 @@ pub use input::{Input, InputKind};
 pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};
+pub use validate::{DescriptorLayout, Limits, ValidateOptions, validate, validate_words};

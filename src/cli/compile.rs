@@ -36,6 +36,9 @@ pub struct Arguments {
     /// The environment that the module must suit, such as vulkan1.3 [default: any SPIR-V]
     #[arg(long, value_name = "ENV")]
     target_env: Option<TargetEnv>,
+    /// Write the module without validating it
+    #[arg(long)]
+    no_validate: bool,
     /// Do not say what was added to the module's declarations
     #[arg(short, long)]
     quiet: bool,
@@ -71,6 +74,7 @@ impl Arguments {
     fn options(&self) -> CompileOptions {
         let mut options = CompileOptions::default();
         options.target_env = self.target_env.unwrap_or_default();
+        options.skip_validation = self.no_validate;
         options
     }
 

@@ -9,6 +9,7 @@ mod dis;
 mod files;
 mod report;
 mod requirements;
+mod val;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -31,6 +32,8 @@ Exit status: 0 for success, 1 for bad input, 2 for bad usage.";
 enum Command {
     /// Compile MLIR, LLVM IR or SPIR-V to a complete, valid SPIR-V binary
     Compile(compile::Arguments),
+    /// Check SPIR-V binaries or assembly text against the rules of SPIR-V and of an environment, like spirv-val
+    Val(val::Arguments),
     /// Assemble SPIR-V text into a binary, like spirv-as
     As(r#as::Arguments),
     /// Disassemble a SPIR-V binary into text, like spirv-dis
@@ -62,6 +65,7 @@ type Outcome<T = ()> = Result<T, Stop>;
 fn main() -> ExitCode {
     let outcome = match Command::parse_from(arguments()) {
         Command::Compile(arguments) => arguments.run(),
+        Command::Val(arguments) => arguments.run(),
         Command::As(arguments) => arguments.run(),
         Command::Dis(arguments) => arguments.run(),
         Command::Requirements(arguments) => arguments.run(),

@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod grammar;
+mod mutate;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ enum Task {
         /// The folder with `spirv.core.grammar.json`, the `extinst.*` files and `spir-v.xml`.
         folder: PathBuf,
     },
+    Mutate(mutate::Arguments),
 }
 
 fn workspace_root() -> PathBuf {
@@ -21,6 +23,7 @@ fn workspace_root() -> PathBuf {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Mutate(arguments) => arguments.run(),
         Task::Grammar { folder } => {
             grammar::generate(&folder, &workspace_root().join("crates/grammar/src/generated"))
         }

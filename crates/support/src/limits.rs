@@ -11,3 +11,6 @@ pub const CONSTANT_ELEMENTS: u64 = 1 << 24;
 
 /// The longest friendly name in assembly text. An id whose name is longer goes by its number.
 pub const FRIENDLY_NAME_BYTES: usize = 1 << 13;
+
+/// The most decorations that the decoration groups of one module may expand to.
+pub const GROUP_DECORATIONS: usize = 1 << 20;

@@ -17,11 +17,11 @@ pub fn threads() -> usize {
 ///
 /// `scratch` makes the reusable state of a run of items. A result must not depend on what earlier
 /// items left in it.
-pub fn map<T: Sync, S, R: Send>(
-    items: &[T],
+pub fn map<'a, T: Sync, S, R: Send>(
+    items: &'a [T],
     instructions: usize,
     scratch: impl Fn() -> S + Sync + Send,
-    each: impl Fn(&mut S, &T) -> R + Sync + Send,
+    each: impl Fn(&mut S, &'a T) -> R + Sync + Send,
 ) -> Vec<R> {
     if instructions < WORTH_THREADS || items.len() < 2 {
         let mut state = scratch();

@@ -1,0 +1,60 @@
+//! The SPIR-V validator.
+//!
+//! Validation has four steps:
+//!
+//! 1. [`model`] indexes the module once: ids, types, decorations, functions and entry points.
+//! 2. The declarations are checked in order, for their [`structure`] and by the rules of their
+//!    opcodes in [`instructions`].
+//! 3. Each function is checked likewise, on its own and in parallel.
+//! 4. The rules in [`whole`] relate distant parts of the module to each other.
+//!
+//! Every step goes on after an error, unless the module's outline or declarations cannot be read.
+
+#[macro_use]
+mod fault;
+mod instructions;
+mod model;
+mod options;
+mod report;
+mod structure;
+mod whole;
+
+use spiracle_binary::{Id, Module};
+use spiracle_support::{Diagnostic, parallel};
+
+use fault::Faults;
+use model::Context;
+pub use options::{DescriptorLayout, Limits, Options};
+use structure::Checker;
+
+/// Every independent error of `module`, in the order of its instructions. A valid module has none.
+pub fn validate(module: &Module, options: &Options) -> Vec<Diagnostic> {
+    validate_named(module, options, &|_| None)
+}
+
+/// [`validate`] for a module whose ids have names in the user's text.
+pub fn validate_named(
+    module: &Module,
+    options: &Options,
+    name_of: &dyn Fn(Id) -> Option<String>,
+) -> Vec<Diagnostic> {
+    let cx = Context::new(module, options);
+    let faults = find_faults(&cx);
+    report::diagnostics(&cx, faults, name_of)
+}
+
+fn find_faults(cx: &Context<'_>) -> Faults {
+    let mut faults = Faults::default();
+    if !structure::check_declarations(cx, &mut faults) {
+        return faults;
+    }
+    let size = cx.module.instruction_count() as usize;
+    let bodies = parallel::map(&cx.functions, size, || Checker::new(cx), Checker::function);
+    let mut uses = Vec::with_capacity(bodies.len());
+    for (found, used) in bodies {
+        faults.append(found);
+        uses.push(used);
+    }
+    whole::check(cx, &uses, &mut faults);
+    faults
+}

@@ -1,0 +1,123 @@
+//! Every decoration of the module in one sorted table, with groups applied to their targets.
+
+use spiracle_binary::{Id, Instruction, InstructionIndex};
+use spiracle_grammar::{Decoration, Op};
+use spiracle_support::{HashMap, limits};
+
+/// One decoration on an id, or on a member of a struct.
+#[derive(Clone, Copy, Debug)]
+pub struct Decorated<'m> {
+    pub target: Id,
+    pub member: Option<u32>,
+    pub kind: Decoration,
+    pub parameters: &'m [u32],
+    /// The instruction that applies it.
+    pub index: InstructionIndex,
+}
+
+impl Decorated<'_> {
+    /// The first parameter.
+    pub fn value<T: From<u32>>(&self) -> T {
+        self.parameters.first().copied().unwrap_or(0).into()
+    }
+
+    fn key(&self) -> (Id, Option<u32>, Decoration) {
+        (self.target, self.member, self.kind)
+    }
+}
+
+pub struct Decorations<'m> {
+    rows: Vec<Decorated<'m>>,
+    /// The instruction at which groups expanded past [`limits::GROUP_DECORATIONS`].
+    pub overflow: Option<InstructionIndex>,
+}
+
+impl<'m> Decorations<'m> {
+    pub(super) fn new(instructions: impl Iterator<Item = Instruction<'m>>) -> Self {
+        let mut table = Self { rows: Vec::new(), overflow: None };
+        let mut group_uses = Vec::new();
+        for instruction in instructions {
+            let member = match instruction.op() {
+                Op::Decorate | Op::DecorateId | Op::DecorateString => None,
+                Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
+                    Some(instruction.input(1))
+                }
+                Op::GroupDecorate | Op::GroupMemberDecorate => {
+                    group_uses.push(instruction);
+                    continue;
+                }
+                _ => continue,
+            };
+            let at = 1 + usize::from(member.is_some());
+            table.rows.push(Decorated {
+                target: instruction.input(0),
+                member,
+                kind: instruction.input(at),
+                parameters: instruction.inputs_from(at + 1),
+                index: instruction.index(),
+            });
+        }
+        if !group_uses.is_empty() {
+            table.apply_groups(&group_uses);
+        }
+        table.rows.sort_by_key(Decorated::key);
+        table
+    }
+
+    fn apply_groups(&mut self, uses: &[Instruction<'m>]) {
+        let mut groups: HashMap<Id, Vec<Decorated<'m>>> = HashMap::default();
+        self.rows.iter().for_each(|row| groups.entry(row.target).or_default().push(*row));
+        let limit = self.rows.len() + limits::GROUP_DECORATIONS;
+        for instruction in uses {
+            let (index, step) =
+                (instruction.index(), if instruction.op() == Op::GroupDecorate { 1 } else { 2 });
+            let Some(group) = groups.get(&instruction.input::<Id>(0)) else { continue };
+            for words in instruction.inputs_from(1).chunks_exact(step) {
+                if self.rows.len() + group.len() > limit {
+                    self.overflow = Some(index);
+                    return;
+                }
+                let (target, member) = (Id(words[0]), words.get(1).copied());
+                self.rows.extend(group.iter().map(|row| Decorated { target, member, index, ..*row }));
+            }
+        }
+    }
+
+    /// Sorted by target, then member, then kind.
+    pub fn all(&self) -> &[Decorated<'m>] {
+        &self.rows
+    }
+
+    pub fn of_kind(&self, kind: Decoration) -> impl Iterator<Item = &Decorated<'m>> {
+        self.rows.iter().filter(move |row| row.kind == kind)
+    }
+
+    /// The decorations of `target` and of its members.
+    pub fn within(&self, target: Id) -> &[Decorated<'m>] {
+        let rest = &self.rows[self.rows.partition_point(|row| row.target < target)..];
+        &rest[..rest.partition_point(|row| row.target == target)]
+    }
+
+    pub fn find(&self, target: Id, member: Option<u32>, kind: Decoration) -> Option<&Decorated<'m>> {
+        let key = (target, member, kind);
+        self.rows.get(self.rows.partition_point(|row| row.key() < key)).filter(|row| row.key() == key)
+    }
+
+    pub fn has(&self, target: Id, kind: Decoration) -> bool {
+        self.find(target, None, kind).is_some()
+    }
+
+    /// The first parameter of a decoration on `target` itself.
+    pub fn value<T: From<u32>>(&self, target: Id, kind: Decoration) -> Option<T> {
+        self.find(target, None, kind).map(Decorated::value)
+    }
+
+    pub fn member_value(&self, target: Id, member: usize, kind: Decoration) -> Option<u32> {
+        self.find(target, Some(member as u32), kind).map(Decorated::value)
+    }
+
+    /// Whether `target` or one of its members has the decoration.
+    pub fn has_within(&self, target: Id, kind: Decoration) -> bool {
+        self.within(target).iter().any(|row| row.kind == kind)
+    }
+}

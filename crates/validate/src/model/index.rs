@@ -1,0 +1,221 @@
+//! Builds the [`Context`] in one sweep over the instructions.
+
+use spiracle_binary::{Id, Instruction, Module};
+use spiracle_grammar::{Capability, Decoration, Extension, Op, OpClass, StorageClass};
+use spiracle_rules::Features;
+
+use super::decorations::Decorations;
+use super::types::TypeInfo;
+use super::{Context, Def, EntryPoint, Function, Holds, Role, Stages, class_of, is_type, is_variable};
+use crate::Options;
+
+impl<'m> Context<'m> {
+    pub fn new(module: &'m Module, options: &'m Options) -> Self {
+        // Types depend on capabilities and decorations, which a well-ordered module declares first.
+        let is_preamble = |instruction: &Instruction<'_>| {
+            use OpClass::{Annotation, Debug, Extension, ModeSetting};
+            let op = instruction.op();
+            matches!(class_of(op), ModeSetting | Extension | Debug | Annotation)
+                || op == Op::SamplerImageAddressingModeNV
+                || (Op::AliasDomainDeclINTEL..=Op::AliasScopeListDeclINTEL).contains(&op)
+        };
+        let preamble = module.instructions().take_while(is_preamble);
+        let mut cx = Self {
+            module,
+            options,
+            features: Features::new(module.version()),
+            extensions: Default::default(),
+            is_vulkan: options.target_env.is_vulkan(),
+            is_opencl: options.target_env.is_opencl(),
+            is_shader: false,
+            addressing: Default::default(),
+            memory_model: Default::default(),
+            decorations: Decorations::new(preamble.clone()),
+            entry_points: Vec::new(),
+            entry_models: Default::default(),
+            modes: Default::default(),
+            functions: Vec::new(),
+            calls: Vec::new(),
+            globals: Vec::new(),
+            forward_pointers: Default::default(),
+            non_semantic_sets: Default::default(),
+            redefinitions: Vec::new(),
+            graph: Id(0),
+            handle_width: 0,
+            stages: Stages::NONE,
+            has_encoded_floats: false,
+            defs: vec![Def::UNDEFINED; module.id_count()],
+            types: vec![TypeInfo::default()],
+        };
+        preamble.for_each(|instruction| cx.read_setting(instruction));
+        cx.is_shader = cx.has(Capability::Shader);
+        let mut next = 0;
+        while next < module.instruction_count() {
+            let instruction = module.instruction(spiracle_binary::InstructionIndex(next));
+            next = if instruction.op() == Op::Function {
+                cx.index_function(instruction)
+            } else {
+                cx.index_declaration(instruction);
+                next + 1
+            };
+        }
+        cx.mark_rounded_conversions();
+        cx.spread_stages();
+        cx
+    }
+
+    fn read_setting(&mut self, instruction: Instruction<'m>) {
+        let op = instruction.op();
+        // The conditional forms start with one more operand.
+        let first = usize::from(matches!(
+            op,
+            Op::ConditionalCapabilityINTEL | Op::ConditionalExtensionINTEL | Op::ConditionalEntryPointINTEL
+        ));
+        match op {
+            Op::Capability | Op::ConditionalCapabilityINTEL => {
+                self.features.add_capability(instruction.input(first));
+            }
+            Op::Extension | Op::ConditionalExtensionINTEL => {
+                let name = instruction.string(first).0;
+                if let Some(extension) = Extension::from_name(&name) {
+                    self.features.add_extension(extension);
+                }
+                self.extensions.insert(name);
+            }
+            Op::ExtInstImport if instruction.string(0).0.starts_with("NonSemantic.") => {
+                self.non_semantic_sets.extend(instruction.result());
+            }
+            Op::SamplerImageAddressingModeNV => self.handle_width = instruction.input(0),
+            Op::MemoryModel => {
+                (self.addressing, self.memory_model) = (instruction.input(0), instruction.input(1));
+            }
+            Op::EntryPoint | Op::ConditionalEntryPointINTEL => {
+                let (model, function) = (instruction.input(first), instruction.input(first + 1));
+                let (name, interface) = instruction.string(first + 2);
+                self.entry_points.push(EntryPoint {
+                    index: instruction.index(),
+                    model,
+                    function,
+                    name,
+                    interface,
+                });
+                *self.entry_models.entry(function).or_default() |= Stages::of(model);
+            }
+            Op::ExecutionMode | Op::ExecutionModeId => {
+                self.modes.entry((instruction.input(0), instruction.input(1))).or_insert(instruction);
+            }
+            _ => {}
+        }
+    }
+
+    fn index_declaration(&mut self, instruction: Instruction<'m>) {
+        let op = instruction.op();
+        let Some(id) = instruction.result() else {
+            if op == Op::TypeForwardPointer {
+                self.forward_pointers.insert(instruction.input(0));
+            }
+            return;
+        };
+        if is_type(op) {
+            let mut info = TypeInfo::new(self, instruction);
+            info.value_role = self.role_of_values(&info);
+            self.has_encoded_floats |= info.encoding.is_some();
+            self.define(instruction, self.types.len(), Role::TYPE);
+            self.types.push(info);
+        } else if is_variable(op)
+            || op != Op::DecorationGroup && self.decorations.has(id, Decoration::BuiltIn)
+        {
+            self.define(instruction, self.globals.len(), Role::GLOBAL);
+            self.globals.push(id);
+        } else {
+            self.graph = if op == Op::GraphARM { id } else { self.graph };
+            self.define(
+                instruction,
+                self.graph.index(),
+                Role::NON_SEMANTIC.when(self.is_non_semantic(instruction)),
+            );
+        }
+    }
+
+    fn role_of_values(&self, ty: &TypeInfo<'_>) -> Role {
+        match ty.storage_class() {
+            Some(StorageClass::PhysicalStorageBuffer) => Role::NONE,
+            Some(_) => Role::LOGICAL_POINTER.when(self.is_logical()),
+            None => Role::NARROW.when(self.is_shader && ty.holds.any(Holds::STORAGE_ONLY)),
+        }
+    }
+
+    /// Returns the index after the function's last instruction.
+    fn index_function(&mut self, head: Instruction<'m>) -> u32 {
+        self.define(head, self.functions.len(), Role::FUNCTION);
+        let (start, first_call) = (head.index().0, self.calls.len());
+        let (mut end, mut block) = (self.module.instruction_count(), Def::NO_BLOCK);
+        for instruction in self.module.instructions_in(start + 1..end) {
+            let mut role = Role::NONE;
+            match instruction.op() {
+                Op::Label => block = block.wrapping_add(1),
+                Op::FunctionCall => self.calls.push(instruction),
+                Op::SampledImage => role = Role::SAMPLED_IMAGE,
+                Op::ExtInst => role = Role::NON_SEMANTIC.when(self.is_non_semantic(instruction)),
+                Op::FunctionEnd => {
+                    end = instruction.index().0 + 1;
+                    break;
+                }
+                _ => {}
+            }
+            self.define(instruction, block as usize, role);
+        }
+        self.functions.push(Function {
+            id: head.result().unwrap_or_default(),
+            range: start..end,
+            block_count: block.wrapping_add(1),
+            calls: first_call..self.calls.len(),
+            stages: Stages::NONE,
+        });
+        end
+    }
+
+    #[inline(always)]
+    fn define(&mut self, instruction: Instruction<'m>, number: usize, role: Role) {
+        let Some(id) = instruction.result() else { return };
+        if self.defs[id.index()].exists() {
+            return self.redefinitions.push(instruction.index());
+        }
+        let type_row = match instruction.result_type().map(|ty| self.def(ty)) {
+            Some(ty) if ty.role.any(Role::TYPE) => ty.number,
+            _ => 0,
+        };
+        let is_untyped = instruction.result_type().is_none() && role != Role::TYPE;
+        self.defs[id.index()] = Def {
+            index: instruction.index(),
+            type_row,
+            number: number as u32,
+            opcode: instruction.op().0 as u16,
+            role: role | self.types[type_row as usize].value_role | Role::UNTYPED.when(is_untyped),
+        };
+    }
+
+    fn mark_rounded_conversions(&mut self) {
+        let rounded = self.decorations.of_kind(Decoration::FPRoundingMode).filter(|_| self.is_shader);
+        for Id(target) in rounded.map(|decorated| decorated.target) {
+            if let Some(def) = self.defs.get_mut(target as usize).filter(|def| def.op() == Op::FConvert) {
+                def.role |= Role::ROUNDED;
+            }
+        }
+    }
+
+    /// Passes each entry point's stage down the call graph. A function is revisited only when its set grows.
+    fn spread_stages(&mut self) {
+        let roots = self.entry_points.iter().filter_map(|entry_point| {
+            Some((self.function_number(entry_point.function)?, Stages::of_entry_point(self, entry_point)))
+        });
+        let mut pending: Vec<_> = roots.collect();
+        while let Some((function, stages)) = pending.pop() {
+            if stages.without(self.functions[function].stages) != Stages::NONE {
+                self.functions[function].stages |= stages;
+                self.stages |= stages;
+                pending.extend(self.callees(function).map(|callee| (callee, stages)));
+            }
+        }
+    }
+}

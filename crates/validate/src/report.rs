@@ -1,0 +1,146 @@
+//! Turns faults into diagnostics: drops the echoes, names the ids and finds the source lines.
+
+use std::cell::OnceCell;
+
+use spiracle_binary::{Id, Instruction, InstructionIndex, operands};
+use spiracle_grammar::{Category, Entry, ExtInstSet, Op, ShaderDebugOp};
+use spiracle_support::{Diagnostic, HashMap, HashSet, Place, Position};
+
+use crate::fault::{Fault, Faults, Nature};
+use crate::model::Context;
+
+pub fn diagnostics(
+    cx: &Context<'_>,
+    Faults(mut faults): Faults,
+    name_of: &dyn Fn(Id) -> Option<String>,
+) -> Vec<Diagnostic> {
+    if faults.is_empty() {
+        return Vec::new();
+    }
+    faults.sort_by_key(|fault| fault.at);
+    let mut echoes = Echoes::default();
+    faults.retain(|fault| !echoes.is_echo(cx, fault));
+
+    let shown = cx.options.max_errors.clamp(1, faults.len());
+    let mut wording = Wording { cx, name_of, debug_names: OnceCell::new(), line: None, scanned: 0 };
+    let mut diagnostics: Vec<_> = faults[..shown].iter().map(|fault| wording.diagnostic(fault)).collect();
+    if shown < faults.len() {
+        let note = format!("{} of {} errors are not shown", faults.len() - shown, faults.len());
+        let last = diagnostics.pop().map(|last| last.with_note(Place::Whole, note));
+        diagnostics.extend(last);
+    }
+    diagnostics
+}
+
+/// Recognizes the faults that add nothing to those before them.
+#[derive(Default)]
+struct Echoes {
+    /// Ids whose definitions broke a rule of their opcode.
+    broken: HashSet<Id>,
+    said: HashSet<(Option<InstructionIndex>, String)>,
+}
+
+impl Echoes {
+    fn is_echo(&mut self, cx: &Context<'_>, fault: &Fault) -> bool {
+        let mut follows = false;
+        if let (Nature::OfOperands, Some(index)) = (fault.nature, fault.at) {
+            let instruction = cx.module.instruction(index);
+            let is_broken = |id| self.broken.contains(&id) || self.broken.contains(&cx.type_of(id).id);
+            follows = instruction.result_type().is_some_and(is_broken);
+            // An instruction that reached the rules of its opcode is well formed.
+            let _ = operands::walk(instruction, cx.module, |operand| {
+                follows |= operand.kind.category() == Category::Id && is_broken(Id(operand.words[0]));
+            });
+            self.broken.extend(instruction.result());
+        }
+        let place = fault.at.filter(|_| fault.nature != Nature::Recurring);
+        follows || !self.said.insert((place, fault.message.clone()))
+    }
+}
+
+struct Wording<'c> {
+    cx: &'c Context<'c>,
+    name_of: &'c dyn Fn(Id) -> Option<String>,
+    debug_names: OnceCell<HashMap<Id, String>>,
+    /// The line marker in force before the instruction `scanned`. Faults come in order.
+    line: Option<Instruction<'c>>,
+    scanned: u32,
+}
+
+impl Wording<'_> {
+    fn diagnostic(&mut self, fault: &Fault) -> Diagnostic {
+        let module = self.cx.module;
+        let mut diagnostic = match fault.at {
+            None => Diagnostic::error(Place::Whole, self.with_names(&fault.message)),
+            Some(index) => {
+                let message = format!("{}: {}", self.subject(module.instruction(index)), fault.message);
+                let diagnostic = Diagnostic::error(module.place(index), self.with_names(&message));
+                match self.source_line(index) {
+                    Some(place) => diagnostic.with_note(place, "compiled from this line"),
+                    None => diagnostic,
+                }
+            }
+        };
+        diagnostic.rule = fault.vuid.filter(|_| self.cx.is_vulkan);
+        diagnostic
+    }
+
+    fn subject(&self, instruction: Instruction<'_>) -> String {
+        let result = instruction.result().map(|id| format!("{id} = ")).unwrap_or_default();
+        match self.cx.extended_entry(instruction).map(Entry::name) {
+            Some(name) => format!("{result}{} {name}", instruction.op()),
+            None => format!("{result}{}", instruction.op()),
+        }
+    }
+
+    /// Replaces each `%number` outside quotes by the name that the user knows.
+    fn with_names(&self, message: &str) -> String {
+        let mut pieces = message.split('%');
+        let mut out = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+            let number = piece[..piece.len() - rest.len()].parse();
+            out += &match number.ok().filter(|_| out.matches('"').count().is_multiple_of(2)) {
+                Some(number) => format!("%{}{rest}", self.name(Id(number))),
+                None => format!("%{piece}"),
+            };
+        }
+        out
+    }
+
+    fn name(&self, id: Id) -> String {
+        let module = self.cx.module;
+        let debug_names = self.debug_names.get_or_init(|| {
+            let names = module.instructions().filter(|instruction| instruction.op() == Op::Name);
+            names.map(|name| (name.input(0), name.string(1).0)).collect()
+        });
+        (self.name_of)(id).unwrap_or_else(|| match debug_names.get(&id).filter(|name| !name.is_empty()) {
+            Some(name) => format!("{}[{}]", module.original_id(id), name.escape_debug()),
+            None => module.original_id(id).to_string(),
+        })
+    }
+
+    /// Where `OpLine` or `DebugLine` says that an instruction came from.
+    fn source_line(&mut self, index: InstructionIndex) -> Option<Place> {
+        let cx = self.cx;
+        for instruction in cx.module.instructions_in(self.scanned..index.0) {
+            let debug_op = cx.extended_op(instruction, ExtInstSet::ShaderDebug);
+            match (instruction.op(), debug_op) {
+                (Op::Line, _) | (_, Some(ShaderDebugOp::DebugLine)) => self.line = Some(instruction),
+                (Op::NoLine | Op::FunctionEnd, _) | (_, Some(ShaderDebugOp::DebugNoLine)) => self.line = None,
+                (op, _) if crate::model::is_terminator(op) => self.line = None,
+                _ => {}
+            }
+        }
+        self.scanned = index.0;
+        let marker = self.line?;
+        let (file, line, column) = if marker.op() == Op::Line {
+            (marker.input(0), marker.input(1), marker.input(2))
+        } else {
+            let number = |at| cx.constant(marker.input(at)).map(|value| value as u32);
+            (cx.module.definition(marker.input(2))?.input(2), number(3)?, number(5)?)
+        };
+        let file = cx.module.definition(file).filter(|file| file.op() == Op::String)?;
+        Some(Place::Source(file.string(0).0.into(), Position { line, column }))
+    }
+}

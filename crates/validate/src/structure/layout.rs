@@ -1,0 +1,285 @@
+//! The logical layout: the header, the order of sections, and the outline of a function.
+
+use spiracle_binary::{Id, Instruction, InstructionIndex};
+use spiracle_grammar::{Capability, Enumerant, ExtInstSet, Op, OpClass, ShaderDebugOp, Version};
+
+use super::cfg::Block;
+use crate::fault::{Amend, Check, Faults};
+use crate::model::{
+    Context, Function, class_of, is_constant, is_extended, is_terminator, is_type, is_variable,
+};
+
+pub fn header(cx: &Context<'_>) -> Check {
+    let (module, env) = (cx.module, cx.options.target_env);
+    let (header, version) = (module.header(), module.version());
+    ensure!(
+        header.version == version.word() && (Version::V1_0..=Version::LATEST).contains(&version),
+        "the header's version word, {:#010x}, is no version of SPIR-V",
+        header.version
+    );
+    ensure!(
+        version <= env.max_version(),
+        "the module is SPIR-V {version}, but {env} takes at most {}",
+        env.max_version()
+    );
+    let (bound, limit) = (header.bound, cx.options.limits.id_bound);
+    ensure!(bound <= limit, "the header's id bound, {bound}, is over the limit of {limit}");
+
+    // Ids are in order unless sparse ones were renumbered, and then there are few.
+    let count = module.id_count() as u32;
+    let first =
+        if module.original_id(Id(count - 1)) == count - 1 && module.words()[3] == bound { bound } else { 1 };
+    let is_out_of_range = |&id: &Id| cx.def(id).exists() && !(1..bound).contains(&module.original_id(id));
+    if let Some(id) = [0].into_iter().chain(first..count).map(Id).find(is_out_of_range) {
+        return Err(fault!("an id must be above 0 and below the header's bound, {bound}"))
+            .at(cx.def(id).index);
+    }
+    if let Some(&index) = cx.redefinitions.first() {
+        return Err(fault!("this id is already defined")).at(index);
+    }
+    if let Some(index) = cx.decorations.overflow {
+        let limit = spiracle_support::limits::GROUP_DECORATIONS;
+        return Err(fault!("the decoration groups expand to more than {limit} decorations")).at(index);
+    }
+    Ok(())
+}
+
+/// The sections of a module, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Capabilities,
+    Extensions,
+    Imports,
+    MemoryModel,
+    SamplerAddressing,
+    EntryPoints,
+    ExecutionModes,
+    Sources,
+    Names,
+    Processes,
+    Annotations,
+    Declarations,
+    FunctionDeclarations,
+    FunctionDefinitions,
+    Graphs,
+}
+
+impl Section {
+    /// The only section that may hold `op`, if it cannot be in a function.
+    #[inline]
+    fn of(op: Op) -> Option<Self> {
+        Some(match op {
+            Op::Capability | Op::ConditionalCapabilityINTEL => Self::Capabilities,
+            Op::Extension | Op::ConditionalExtensionINTEL => Self::Extensions,
+            Op::ExtInstImport => Self::Imports,
+            Op::MemoryModel => Self::MemoryModel,
+            Op::SamplerImageAddressingModeNV => Self::SamplerAddressing,
+            Op::EntryPoint | Op::ConditionalEntryPointINTEL => Self::EntryPoints,
+            Op::ExecutionMode | Op::ExecutionModeId => Self::ExecutionModes,
+            Op::Source | Op::SourceContinued | Op::SourceExtension | Op::String => Self::Sources,
+            Op::Name | Op::MemberName => Self::Names,
+            Op::ModuleProcessed => Self::Processes,
+            Op::TypeForwardPointer => Self::Declarations,
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
+                Self::Annotations
+            }
+            _ => match class_of(op) {
+                OpClass::Annotation => Self::Annotations,
+                OpClass::TypeDeclaration | OpClass::ConstantCreation => Self::Declarations,
+                OpClass::Graph | OpClass::Reserved | OpClass::Unclassified
+                    if is_type(op) || is_constant(op) =>
+                {
+                    Self::Declarations
+                }
+                OpClass::Graph => Self::Graphs,
+                _ => return None,
+            },
+        })
+    }
+}
+
+pub fn sections(cx: &Context<'_>) -> Check {
+    let mut order = Order { cx, section: Section::Capabilities, previous: Op::Nop };
+    let mut functions = cx.functions.iter();
+    let mut next = 0;
+    while next < cx.module.instruction_count() {
+        let instruction = cx.module.instruction(InstructionIndex(next));
+        let function = if instruction.op() == Op::Function { functions.next() } else { None };
+        order.place(instruction, function).at(instruction.index())?;
+        next = function.map_or(next + 1, |function| function.range.end);
+    }
+    ensure!(order.section >= Section::MemoryModel, "the module has no OpMemoryModel");
+    forbid!(
+        cx.has(Capability::BindlessTextureNV) && cx.handle_width == 0,
+        "a module with the capability BindlessTextureNV needs an OpSamplerImageAddressingModeNV"
+    );
+    Ok(())
+}
+
+struct Order<'c> {
+    cx: &'c Context<'c>,
+    section: Section,
+    previous: Op,
+}
+
+impl Order<'_> {
+    fn place(&mut self, instruction: Instruction<'_>, function: Option<&Function>) -> Check {
+        let (cx, op) = (self.cx, instruction.op());
+        let section = match (Section::of(op), function) {
+            (_, Some(function)) if function.block_count == 0 => Section::FunctionDeclarations,
+            (_, Some(_)) => Section::FunctionDefinitions,
+            (Some(section), _) => section,
+            _ if op.entry().is_none() => fail!("{} is not a known opcode", op.0),
+            // What a graph holds is checked with the graphs.
+            _ if self.section == Section::Graphs => Section::Graphs,
+            _ if matches!(op, Op::Line | Op::NoLine) => self.section.max(Section::Declarations),
+            _ if cx.is_debug_info(instruction) && !is_local_debug_info(cx, instruction) => {
+                Section::Declarations
+            }
+            _ if cx.is_non_semantic(instruction) && !cx.is_debug_info(instruction) => {
+                self.section.max(Section::Declarations)
+            }
+            _ if is_variable(op) || matches!(op, Op::Undef | Op::PoisonKHR) => Section::Declarations,
+            _ => fail!("this instruction must be in a block of a function"),
+        };
+        forbid!(
+            section == Section::FunctionDeclarations && self.section > section,
+            "a function without a body must come before those with one"
+        );
+        ensure!(section >= self.section, "this instruction must come before the {} above it", self.previous);
+        forbid!(
+            section > Section::MemoryModel && self.section < Section::MemoryModel,
+            "OpMemoryModel must come before this instruction"
+        );
+        match op {
+            Op::MemoryModel | Op::SamplerImageAddressingModeNV => {
+                forbid!(self.previous == op, "a module has only one of these");
+            }
+            Op::SourceContinued => ensure!(
+                matches!(self.previous, Op::Source | Op::SourceContinued),
+                "this must follow an OpSource or another OpSourceContinued"
+            ),
+            _ => {}
+        }
+        (self.section, self.previous) = (section, op);
+        Ok(())
+    }
+}
+
+/// Whether a debug instruction describes code rather than a declaration. The sets share their numbers.
+fn is_local_debug_info(cx: &Context<'_>, instruction: Instruction<'_>) -> bool {
+    use ShaderDebugOp as D;
+    match instruction.input(1) {
+        D::DebugScope | D::DebugNoScope | D::DebugDeclare | D::DebugValue => true,
+        D::DebugLine | D::DebugNoLine | D::DebugFunctionDefinition => {
+            cx.extended_set(instruction) == Some(ExtInstSet::ShaderDebug)
+        }
+        _ => false,
+    }
+}
+
+/// What may still come at a point in a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Next {
+    Parameters,
+    Variables,
+    Phis,
+    Body,
+    Label,
+}
+
+/// Splits a function into blocks, unless its outline is broken.
+pub fn blocks(cx: &Context<'_>, function: &Function, faults: &mut Faults) -> Option<Vec<Block>> {
+    let blocks = Vec::with_capacity(function.block_count as usize);
+    let mut outline = Outline { cx, blocks, next: Next::Parameters, previous: Op::Function, variables: 0 };
+    for instruction in cx.module.instructions_in(function.range.start + 1..function.range.end) {
+        let check = outline.place(instruction, faults);
+        if !faults.at(instruction.index(), check) {
+            return None;
+        }
+        outline.previous = instruction.op();
+    }
+    let (count, limit) = (outline.variables, cx.options.limits.local_variables);
+    let check = || {
+        ensure!(outline.previous == Op::FunctionEnd, "the module ends before this function's OpFunctionEnd");
+        ensure!(count <= limit, "the function has {count} variables, over the limit of {limit}");
+        Ok(())
+    };
+    faults.at(InstructionIndex(function.range.start), check()).then_some(outline.blocks)
+}
+
+struct Outline<'c> {
+    cx: &'c Context<'c>,
+    blocks: Vec<Block>,
+    next: Next,
+    previous: Op,
+    variables: u32,
+}
+
+impl Outline<'_> {
+    /// An error ends the outline. A misplaced instruction that leaves the blocks clear goes to `faults`.
+    #[inline]
+    fn place(&mut self, instruction: Instruction<'_>, faults: &mut Faults) -> Check {
+        let (cx, op, index) = (self.cx, instruction.op(), instruction.index());
+        let is_in_block = !matches!(self.next, Next::Parameters | Next::Label);
+        match self.previous {
+            Op::LoopMerge => ensure!(
+                matches!(op, Op::Branch | Op::BranchConditional),
+                "OpLoopMerge must be followed by OpBranch or OpBranchConditional"
+            ),
+            Op::SelectionMerge => ensure!(
+                matches!(op, Op::BranchConditional | Op::Switch),
+                "OpSelectionMerge must be followed by OpBranchConditional or OpSwitch"
+            ),
+            _ => {}
+        }
+        match op {
+            Op::Line | Op::NoLine => {}
+            Op::Function => fail!("the function before this one has no OpFunctionEnd"),
+            Op::FunctionParameter => {
+                ensure!(self.next == Next::Parameters, "parameters must come right after their OpFunction");
+            }
+            Op::Label | Op::FunctionEnd => {
+                forbid!(is_in_block, "the block before this has no terminator, such as OpBranch or OpReturn");
+                self.next = if self.blocks.is_empty() { Next::Variables } else { Next::Phis };
+                self.blocks.extend(instruction.result().map(Block::new));
+            }
+            _ if is_extended(op) && cx.is_debug_info(instruction) => {
+                ensure!(is_local_debug_info(cx, instruction), "this must come before the first function");
+                if self.next == Next::Phis && cx.is_non_semantic(instruction) && !is_line(instruction) {
+                    self.next = Next::Body;
+                }
+            }
+            _ if !is_in_block => fail!("this instruction must be in a block, after an OpLabel"),
+            Op::Phi if self.next != Next::Phis => {
+                faults.at(index, Err(fault!("this must be at the start of a block other than the first")));
+            }
+            Op::Phi => {}
+            Op::Variable | Op::UntypedVariableKHR => {
+                self.variables += 1;
+                if self.next != Next::Variables {
+                    faults.at(
+                        index,
+                        Err(fault!("variables must be at the start of the function's first block")),
+                    );
+                }
+            }
+            _ if is_terminator(op) => {
+                if let Some(block) = self.blocks.last_mut() {
+                    block.terminator = index;
+                }
+                self.next = Next::Label;
+            }
+            _ => {
+                ensure!(Section::of(op).is_none(), "this instruction cannot be in a function");
+                self.next = Next::Body;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_line(instruction: Instruction<'_>) -> bool {
+    use ShaderDebugOp as D;
+    matches!(instruction.input(1), D::DebugLine | D::DebugNoLine | D::DebugScope | D::DebugNoScope)
+}

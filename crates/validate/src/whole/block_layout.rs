@@ -1,0 +1,361 @@
+//! Explicit layouts: where they are required, where they are forbidden, and their offsets and strides.
+//!
+//! Sizes and alignments are worked out once for each type and set of rules. An array is checked at
+//! no more than the sixteen offsets that alignment can tell apart, so its length costs nothing.
+
+use spiracle_binary::{Id, Instruction};
+use spiracle_grammar::{Capability as C, Decoration as D, Op, StorageClass as S, Version};
+use spiracle_rules::Api;
+use spiracle_support::{HashMap, HashSet};
+
+use crate::fault::{Amend, Check, Faults};
+use crate::model::{ByType, Context, Holds, Inst, Ty, is_variable};
+
+/// The alignment of a `vec4`, which the extended rules round up to and a vector may not straddle.
+const ROW: u64 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Rules {
+    Scalar,
+    /// std430.
+    Base,
+    /// std140.
+    Extended,
+}
+
+/// What a member says of the matrices in it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Matrices {
+    stride: u64,
+    is_row_major: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Measure {
+    size: u64,
+    alignment: u64,
+}
+
+pub fn check(cx: &Context<'_>, faults: &mut Faults) {
+    if !cx.is_vulkan {
+        return;
+    }
+    let mut layouts = HashMap::default();
+    let has_untyped = cx.has(C::UntypedPointersKHR) || cx.has(C::DescriptorHeapEXT);
+    let bodies = cx.functions.iter().flat_map(|function| cx.module.instructions_in(function.range.clone()));
+    let in_bodies = bodies.take_while(|_| has_untyped || cx.since(Version::V1_5));
+    for instruction in cx.declarations().chain(in_bodies) {
+        let Some((class, ty)) = memory_viewed(cx, instruction) else { continue };
+        let is_variable = is_variable(instruction.op());
+        let check = match rules(cx, class, ty, is_variable) {
+            Some(rules) => {
+                // The blocks of a descriptor array are in memories of their own.
+                let is_descriptors =
+                    matches!(class, S::Uniform | S::StorageBuffer) && ty.without_arrays().is_block();
+                let layout = layouts.entry(rules).or_insert_with(|| Layout::new(cx, rules));
+                layout.check(if is_descriptors { ty.without_arrays() } else { ty })
+            }
+            None => without_layout(cx, class, ty),
+        };
+        faults.at(instruction.index(), check);
+    }
+}
+
+/// The storage class and the type of the memory that an instruction gives a type to.
+#[inline]
+fn memory_viewed<'c>(cx: &'c Context<'c>, instruction: Instruction<'c>) -> Option<(S, Ty<'c>)> {
+    let i = || Inst::new(cx, instruction, None);
+    let untyped = |pointer: Ty<'c>, ty| pointer.is_untyped_pointer().then_some((pointer, ty));
+    let (pointer, ty) = match instruction.op() {
+        Op::Variable | Op::UntypedVariableKHR | Op::BufferPointerEXT => (i().ty, cx.data_type(i().id())),
+        Op::TypePointer if instruction.input::<S>(0) == S::PhysicalStorageBuffer => {
+            (cx.ty(i().id()), i().type_named(1))
+        }
+        Op::Load => untyped(i().type_of(0), i().ty)?,
+        Op::Store => untyped(i().type_of(0), i().type_of(1))?,
+        Op::UntypedAccessChainKHR
+        | Op::UntypedInBoundsAccessChainKHR
+        | Op::UntypedPtrAccessChainKHR
+        | Op::UntypedInBoundsPtrAccessChainKHR
+        | Op::UntypedArrayLengthKHR => (i().type_of(1), i().type_named(0)),
+        _ => return None,
+    };
+    pointer.storage_class().zip(ty.exists().then_some(ty))
+}
+
+/// The rules for `ty` in `class`, if it has an explicit layout there.
+fn rules(cx: &Context<'_>, class: S, ty: Ty<'_>, is_variable: bool) -> Option<Rules> {
+    let options = cx.options;
+    let (is_laid_out, is_scalar) = match class {
+        // The layout of descriptors is the heap's business.
+        S::Uniform | S::StorageBuffer if ty.holds.any(Holds::DESCRIPTOR) => return None,
+        S::Uniform | S::StorageBuffer | S::PushConstant => {
+            (!is_variable || ty.without_arrays().is_block(), options.scalar_block_layout)
+        }
+        S::PhysicalStorageBuffer => (true, options.scalar_block_layout),
+        S::UniformConstant => (!is_variable && cx.has(C::DescriptorHeapEXT), options.scalar_block_layout),
+        S::Workgroup => {
+            let is_block = !is_variable || ty.has(D::Block);
+            (is_block && cx.has(C::WorkgroupMemoryExplicitLayoutKHR), options.workgroup_scalar_block_layout)
+        }
+        _ => return None,
+    };
+    let is_extended = class == S::Uniform
+        && !ty.without_arrays().has(D::BufferBlock)
+        && !options.uniform_buffer_standard_layout;
+    is_laid_out.then_some(match (is_scalar, is_extended) {
+        (true, _) => Rules::Scalar,
+        (false, true) => Rules::Extended,
+        (false, false) => Rules::Base,
+    })
+}
+
+fn without_layout(cx: &Context<'_>, class: S, ty: Ty<'_>) -> Check {
+    let is_forbidden = match class {
+        S::UniformConstant | S::Workgroup => true,
+        S::Function | S::Private => cx.since(Version::V1_5),
+        _ => false,
+    };
+    forbid!(
+        is_forbidden && ty.holds.any(Holds::LAYOUT),
+        ["None-10684"],
+        "this {class} memory has no explicit layout, so {ty} cannot have offsets, strides or blocks in it"
+    );
+    Ok(())
+}
+
+/// The types of a module under one set of rules.
+struct Layout<'c> {
+    cx: &'c Context<'c>,
+    rules: Rules,
+    /// Whether offsets and strides are checked, beyond being there.
+    is_strict: bool,
+    is_relaxed: bool,
+    /// Of a struct, its measure. Of an array, the offset of its last innermost element, as `size`.
+    measures: ByType<Measure>,
+    /// Each type that is checked or pending, with its offset in a row.
+    seen: HashSet<(Id, Matrices, u64)>,
+    pending: Vec<(Ty<'c>, Matrices, u64)>,
+}
+
+impl<'c> Layout<'c> {
+    fn new(cx: &'c Context<'c>, rules: Rules) -> Self {
+        let options = cx.options;
+        let mut layout = Self {
+            cx,
+            rules,
+            is_strict: !options.skip_block_layout,
+            is_relaxed: options.relax_block_layout || options.target_env.api() != Api::Vulkan(1, 0),
+            measures: ByType::default(),
+            seen: HashSet::default(),
+            pending: Vec::new(),
+        };
+        for ty in cx.types() {
+            let measure = layout.summarize(ty);
+            layout.measures.push(measure);
+        }
+        layout
+    }
+
+    /// A decoration that is a literal or, in its other form, the id of a constant. The inner `None` is
+    /// a value that is known only after specialization.
+    fn number(&self, ty: Ty<'_>, member: Option<u32>, literal: D, id: D) -> Option<Option<u64>> {
+        let find = |kind| self.cx.decorations.find(ty.id, member, kind);
+        let of_literal = find(literal).map(|row| Some(row.value::<u32>().into()));
+        of_literal.or_else(|| find(id).map(|row| self.constant(row.value())))
+    }
+
+    fn constant(&self, id: Id) -> Option<u64> {
+        match self.cx.defined_by(id, Op::ConstantSizeOfEXT) {
+            Some(size_of) => {
+                Some(self.descriptor(self.cx.ty(size_of.input(0))).size).filter(|&size| size != 0)
+            }
+            None => self.cx.constant(id),
+        }
+    }
+
+    fn stride(&self, array: Ty<'_>) -> Option<Option<u64>> {
+        self.number(array, None, D::ArrayStride, D::ArrayStrideIdEXT)
+    }
+
+    fn offset(&self, structure: Ty<'_>, member: usize) -> Option<Option<u64>> {
+        self.number(structure, Some(member as u32), D::Offset, D::OffsetIdEXT)
+    }
+
+    fn matrices(&self, structure: Ty<'_>, member: usize) -> Matrices {
+        let value = |kind| self.cx.decorations.member_value(structure.id, member, kind);
+        if structure.part(member).without_arrays().op != Op::TypeMatrix {
+            return Matrices::default();
+        }
+        Matrices {
+            stride: value(D::MatrixStride).unwrap_or(0).into(),
+            is_row_major: value(D::RowMajor).is_some(),
+        }
+    }
+
+    fn summarize(&self, ty: Ty<'_>) -> Measure {
+        if ty.is_array() {
+            let inner = if ty.element().is_array() { self.measures.get(ty.element()).size } else { 0 };
+            let own =
+                self.stride(ty).flatten().unwrap_or(0).saturating_mul(ty.length.saturating_sub(1).into());
+            return Measure { size: own.saturating_add(inner), alignment: 1 };
+        }
+        ty.members().enumerate().fold(Measure { size: 0, alignment: 1 }, |whole, (number, member)| {
+            let own = self.measure(member, self.matrices(ty, number));
+            let end = self.offset(ty, number).flatten().unwrap_or(0).saturating_add(own.size);
+            Measure { size: whole.size.max(end), alignment: whole.alignment.max(own.alignment) }
+        })
+    }
+
+    fn measure(&self, ty: Ty<'_>, matrices: Matrices) -> Measure {
+        let item = ty.without_arrays();
+        let scalar = u64::from(item.component().largest_scalar.max(1));
+        let vector = |length: u32| Measure {
+            size: scalar * u64::from(length),
+            alignment: if self.rules == Rules::Scalar {
+                scalar
+            } else {
+                scalar * u64::from(length.clamp(1, 4).next_power_of_two())
+            },
+        };
+        let mut measure = match item.op {
+            Op::TypeStruct => self.measures.get(item),
+            Op::TypeMatrix if matrices.is_row_major => {
+                let row = vector(item.length);
+                Measure {
+                    size: matrices.stride * u64::from(item.element().length.saturating_sub(1)) + row.size,
+                    ..row
+                }
+            }
+            Op::TypeMatrix => {
+                Measure { size: matrices.stride * u64::from(item.length), ..vector(item.element().length) }
+            }
+            _ if item.holds.any(Holds::DESCRIPTOR) => self.descriptor(item),
+            _ => vector(if item.is_vector() { item.length } else { 1 }),
+        };
+        if ty.is_array() {
+            measure.size =
+                if ty.length == 0 { 0 } else { measure.size.saturating_add(self.measures.get(ty).size) };
+        }
+        if self.rules == Rules::Extended && (ty.is_array() || ty.is_struct() || ty.op == Op::TypeMatrix) {
+            measure.alignment = measure.alignment.next_multiple_of(ROW);
+        }
+        measure
+    }
+
+    fn descriptor(&self, ty: Ty<'_>) -> Measure {
+        let (cx, options) = (self.cx, self.cx.options);
+        let given = match ty.op {
+            Op::TypeSampler => options.sampler_descriptor_layout,
+            Op::TypeImage | Op::TypeSampledImage => options.image_descriptor_layout,
+            Op::TypeTensorARM => options.tensor_descriptor_layout,
+            _ => options.buffer_descriptor_layout,
+        };
+        let handle = if ty.holds.any(Holds::TEXTURE) { u64::from(cx.handle_width / 8) } else { 0 };
+        match given {
+            Some(given) if handle == 0 => {
+                Measure { size: given.size.into(), alignment: given.alignment.max(1).into() }
+            }
+            _ => Measure { size: handle, alignment: handle.max(1) },
+        }
+    }
+
+    fn visit(&mut self, ty: Ty<'c>, matrices: Matrices, offset: u64) {
+        if (ty.is_array() || ty.is_struct()) && self.seen.insert((ty.id, matrices, offset % ROW)) {
+            self.pending.push((ty, matrices, offset % ROW));
+        }
+    }
+
+    fn check(&mut self, root: Ty<'c>) -> Check {
+        self.visit(root, Matrices::default(), 0);
+        let mut first = Ok(());
+        while let Some((ty, matrices, start)) = self.pending.pop() {
+            let check =
+                if ty.is_array() { self.array(ty, matrices, start) } else { self.structure(ty, start) };
+            first = first.and(check.at(self.cx.def(ty.id).index));
+        }
+        first
+    }
+
+    fn array(&mut self, ty: Ty<'c>, matrices: Matrices, start: u64) -> Check {
+        let Some(stride) = self.stride(ty) else {
+            fail!("an array in an explicit layout needs an ArrayStride")
+        };
+        let count = if ty.length == 0 { 1 } else { ROW.min(ty.length.into()) };
+        (0..count)
+            .for_each(|at| self.visit(ty.element(), matrices, start + at * (stride.unwrap_or(0) % ROW)));
+        let Some(stride) = stride.filter(|_| self.is_strict) else { return Ok(()) };
+        let (rules, alignment) = (self.rules, self.measure(ty, matrices).alignment);
+        ensure!(stride != 0, "the stride cannot be 0");
+        ensure!(
+            stride % alignment == 0,
+            "under the {rules:?} layout, the stride {stride} must be a multiple of {alignment}"
+        );
+        let size = self.measure(ty.element(), matrices).size;
+        ensure!(stride >= size, "the stride {stride} is less than the element's size, {size}");
+        Ok(())
+    }
+
+    fn structure(&mut self, ty: Ty<'c>, start: u64) -> Check {
+        let mut placed = Vec::with_capacity(ty.inputs.len());
+        for (number, member) in ty.members().enumerate() {
+            let Some(offset) = self.offset(ty, number) else {
+                fail!("in an explicit layout, member {number} needs an Offset")
+            };
+            if member.without_arrays().op == Op::TypeMatrix {
+                let has = |kind| self.cx.decorations.member_value(ty.id, number, kind).is_some();
+                ensure!(
+                    has(D::RowMajor) || has(D::ColMajor),
+                    "member {number} is a matrix, so it needs RowMajor or ColMajor"
+                );
+                ensure!(has(D::MatrixStride), "member {number} is a matrix, so it needs a MatrixStride");
+            }
+            self.visit(member, self.matrices(ty, number), start + offset.unwrap_or(0) % ROW);
+            placed.extend(offset.filter(|_| self.is_strict).map(|offset| (offset, number)));
+        }
+        placed.sort_unstable();
+        let mut free = 0;
+        for (position, &(offset, number)) in placed.iter().enumerate() {
+            forbid!(
+                ty.part(number).op == Op::TypeRuntimeArray && position + 1 < placed.len(),
+                ["OpTypeRuntimeArray-04680"],
+                "the runtime array must have the largest offset"
+            );
+            let end = self.member(ty, number, start, offset)?;
+            ensure!(
+                offset >= free,
+                "member {number}, at the offset {offset}, overlaps the member before it, which ends at {free}"
+            );
+            free = end;
+        }
+        Ok(())
+    }
+
+    /// Checks a member's alignment, and gives the offset at which the next member may start.
+    fn member(&self, structure: Ty<'_>, number: usize, start: u64, offset: u64) -> Check<u64> {
+        let (rules, ty, matrices) = (self.rules, structure.part(number), self.matrices(structure, number));
+        let Measure { size, mut alignment } = self.measure(ty, matrices);
+        if ty.is_vector() && self.is_relaxed && rules != Rules::Scalar {
+            alignment = ty.largest_scalar.max(1).into();
+            let in_row = (start + offset % ROW) % ROW;
+            ensure!(
+                in_row == 0 || in_row + size <= ROW,
+                "member {number}, at the offset {offset}, straddles {ROW} bytes"
+            );
+        }
+        let vuid = (ty.op == Op::TypeSampler).then_some("VUID-RuntimeSpirv-samplerDescriptorAlignment-11476");
+        ensure!(
+            offset.is_multiple_of(alignment),
+            [vuid],
+            "under the {rules:?} layout, the offset {offset} of member {number} must be a multiple of {alignment}"
+        );
+        ensure!(
+            matrices.stride % alignment == 0,
+            "under the {rules:?} layout, the matrix stride {} of member {number} must be a multiple of {alignment}",
+            matrices.stride
+        );
+        let end = offset.saturating_add(size);
+        let is_padded = rules != Rules::Scalar && (ty.is_array() || ty.is_struct());
+        Ok(if is_padded { end.checked_next_multiple_of(alignment).unwrap_or(end) } else { end })
+    }
+}

@@ -1,0 +1,217 @@
+//! Checks each built-in against its row in the table.
+
+use spiracle_binary::Id;
+use spiracle_grammar::{BuiltIn as B, Capability as C, Decoration as D, ExecutionMode, ExecutionModel, Op};
+
+use super::built_in_table::{self as table, Row};
+use crate::fault::{Check, Faults, any_of};
+use crate::model::{Context, Decorated, EntryPoint, Stages, Ty, is_variable};
+
+pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
+    if !cx.is_vulkan {
+        return;
+    }
+    for decorated in
+        cx.decorations.of_kind(D::BuiltIn).filter(|row| cx.op_of(row.target) != Op::DecorationGroup)
+    {
+        faults.at(cx.def(decorated.target).index, declaration(cx, decorated));
+    }
+    for (&global, stages) in cx.globals.iter().zip(cx.stages_of_globals(uses)) {
+        for decorated in cx.built_ins_of(global) {
+            let Some(row) = table::row(decorated.value()) else { continue };
+            let usage = Usage { cx, global, decorated, built_in: decorated.value(), stages };
+            for check in [usage.storage_class(&row), usage.stage(&row), usage.needs()] {
+                faults.at(cx.def(global).index, check);
+            }
+        }
+    }
+    for entry_point in
+        cx.entry_points.iter().filter(|entry_point| entry_point.model == ExecutionModel::MeshEXT)
+    {
+        let mut culls = 0;
+        for variable in entry_point.interface() {
+            for decorated in cx.built_ins_of(variable) {
+                faults.at(cx.def(variable).index, mesh_output(cx, entry_point, variable, decorated));
+                culls += usize::from(decorated.value::<B>() == B::CullPrimitiveEXT);
+            }
+        }
+        if culls > 1 {
+            let vuid = Some("VUID-CullPrimitiveEXT-CullPrimitiveEXT-10591");
+            faults.at(
+                entry_point.index,
+                Err(fault!([vuid], "the interface declares CullPrimitiveEXT more than once")),
+            );
+        }
+    }
+}
+
+/// The type of what is decorated.
+fn type_of<'c>(cx: &'c Context<'c>, decorated: &Decorated<'_>) -> Ty<'c> {
+    match decorated.member {
+        Some(member) => cx.ty(decorated.target).part(member as usize),
+        None if is_variable(cx.op_of(decorated.target)) => cx.data_type(decorated.target),
+        None => cx.type_of(decorated.target),
+    }
+}
+
+fn declaration(cx: &Context<'_>, decorated: &Decorated<'_>) -> Check {
+    let (built_in, ty) = (decorated.value(), type_of(cx, decorated));
+    forbid!(built_in == B::VertexId, "Vulkan has VertexIndex in place of the built-in VertexId");
+    let Some(Row { ty: (want, vuid), .. }) = table::row(built_in) else { return Ok(()) };
+    let is_variable_only =
+        matches!(built_in, B::SubgroupSize | B::SubgroupId | B::NumSubgroups | B::SubgroupLocalInvocationId)
+            || matches!(built_in, B::SamplerHeapEXT | B::ResourceHeapEXT)
+            || (B::SubgroupEqMask..=B::SubgroupLtMask).contains(&built_in);
+    forbid!(is_variable_only && decorated.member.is_some(), "the built-in {built_in} cannot be a member");
+    // A variable may have one element for each vertex or primitive.
+    let per_primitive = table::per_primitive(built_in);
+    let may_be_arrayed =
+        decorated.member.is_none() && (built_in <= B::CullDistance || per_primitive.is_some());
+    let vuid = per_primitive.filter(|_| cx.stages.any(Stages::MESH_EXT)).map_or(vuid, |vuids| vuids.ty);
+    forbid!(
+        built_in == B::CullPrimitiveEXT
+            && decorated.member.is_some()
+            && !cx.ty(decorated.target).has(D::Block),
+        [vuid],
+        "a struct with the built-in {built_in} must be decorated Block"
+    );
+    ensure!(
+        ty.is(want) || may_be_arrayed && ty.op == Op::TypeArray && ty.element().is(want),
+        [vuid],
+        "the built-in {built_in} must be {want}, but its type is {ty}"
+    );
+    Ok(())
+}
+
+/// A built-in in one variable or constant.
+struct Usage<'c> {
+    cx: &'c Context<'c>,
+    global: Id,
+    decorated: &'c Decorated<'c>,
+    built_in: B,
+    /// Of the functions that use the variable.
+    stages: Stages,
+}
+
+impl Usage<'_> {
+    fn storage_class(&self, row: &Row) -> Check {
+        let (built_in, (classes, vuid)) = (self.built_in, row.classes);
+        let Some(class) = self.cx.type_of(self.global).storage_class() else { return Ok(()) };
+        forbid!(classes.is_empty(), [vuid], "the built-in {built_in} must be a constant");
+        ensure!(
+            classes.contains(&class),
+            [vuid],
+            "the built-in {built_in} must be in {}, not in {class}",
+            any_of(classes)
+        );
+        let (refused, vuid) = table::wrong_direction(built_in, class);
+        let stages = self.stages.only(refused);
+        ensure!(
+            stages == Stages::NONE,
+            [vuid],
+            "in a {stages} shader, the built-in {built_in} cannot be in {class}"
+        );
+        Ok(())
+    }
+
+    fn stage(&self, row: &Row) -> Check {
+        let (built_in, (allowed, vuid)) = (self.built_in, row.stages);
+        let (want, of_type) = row.ty;
+        forbid!(
+            built_in <= B::CullDistance
+                && self.stages.any(Stages::VERTEX | Stages::FRAGMENT)
+                && !type_of(self.cx, self.decorated).is(want),
+            [of_type],
+            "this shader has a single vertex or none, so the built-in {built_in} must be {want}"
+        );
+        match self.stages.outside(allowed) {
+            Some(stages) => fail!(
+                [vuid],
+                "the built-in {built_in} is for {allowed} shaders, but a {stages} shader uses it"
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The modes, capabilities and decorations that go with some built-ins.
+    fn needs(&self) -> Check {
+        let (cx, built_in, stages) = (self.cx, self.built_in, self.stages);
+        let is_early = stages.any(Stages::VERTEX | Stages::TESS_EVALUATION);
+        let (enough, vuid): (&[C], _) = match built_in {
+            B::Layer if is_early => {
+                (&[C::ShaderViewportIndexLayerEXT, C::ShaderLayer], "VUID-Layer-Layer-04273")
+            }
+            B::ViewportIndex if is_early => (
+                &[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex],
+                "VUID-ViewportIndex-ViewportIndex-04405",
+            ),
+            B::PrimitiveId if stages.any(Stages::FRAGMENT) => (
+                &[C::Geometry, C::Tessellation, C::MeshShadingEXT, C::MeshShadingNV],
+                "VUID-PrimitiveId-Fragment-04333",
+            ),
+            B::FragDepth if stages.any(Stages::NO_DEPTH_REPLACING) => {
+                fail!(
+                    [Some("VUID-FragDepth-FragDepth-04216")],
+                    "FragDepth needs the execution mode DepthReplacing"
+                );
+            }
+            B::TessLevelInner | B::TessLevelOuter if !self.has(D::Patch) => {
+                fail!(["TessLevelInner-10880"], "the built-in {built_in} must be decorated Patch");
+            }
+            _ => return Ok(()),
+        };
+        ensure!(
+            cx.has_any(enough),
+            [vuid],
+            "in this shader, {built_in} needs the capability {}",
+            any_of(enough)
+        );
+        Ok(())
+    }
+
+    fn has(&self, decoration: D) -> bool {
+        has(self.cx, self.global, self.decorated, decoration)
+    }
+}
+
+/// Whether a built-in, or the variable that holds it, has another decoration.
+fn has(cx: &Context<'_>, variable: Id, decorated: &Decorated<'_>, decoration: D) -> bool {
+    cx.decorations.find(decorated.target, decorated.member, decoration).is_some()
+        || cx.decorations.has(variable, decoration)
+}
+
+fn mesh_output(
+    cx: &Context<'_>,
+    entry_point: &EntryPoint<'_>,
+    variable: Id,
+    decorated: &Decorated<'_>,
+) -> Check {
+    let (built_in, array) = (decorated.value(), cx.data_type(variable));
+    let vuid = if let Some((mode, [with_mode, size])) = table::primitive_indices(built_in) {
+        ensure!(
+            cx.mode(entry_point.function, mode).is_some(),
+            [with_mode],
+            "{built_in} needs the execution mode {mode}"
+        );
+        size
+    } else if let Some(vuids) = table::per_primitive(built_in) {
+        let is_marked = has(cx, variable, decorated, D::PerPrimitiveEXT);
+        ensure!(
+            is_marked,
+            [vuids.decoration],
+            "in a mesh shader, {built_in} must be decorated PerPrimitiveEXT"
+        );
+        ensure!(array.is_array(), [vuids.ty], "in a mesh shader, {built_in} must be in an array");
+        if decorated.member.is_some() { vuids.block_array_size } else { vuids.array_size }
+    } else {
+        return Ok(());
+    };
+    let primitives =
+        cx.mode(entry_point.function, ExecutionMode::OutputPrimitivesEXT).map_or(0, |mode| mode.input(2));
+    ensure!(
+        array.may_have_length(primitives),
+        [vuid],
+        "{built_in} needs {primitives} elements, as OutputPrimitivesEXT says"
+    );
+    Ok(())
+}
