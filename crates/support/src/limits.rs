@@ -14,3 +14,6 @@ pub const FRIENDLY_NAME_BYTES: usize = 1 << 13;
 
 /// The most decorations that the decoration groups of one module may expand to.
 pub const GROUP_DECORATIONS: usize = 1 << 20;
+
+/// How long a type or attribute may become once the aliases in it are written out.
+pub const EXPANDED_ALIAS_BYTES: usize = 16 << 20;

@@ -1,0 +1,141 @@
+//! Matrix arithmetic.
+
+use super::prelude::*;
+
+rows! {
+    TRANSPOSE => Transpose;
+    TIMES_SCALAR => MatrixTimesScalar;
+    Form { operands: &[one("matrix", &FLOAT_MATRIX), one("vector", &FLOAT_VECTOR)], verify: Some(verify_matrix_vector), ..WITH_VECTOR } => MatrixTimesVector;
+    Form { operands: &[one("vector", &FLOAT_VECTOR), one("matrix", &FLOAT_MATRIX)], verify: Some(verify_vector_matrix), ..WITH_VECTOR } => VectorTimesMatrix;
+    Form { operands: &[one("left", &MATRIX), one("right", &MATRIX)], verify: Some(verify_product), ..TRANSPOSE } => MatrixTimesMatrix;
+}
+
+const TRANSPOSE: Form = Form {
+    operands: &[one("matrix", &MATRIX)],
+    results: &[one("result", &MATRIX)],
+    syntax: Syntax::Template("$operands$attrs : type(operands) -> type(result)"),
+    verify: Some(verify_transpose),
+    ..PURE
+};
+
+const WITH_VECTOR: Form = Form {
+    results: &[one("result", &FLOAT_VECTOR)],
+    relations: &[Relation::SameElement(&["vector", "result"])],
+    ..TRANSPOSE
+};
+
+const TIMES_SCALAR: Form = Form {
+    operands: &[one("matrix", &EITHER_MATRIX), one("scalar", &FLOAT)],
+    results: &[one("result", &EITHER_MATRIX)],
+    relations: &[Relation::Same(&["matrix", "result"])],
+    syntax: Syntax::Template("$operands$attrs : type(matrix), type(scalar)"),
+    verify: Some(|&Verifier { ir, .. }, op| {
+        let matrix = ir.operand_type(op, 0);
+        let element = ir.as_matrix(matrix).map_or(ir.element_or_self(matrix), |matrix| matrix.2);
+        first_complaint(
+            ir,
+            op,
+            [(
+                element == ir.operand_type(op, 1),
+                "input matrix components' type and scaling value must have the same type",
+            )],
+        )
+    }),
+    ..PURE
+};
+
+#[derive(Clone, Copy)]
+struct Extent {
+    rows: u32,
+    columns: u32,
+    scalar: Type,
+}
+
+/// The first and last operands and the result, where a vector is one column.
+fn extents(ir: &Ir, op: Op) -> [Extent; 3] {
+    [ir.operand_type(op, 0), ir.operand_type(op, ir.operands(op).len() - 1), ir.result_type(op)].map(|ty| {
+        let (rows, columns, scalar) =
+            ir.as_matrix(ty).unwrap_or((ir.components(ty).0, 1, ir.components(ty).1));
+        Extent { rows, columns, scalar }
+    })
+}
+
+fn first_complaint<const N: usize>(ir: &Ir, op: Op, rules: [(bool, &str); N]) -> Checked {
+    rules.into_iter().find(|rule| !rule.0).map_or(Ok(()), |(_, complaint)| Err(ir.error(op, complaint)))
+}
+
+fn verify_transpose(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
+    let [input, _, output] = extents(ir, op);
+    let rules = [
+        (
+            input.rows == output.columns,
+            "input matrix rows count must be equal to output matrix columns count",
+        ),
+        (
+            input.columns == output.rows,
+            "input matrix columns count must be equal to output matrix rows count",
+        ),
+        (input.scalar == output.scalar, "input and output matrices must have the same component type"),
+    ];
+    first_complaint(ir, op, rules)
+}
+
+fn verify_product(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
+    let [left, right, result] = extents(ir, op);
+    let rules = [
+        (
+            left.columns == right.rows,
+            "left matrix columns' count must be equal to the right matrix rows' count",
+        ),
+        (right.columns == result.columns, "right and result matrices must have equal columns' count"),
+        (right.scalar == result.scalar, "right and result matrices' component type must be the same"),
+        (left.scalar == result.scalar, "left and result matrices' component type must be the same"),
+        (left.rows == result.rows, "left and result matrices must have equal rows' count"),
+    ];
+    first_complaint(ir, op, rules)
+}
+
+fn verify_matrix_vector(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
+    let [matrix, vector, result] = extents(ir, op);
+    require!(
+        ir,
+        op,
+        matrix.columns == vector.rows,
+        "matrix columns ({}) must match vector operand size ({})",
+        matrix.columns,
+        vector.rows
+    );
+    require!(
+        ir,
+        op,
+        matrix.rows == result.rows,
+        "result size ({}) must match the matrix rows ({})",
+        result.rows,
+        matrix.rows
+    );
+    require!(ir, op, matrix.scalar == result.scalar, "matrix and result element types must match");
+    Ok(())
+}
+
+fn verify_vector_matrix(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
+    let [vector, matrix, result] = extents(ir, op);
+    require!(
+        ir,
+        op,
+        matrix.rows == vector.rows,
+        "number of components in vector must equal the number of components in each column in matrix"
+    );
+    require!(
+        ir,
+        op,
+        matrix.columns == result.rows,
+        "number of columns in matrix must equal the number of components in result"
+    );
+    require!(
+        ir,
+        op,
+        matrix.scalar == result.scalar,
+        "matrix must be a matrix with the same component type as the component type in result"
+    );
+    Ok(())
+}

@@ -1,0 +1,392 @@
+//! What an operation is. Where it sits is a separate table, in `layout`.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, entity_impl};
+use smallvec::SmallVec;
+
+use crate::{Attr, Block, Ir, Location, NamedAttr, OpKind, Region, Type, layout};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Op(u32);
+entity_impl!(Op, "op");
+
+/// A result of an operation or an argument of a block.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "value");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Extra(u32);
+entity_impl!(Extra);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueDef {
+    Result(Op),
+    Argument(Block),
+    /// A stand-in for a value that is used before it is defined.
+    Placeholder,
+    /// Replaced by another value, until [`Ir::apply_replacements`] rewrites its uses.
+    Replaced(Value),
+}
+
+pub(crate) struct ValueData {
+    pub ty: Type,
+    pub def: ValueDef,
+}
+
+/// An edge out of a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Successor {
+    pub block: Block,
+    /// How many of the op's operands go to that block.
+    pub argument_count: u32,
+}
+
+pub(crate) struct OpData {
+    kind: OpKind,
+    first_operand: u32,
+    operand_count: u32,
+    /// Results are consecutive values.
+    first_result: u32,
+    result_count: u32,
+    attributes: Attr,
+    after_offset: u32,
+    extra: PackedOption<Extra>,
+}
+
+const _: () = assert!(size_of::<OpData>() == 32 && size_of::<ValueData>() == 12);
+
+/// What few operations have.
+#[derive(Default)]
+pub(crate) struct ExtraData {
+    successors: SmallVec<[Successor; 2]>,
+    regions: SmallVec<[Region; 2]>,
+    location: PackedOption<Attr>,
+    properties: PackedOption<Attr>,
+}
+
+/// An operation that is being put together.
+#[derive(Clone)]
+pub struct OpState {
+    pub kind: OpKind,
+    pub location: Location,
+    pub operands: SmallVec<[Value; 6]>,
+    pub result_types: SmallVec<[Type; 2]>,
+    pub attributes: SmallVec<[NamedAttr; 3]>,
+    pub successors: SmallVec<[Successor; 2]>,
+    pub regions: SmallVec<[Region; 2]>,
+    /// The `<{...}>` of an unregistered op. A registered op's properties are among its attributes.
+    pub properties: Option<Attr>,
+}
+
+impl OpState {
+    #[inline]
+    pub fn new(kind: OpKind, location: Location) -> Self {
+        Self {
+            kind,
+            location,
+            operands: SmallVec::new(),
+            result_types: SmallVec::new(),
+            attributes: SmallVec::new(),
+            successors: SmallVec::new(),
+            regions: SmallVec::new(),
+            properties: None,
+        }
+    }
+
+    /// Adds an attribute, or replaces the one of that name.
+    pub fn set_attr(&mut self, ir: &mut Ir, name: &str, value: Attr) {
+        let name = ir.name(name);
+        match self.attributes.iter_mut().find(|entry| entry.0 == name) {
+            Some(entry) => entry.1 = value,
+            None => self.attributes.push((name, value)),
+        }
+    }
+
+    /// Adds an edge, after all of the op's own operands.
+    pub fn add_successor(&mut self, block: Block, arguments: &[Value]) {
+        self.operands.extend_from_slice(arguments);
+        self.successors.push(Successor { block, argument_count: arguments.len() as u32 });
+    }
+}
+
+impl Ir {
+    /// Creates an operation that is in no block yet.
+    pub fn create(&mut self, state: &OpState) -> Op {
+        let data = OpData {
+            kind: state.kind,
+            first_operand: self.operand_pool.len() as u32,
+            operand_count: state.operands.len() as u32,
+            first_result: self.values.len() as u32,
+            result_count: state.result_types.len() as u32,
+            attributes: self.dictionary_attr(&state.attributes),
+            after_offset: state.location.after_offset,
+            extra: None.into(),
+        };
+        let op = self.ops.push(data);
+        self.op_links.push(layout::Links::default());
+        self.operand_pool.extend(state.operands.iter().copied());
+        for &ty in &state.result_types {
+            self.values.push(ValueData { ty, def: ValueDef::Result(op) });
+        }
+        if !state.successors.is_empty()
+            || !state.regions.is_empty()
+            || state.location.attr.is_some()
+            || state.properties.is_some()
+        {
+            *self.extra_mut(op) = ExtraData {
+                successors: state.successors.clone(),
+                regions: state.regions.clone(),
+                location: state.location.attr,
+                properties: state.properties.into(),
+            };
+            state.regions.iter().for_each(|&region| self.regions[region].parent = op.into());
+        }
+        op
+    }
+
+    /// Everything that [`Self::create`] needs to make the op again. The regions are not copied.
+    pub fn state_of(&self, op: Op) -> OpState {
+        OpState {
+            kind: self.kind(op),
+            location: self.location(op),
+            operands: self.operands(op).into(),
+            result_types: self.results(op).map(|result| self.type_of(result)).collect(),
+            attributes: self.attributes(op).into(),
+            successors: self.successors(op).into(),
+            regions: self.regions(op).into(),
+            properties: self.properties(op),
+        }
+    }
+
+    /// Makes room for about so many more operations.
+    pub fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.op_links.reserve(ops);
+        self.values.reserve(ops);
+        self.operand_pool.reserve(2 * ops);
+    }
+
+    /// The lengths for tables indexed by [`Op`], [`Value`] and [`Block`].
+    pub fn op_count(&self) -> usize {
+        self.ops.len()
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    fn extra(&self, op: Op) -> Option<&ExtraData> {
+        Some(&self.op_extras[self.ops[op].extra.expand()?])
+    }
+
+    fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
+        let extra = self.ops[op].extra.expand().unwrap_or_else(|| self.op_extras.push(ExtraData::default()));
+        self.ops[op].extra = extra.into();
+        &mut self.op_extras[extra]
+    }
+
+    #[inline]
+    pub fn kind(&self, op: Op) -> OpKind {
+        self.ops[op].kind
+    }
+
+    #[inline]
+    pub fn location(&self, op: Op) -> Location {
+        Location {
+            after_offset: self.ops[op].after_offset,
+            attr: self.extra(op).map(|extra| extra.location).unwrap_or_default(),
+        }
+    }
+
+    pub fn set_location(&mut self, op: Op, location: Location) {
+        self.ops[op].after_offset = location.after_offset;
+        self.extra_mut(op).location = location.attr;
+    }
+
+    /// All operands, those passed to successors included.
+    #[inline]
+    pub fn operands(&self, op: Op) -> &[Value] {
+        let data = &self.ops[op];
+        &self.operand_pool[data.first_operand as usize..][..data.operand_count as usize]
+    }
+
+    pub fn operands_mut(&mut self, op: Op) -> &mut [Value] {
+        let data = &self.ops[op];
+        &mut self.operand_pool[data.first_operand as usize..][..data.operand_count as usize]
+    }
+
+    pub fn set_operands(&mut self, op: Op, operands: &[Value]) {
+        let data = &mut self.ops[op];
+        if operands.len() > data.operand_count as usize {
+            data.first_operand = self.operand_pool.len() as u32;
+            self.operand_pool.extend_from_slice(operands);
+        }
+        data.operand_count = operands.len() as u32;
+        self.operands_mut(op).copy_from_slice(operands);
+    }
+
+    /// The operands that are not passed to a successor.
+    #[inline]
+    pub fn own_operands(&self, op: Op) -> &[Value] {
+        let passed: u32 = self.successors(op).iter().map(|successor| successor.argument_count).sum();
+        let operands = self.operands(op);
+        &operands[..operands.len() - passed as usize]
+    }
+
+    #[inline]
+    pub fn operand_type(&self, op: Op, index: usize) -> Type {
+        self.type_of(self.operands(op)[index])
+    }
+
+    #[inline]
+    pub fn results(
+        &self,
+        op: Op,
+    ) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
+        let data = &self.ops[op];
+        (data.first_result..data.first_result + data.result_count).map(Value)
+    }
+
+    #[inline]
+    pub fn result_at(&self, op: Op, index: usize) -> Value {
+        debug_assert!(index < self.results(op).len());
+        Value::new(self.ops[op].first_result as usize + index)
+    }
+
+    /// The first result, of an op that has one.
+    #[inline]
+    pub fn result(&self, op: Op) -> Value {
+        self.result_at(op, 0)
+    }
+
+    #[inline]
+    pub fn result_type(&self, op: Op) -> Type {
+        self.type_of(self.result(op))
+    }
+
+    /// All attributes as one interned dictionary.
+    #[inline]
+    pub fn dictionary(&self, op: Op) -> Attr {
+        self.ops[op].attributes
+    }
+
+    pub fn set_dictionary(&mut self, op: Op, dictionary: Attr) {
+        self.ops[op].attributes = dictionary;
+    }
+
+    #[inline]
+    pub fn attributes(&self, op: Op) -> &[NamedAttr] {
+        self.entries(self.dictionary(op))
+    }
+
+    #[inline]
+    pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
+        self.entry(self.dictionary(op), name)
+    }
+
+    #[inline]
+    pub fn enum_of<T: From<u32>>(&self, op: Op, name: &str) -> Option<T> {
+        self.as_enum(self.attr(op, name)?)
+    }
+
+    /// The elements of an array attribute; none if it is missing.
+    #[inline]
+    pub fn array_of(&self, op: Op, name: &str) -> &[Attr] {
+        self.attr(op, name).and_then(|attr| self.as_array(attr)).unwrap_or_default()
+    }
+
+    /// Sets an attribute, or with `None` removes it.
+    pub fn set_attr(&mut self, op: Op, name: &str, value: impl Into<Option<Attr>>) {
+        self.ops[op].attributes = self.with_entry(self.dictionary(op), name, value.into());
+    }
+
+    pub fn properties(&self, op: Op) -> Option<Attr> {
+        self.extra(op)?.properties.expand()
+    }
+
+    #[inline]
+    pub fn regions(&self, op: Op) -> &[Region] {
+        self.extra(op).map_or(&[], |extra| &extra.regions)
+    }
+
+    #[inline]
+    pub fn successors(&self, op: Op) -> &[Successor] {
+        self.extra(op).map_or(&[], |extra| &extra.successors)
+    }
+
+    /// The caller keeps the operands in step with the argument counts.
+    pub fn successors_mut(&mut self, op: Op) -> &mut [Successor] {
+        &mut self.extra_mut(op).successors
+    }
+
+    /// Each successor with the values passed to it.
+    pub fn edges(&self, op: Op) -> impl Iterator<Item = (Block, &[Value])> {
+        let mut rest = &self.operands(op)[self.own_operands(op).len()..];
+        self.successors(op).iter().map(move |successor| {
+            let passed;
+            (passed, rest) = rest.split_at(successor.argument_count as usize);
+            (successor.block, passed)
+        })
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.values[value].ty = ty;
+    }
+
+    #[inline]
+    pub fn value_def(&self, value: Value) -> ValueDef {
+        self.values[value].def
+    }
+
+    #[inline]
+    pub fn defining_op(&self, value: Value) -> Option<Op> {
+        let ValueDef::Result(op) = self.value_def(value) else { return None };
+        Some(op)
+    }
+
+    /// A value to use now and [`Self::replace`] later.
+    pub fn placeholder(&mut self, ty: Type) -> Value {
+        self.values.push(ValueData { ty, def: ValueDef::Placeholder })
+    }
+
+    /// Notes that every use of `old` is to become `new`. Values keep no lists of their uses, so the
+    /// operands change only at [`Self::apply_replacements`]; until then, [`Self::resolve`] them.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if old != new {
+            self.values[old].def = ValueDef::Replaced(new);
+        }
+    }
+
+    #[inline]
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let ValueDef::Replaced(next) = self.value_def(value) {
+            value = next;
+        }
+        value
+    }
+
+    /// Rewrites every operand that names a replaced value, in one sweep.
+    pub fn apply_replacements(&mut self) {
+        for at in 0..self.operand_pool.len() {
+            let mut value = self.operand_pool[at];
+            let last = self.resolve(value);
+            self.operand_pool[at] = last;
+            // Shortening the chain keeps the sweep linear.
+            while let ValueDef::Replaced(next) = &mut self.values[value].def {
+                value = std::mem::replace(next, last);
+            }
+        }
+    }
+}

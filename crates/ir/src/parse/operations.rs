@@ -1,0 +1,287 @@
+//! Operations in the generic form, and the regions and blocks that every form shares.
+
+use smallvec::SmallVec;
+use spiracle_support::suggest;
+
+use super::locations::Owner;
+use super::{Argument, Parsed, Parser, Use};
+use crate::{
+    AttrData, Block, Location, Op, OpDef, OpKind, OpState, Region, Successor, Successors, Syntax, Traits,
+    Type, Value,
+};
+
+impl<'a> Parser<'a> {
+    pub(super) fn operation(&mut self, block: Block) -> Parsed {
+        let start = self.at;
+        let mut names = SmallVec::<[(Use, u32); 1]>::new();
+        if self.peek() == b'%' {
+            self.separated(|parser| parser.result_name().map(|name| names.push(name)))?;
+            self.expect_in(b'=', "after SSA name")?;
+        }
+        let op = if self.peek() == b'"' { self.generic_operation()? } else { self.custom_operation()? };
+        self.ir.append(block, op);
+        if names.is_empty() {
+            return Ok(());
+        }
+        let (defined, named) =
+            (self.ir.results(op).len(), names.iter().map(|name| name.1 as usize).sum::<usize>());
+        if defined == 0 {
+            return Err(self.error_at(start, "cannot name an operation with no results"));
+        } else if defined != named {
+            return Err(self.error_at(
+                start,
+                format!("operation defines {defined} results but was provided {named} to bind"),
+            ));
+        }
+        let mut index = 0;
+        for &(name, count) in &names {
+            self.define(name, self.ir.result_at(op, index), count)?;
+            index += count as usize;
+        }
+        Ok(())
+    }
+
+    /// `%name` or `%name:count`.
+    #[inline]
+    fn result_name(&mut self) -> Parsed<(Use, u32)> {
+        if self.peek() != b'%' {
+            return Err(self.expected("valid ssa identifier"));
+        }
+        match (self.value_name()?, if self.eat(b':') { self.integer()? } else { 1 }) {
+            (_, 0) => Err(self.error("expected named operation to have at least 1 result")),
+            named => Ok(named),
+        }
+    }
+
+    #[inline]
+    fn finish(&mut self, state: &OpState) -> Parsed<Op> {
+        let op = self.ir.create(state);
+        let location = self.trailing_location()?;
+        self.attach_location(Owner::Op(op), location);
+        Ok(op)
+    }
+
+    fn custom_operation(&mut self) -> Parsed<Op> {
+        let start = self.at;
+        let name = self.optional_word().ok_or_else(|| self.expected("operation name in quotes"))?;
+        let mut kind = self.ir.op_kind(name);
+        if self.ir.kind_def(kind).is_none() && !name.contains('.') {
+            kind = self.ir.op_kind(&format!("{}.{name}", self.default_dialect));
+        }
+        let Some(def) = self.ir.kind_def(kind) else {
+            return Err(self.error_at(start, format!("custom op '{name}' is unknown{}", self.hint_for(kind))));
+        };
+        let mut state = OpState::new(kind, Location::at(start));
+        let outer = self.custom_op.replace(kind);
+        match def.form.syntax {
+            Syntax::Custom(parse, _) => parse(self, &mut state)?,
+            Syntax::Upgraded(_, parse_old) if parse_old(self, &mut state)? => {}
+            Syntax::Template(_) | Syntax::Upgraded(..) => self.by_template(def.form, &mut state)?,
+        }
+        self.custom_op = outer;
+        self.finish(&state)
+    }
+
+    fn hint_for(&self, kind: OpKind) -> String {
+        let name = self.ir.kind_name(kind);
+        match self.ir.dialect_of(name) {
+            Some(dialect) if dialect.is_complete => {
+                suggest::did_you_mean(name, dialect.rows().map(|def| def.name))
+            }
+            _ => "; an op from outside the SPIR-V dialect can be read only in its generic form".to_owned(),
+        }
+    }
+
+    /// `"name"(operands)[successors] <{properties}> (regions) {attributes} : type`. It is in no block yet.
+    pub fn generic_operation(&mut self) -> Parsed<Op> {
+        let (start, name) = (self.at, self.string()?);
+        let mut state = OpState::new(self.ir.op_kind(&name), Location::at(start));
+        let def = self.ir.kind_def(state.kind);
+        if def.is_none() {
+            self.admit_unregistered(state.kind, start)?;
+        }
+        let outer = self.custom_op.take();
+        let operands = self.list(b"()", Self::operand)?;
+        if self.peek() == b'[' {
+            state.successors = self
+                .list(b"[]", |parser| Ok(Successor { block: parser.block_use()?, argument_count: 0 }))?
+                .into();
+        }
+        if self.eat(b'<') {
+            match def {
+                Some(_) => self.entries(&mut state.attributes)?,
+                None => state.properties = Some(self.attribute()?),
+            }
+            self.expect_in(b'>', "to close properties")?;
+        }
+        if self.peek() == b'(' {
+            let kind = state.kind;
+            state.regions = self.list(b"()", |parser| parser.region(kind, &[]))?.into();
+        }
+        self.optional_attributes(&mut state)?;
+        self.expect_in(b':', "followed by operation type")?;
+        let (type_start, ty) = (self.at, self.ty()?);
+        let (inputs, results) =
+            self.ir.as_function(ty).ok_or_else(|| self.error_at(type_start, "expected function type"))?;
+        if inputs.len() != operands.len() {
+            let plural = if operands.len() == 1 { "" } else { "s" };
+            return Err(self.error_at(
+                type_start,
+                format!("expected {} operand type{plural} but had {}", operands.len(), inputs.len()),
+            ));
+        }
+        state.result_types = results.into();
+        self.resolve_all(&mut state, &operands, &SmallVec::<[Type; 8]>::from_slice(inputs), start)?;
+        if let Some(def) = def {
+            self.divide_among_successors(def, &mut state).ok_or_else(|| {
+                self.error_at(
+                    start,
+                    format!("'{name}' op requires attribute 'operandSegmentSizes' to match its operands"),
+                )
+            })?;
+        }
+        self.custom_op = outer;
+        self.finish(&state)
+    }
+
+    fn admit_unregistered(&self, kind: OpKind, start: usize) -> Parsed {
+        let name = self.ir.kind_name(kind);
+        let message = match self.ir.dialect_of(name) {
+            _ if name.is_empty() => "empty operation name is invalid".to_owned(),
+            Some(dialect) if dialect.is_complete => format!(
+                "unregistered operation '{name}' found in dialect ('{}') that does not allow unknown operations{}",
+                dialect.name,
+                self.hint_for(kind)
+            ),
+            _ if self.allows_unregistered => return Ok(()),
+            _ => format!(
+                "operation being parsed with an unregistered dialect: '{name}' needs --allow-unregistered-dialect"
+            ),
+        };
+        Err(self.error_at(start, message))
+    }
+
+    /// The generic form says in attributes how many operands go to each successor.
+    fn divide_among_successors(&self, def: &OpDef, state: &mut OpState) -> Option<()> {
+        let own = def.form.operands.len();
+        let mut take = |name: &str| {
+            let at = state.attributes.iter().position(|entry| self.ir.text(entry.0) == name)?;
+            let AttrData::DenseArray { elements, .. } = self.ir.attr_data(state.attributes.remove(at).1)
+            else {
+                return None;
+            };
+            Some(elements.iter().map(|&count| count as u32).collect::<Vec<_>>())
+        };
+        let counts = match def.form.successors {
+            Successors::None => return Some(()),
+            Successors::One => vec![state.operands.len().checked_sub(own)? as u32],
+            Successors::Two => take("operandSegmentSizes")?.get(own..)?.to_vec(),
+            Successors::Cases => {
+                [vec![*take("operandSegmentSizes")?.get(own)?], take("case_operand_segments")?].concat()
+            }
+        };
+        state
+            .successors
+            .iter_mut()
+            .zip(&counts)
+            .for_each(|(successor, &count)| successor.argument_count = count);
+        (own + counts.iter().map(|&count| count as usize).sum::<usize>() == state.operands.len())
+            .then_some(())
+    }
+
+    /// Any number of operands with commas between them.
+    #[inline]
+    pub fn operands(&mut self) -> Parsed<SmallVec<[Use; 4]>> {
+        let mut operands = SmallVec::new();
+        if self.peek() == b'%' {
+            self.separated(|parser| parser.operand().map(|operand| operands.push(operand)))?;
+        }
+        Ok(operands)
+    }
+
+    /// Adds `operands` to the op. If there is not one type for each, the error points at `offset`.
+    #[inline]
+    pub fn resolve_all(
+        &mut self,
+        state: &mut OpState,
+        operands: &[Use],
+        types: &[Type],
+        offset: usize,
+    ) -> Parsed {
+        if operands.len() != types.len() {
+            let counts = format!("got {} operands and {} types", operands.len(), types.len());
+            return Err(
+                self.op_error(offset, format_args!("number of operands and types do not match: {counts}"))
+            );
+        }
+        for (&operand, &ty) in operands.iter().zip(types) {
+            state.operands.push(self.resolve(operand, ty)?);
+        }
+        Ok(())
+    }
+
+    /// `^block` or `^block(%a, %b : i32, i32)`.
+    pub fn successor(&mut self, state: &mut OpState) -> Parsed {
+        let (block, before) = (self.block_use()?, state.operands.len());
+        if self.eat(b'(') {
+            let (start, operands) = (self.at, self.operands()?);
+            if !operands.is_empty() {
+                self.expect(b':')?;
+                let types = self.types()?;
+                self.resolve_all(state, &operands, &types, start)?;
+            }
+            self.expect(b')')?;
+        }
+        state.successors.push(Successor { block, argument_count: (state.operands.len() - before) as u32 });
+        Ok(())
+    }
+
+    /// `{ blocks }`, for an op of kind `owner`. `arguments` are those of the entry block, if the op named them.
+    pub fn region(&mut self, owner: OpKind, arguments: &[Argument<'a>]) -> Parsed<Region> {
+        let def = self.ir.kind_def(owner);
+        self.expect_in(b'{', "to begin a region")?;
+        let outer_dialect =
+            std::mem::replace(&mut self.default_dialect, def.map_or("", |def| def.form.default_dialect));
+        self.open_region(def.is_some_and(|def| def.traits.has(Traits::ISOLATED)));
+        let region = self.ir.new_region();
+        if !arguments.is_empty() && self.peek() == b'^' {
+            return Err(self.error("invalid block name in region with named arguments"));
+        }
+        while self.peek() != b'}' || self.ir.blocks(region).is_empty() && !arguments.is_empty() {
+            let block = if self.peek() == b'^' { self.label()? } else { self.ir.new_block() };
+            if self.ir.blocks(region).is_empty() {
+                self.add_arguments(block, arguments)?;
+            }
+            self.ir.append_block(region, block);
+            self.nested(|parser| {
+                while !matches!(parser.peek(), b'^' | b'}') {
+                    parser.operation(block)?;
+                }
+                Ok(())
+            })?;
+        }
+        self.advance(1);
+        self.default_dialect = outer_dialect;
+        self.close_region().map(|()| region)
+    }
+
+    fn label(&mut self) -> Parsed<Block> {
+        let block = self.block_definition()?;
+        if self.peek() == b'(' {
+            let arguments = self.list(b"()", Self::named_argument)?;
+            self.add_arguments(block, &arguments)?;
+        }
+        self.expect_in(b':', "after block name").map(|()| block)
+    }
+
+    fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) -> Parsed {
+        for (index, argument) in arguments.iter().enumerate() {
+            let value: Value = self.ir.add_argument(block, argument.ty, Location::at(argument.offset));
+            self.attach_location(Owner::Argument(block, index), argument.location);
+            if let Some(name) = argument.name {
+                self.define(name, value, 1)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! Reads an op's custom form by following its template.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{Parsed, Parser, Use};
+use crate::template::{Inference, MAX_SLOTS, Piece, Slot, group};
+use crate::{Arity, Attr, AttrSpec, Form, OpState, Type, TypeClass, TypeData};
+
+/// The operands and types in the order of the text, and which of them each slot has.
+#[derive(Default)]
+struct Found {
+    operands: SmallVec<[Use; 8]>,
+    types: SmallVec<[Type; 12]>,
+    operand_slots: [Range<u32>; MAX_SLOTS],
+    type_slots: [Range<u32>; MAX_SLOTS],
+}
+
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+/// Shares out the items from `start` to `end` among the operand slots, if there are enough.
+fn share(form: &Form, slots: &mut [Range<u32>], start: usize, end: usize) -> bool {
+    let singles = form.operands.iter().filter(|spec| spec.arity == Arity::One).count();
+    let fits = if singles == form.operands.len() { end - start == singles } else { end - start >= singles };
+    for (slot, range) in slots.iter_mut().enumerate().take(if fits { form.operands.len() } else { 0 }) {
+        let own = group(form.operands, end - start, slot);
+        *range = (start + own.start) as u32..(start + own.end) as u32;
+    }
+    fits
+}
+
+impl Parser<'_> {
+    pub(super) fn by_template(&mut self, form: &Form, state: &mut OpState) -> Parsed {
+        let start = self.at;
+        let template = self.ir.kinds[state.kind].plan.template.clone();
+        let mut found = Found::default();
+        let mut pieces = &template.pieces[..];
+        while let [piece, rest @ ..] = pieces {
+            pieces = rest;
+            match *piece {
+                Piece::Space => {}
+                Piece::Literal(text) => self.template_literal(text)?,
+                Piece::Group(length) if !self.starts_group(&rest[..length]) => pieces = &rest[length..],
+                Piece::Group(_) => {}
+                Piece::OtherAttributes => self.optional_attributes(state)?,
+                Piece::Attribute(name, spec) => {
+                    let attr = self.template_attribute(spec)?;
+                    state.attributes.retain(|entry| entry.0 != name);
+                    state.attributes.push((name, attr));
+                }
+                Piece::Operands(slot) => {
+                    let first = found.operands.len() as u32;
+                    self.template_operands(form.operands[slot].arity, &mut found)?;
+                    found.operand_slots[slot] = first..found.operands.len() as u32;
+                }
+                Piece::AllOperands => {
+                    self.template_operands(Arity::Variadic, &mut found)?;
+                    let (count, expected) = (found.operands.len(), form.operands.len());
+                    if !share(form, &mut found.operand_slots, 0, count) {
+                        let counts = format!("got {count} operands and {expected} types");
+                        return Err(self.op_error(
+                            start,
+                            format_args!("number of operands and types do not match: {counts}"),
+                        ));
+                    }
+                }
+                Piece::Types(slot) => self.slot_types(form, slot, &mut found)?,
+                Piece::AllOperandTypes => {
+                    let first = found.types.len();
+                    self.template_types(&mut found)?;
+                    if !share(form, &mut found.type_slots, first, found.types.len()) {
+                        return self.resolve_all(state, &found.operands, &found.types[first..], start);
+                    }
+                }
+            }
+        }
+        for &(slot, inference) in &template.inferences {
+            let ty = self.infer(inference, &found).map_err(|message| self.op_error(start, message))?;
+            found.type_slots[slot] = found.types.len() as u32..found.types.len() as u32 + 1;
+            found.types.push(ty);
+        }
+        let (operand_types, result_types) = found.type_slots.split_at(form.operands.len());
+        for (operands, types) in found.operand_slots.iter().zip(operand_types) {
+            self.resolve_all(state, &found.operands[widen(operands)], &found.types[widen(types)], start)?;
+        }
+        for types in &result_types[..form.results.len()] {
+            state.result_types.extend(found.types[widen(types)].iter().copied());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn template_literal(&mut self, text: &str) -> Parsed {
+        match *text.as_bytes() {
+            [punctuation] => self.expect(punctuation),
+            [b'-', b'>'] => self.expect_arrow(),
+            _ => self.expect_word(text),
+        }
+    }
+
+    /// Whether the text here starts with a group's literals, and then with its operand if it has one.
+    fn starts_group(&mut self, pieces: &[Piece]) -> bool {
+        let start = self.at;
+        let mut pieces = pieces.iter().filter(|piece| !matches!(piece, Piece::Space));
+        let is_there = match pieces.next() {
+            Some(Piece::Literal(",")) if self.eat(b',') => match pieces.next() {
+                // Two optional attributes in a row both start with a comma.
+                Some(Piece::Attribute(_, spec)) if spec.rule.enumeration.is_some() => !self.is_at_number(),
+                _ => true,
+            },
+            Some(Piece::Literal(text)) => self.rest().starts_with(text.as_bytes()),
+            Some(Piece::Attribute(..)) => matches!(self.peek(), b'<' | b'#'),
+            _ => self.peek() == b'%',
+        };
+        self.rewind(start);
+        is_there
+    }
+
+    #[inline]
+    fn template_operands(&mut self, arity: Arity, found: &mut Found) -> Parsed {
+        match arity {
+            Arity::Optional | Arity::Variadic if self.peek() != b'%' => Ok(()),
+            Arity::Variadic => {
+                self.separated(|parser| parser.operand().map(|operand| found.operands.push(operand)))
+            }
+            Arity::One | Arity::Optional => self.operand().map(|operand| found.operands.push(operand)),
+        }
+    }
+
+    fn template_types(&mut self, found: &mut Found) -> Parsed {
+        if matches!(self.peek(), b')' | b'-') {
+            Ok(())
+        } else {
+            self.separated(|parser| parser.ty().map(|ty| found.types.push(ty)))
+        }
+    }
+
+    #[inline]
+    fn slot_types(&mut self, form: &Form, slot: Slot, found: &mut Found) -> Parsed {
+        let (spec, first, start) = (form.slot_spec(slot), found.types.len() as u32, self.at);
+        if spec.arity == Arity::Variadic {
+            self.template_types(found)?;
+        } else {
+            let ty = self.ty()?;
+            let wanted = match (spec.constraint.class, self.ir.type_data(ty)) {
+                (TypeClass::Any, _) | (TypeClass::Vector, TypeData::Vector { .. }) => None,
+                (TypeClass::Vector, _) => Some("vector"),
+                (_, data) => (!matches!(data, TypeData::Int { .. })).then_some("integer"),
+            };
+            if let Some(wanted) = wanted {
+                let found = self.ir.show(ty);
+                return Err(self.op_error(
+                    start,
+                    format_args!(
+                        "invalid kind of type specified: expected builtin.{wanted}, but found '{found}'"
+                    ),
+                ));
+            }
+            found.types.push(ty);
+        }
+        found.type_slots[slot] = first..found.types.len() as u32;
+        Ok(())
+    }
+
+    fn template_attribute(&mut self, spec: &AttrSpec) -> Parsed<Attr> {
+        match spec.rule.enumeration {
+            Some(enumeration) if self.peek() != b'#' => {
+                self.bracketed_enum(enumeration).map(|value| self.ir.enum_attr(enumeration, value))
+            }
+            _ => self.attribute_of_type(spec.rule.implied_type),
+        }
+    }
+
+    #[inline]
+    fn infer(&mut self, inference: Inference, found: &Found) -> Result<Type, String> {
+        let of = |slot: Slot| found.types[found.type_slots[slot].start as usize];
+        Ok(match inference {
+            Inference::Fixed(ty) => ty,
+            Inference::Copy(source) => of(source),
+            Inference::Part(source, part, message) => part(self.ir, of(source))
+                .ok_or_else(|| format!("cannot use '{}' here: {message}", self.ir.show(of(source))))?,
+            Inference::Predicate(source) => match self.ir.as_vector(of(source)) {
+                Some((length, _)) => self.ir.vector_type(length, Type::I1),
+                None => Type::I1,
+            },
+        })
+    }
+}

@@ -1,0 +1,259 @@
+//! Types.
+
+use smallvec::SmallVec;
+
+use super::{Parsed, Parser};
+use crate::{DYNAMIC, FloatKind, Signedness, Type, TypeData};
+
+const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
+
+impl<'a> Parser<'a> {
+    #[inline]
+    pub fn ty(&mut self) -> Parsed<Type> {
+        let (ty, length) = match self.rest() {
+            [b'i', b'3', b'2', b' ' | b'\n' | b',' | b')' | b']', ..] => (Type::I32, 3),
+            [b'f', b'3', b'2', b' ' | b'\n' | b',' | b')' | b']', ..] => (Type::F32, 3),
+            [b'!' | b'v', ..] if !self.is_inside_type => return self.remembered_type(),
+            _ => return self.nested(Self::new_type),
+        };
+        self.advance(length);
+        Ok(ty)
+    }
+
+    /// Looks a type's text up before parsing it.
+    fn remembered_type(&mut self) -> Parsed<Type> {
+        let text = self.rest();
+        let text = &text[..bracketed_length(text)];
+        if let Some(&ty) = self.known_types.get(text) {
+            self.advance(text.len());
+            return Ok(ty);
+        }
+        let start = self.at;
+        self.is_inside_type = true;
+        let ty = self.nested(Self::new_type);
+        self.is_inside_type = false;
+        let ty = ty?;
+        let end = std::mem::replace(&mut self.at, start);
+        self.advance(text.len());
+        // The guess at the type's extent ignores strings and arrows, so it may have been wrong.
+        if std::mem::replace(&mut self.at, end) == end {
+            self.known_types.insert(text, ty);
+        }
+        Ok(ty)
+    }
+
+    /// One or more types with commas between them.
+    pub fn types(&mut self) -> Parsed<SmallVec<[Type; 4]>> {
+        let mut types = SmallVec::new();
+        self.separated(|parser| parser.ty().map(|ty| types.push(ty)))?;
+        Ok(types)
+    }
+
+    pub fn colon_type(&mut self) -> Parsed<Type> {
+        self.expect(b':')?;
+        self.ty()
+    }
+
+    /// `(inputs) -> results`.
+    pub fn function_type(&mut self) -> Parsed<(Vec<Type>, Vec<Type>)> {
+        let inputs = self.list(b"()", Self::ty)?;
+        if !self.eat_arrow() {
+            return Err(self.expected("'->' in function type"));
+        }
+        Ok((inputs, if self.peek() == b'(' { self.list(b"()", Self::ty)? } else { vec![self.ty()?] }))
+    }
+
+    pub fn is_at_type(&self) -> bool {
+        let word = self.peek_word();
+        matches!(self.peek(), b'!' | b'(')
+            || matches!(word, "vector" | "tensor" | "memref" | "complex" | "tuple")
+            || scalar(word).is_some()
+    }
+
+    fn new_type(&mut self) -> Parsed<Type> {
+        let start = self.at;
+        if !self.is_at_type() {
+            return Err(self.expected("non-function type"));
+        }
+        let data = match self.optional_word() {
+            None if self.peek() == b'!' => return self.dialect_type(),
+            None => {
+                let (inputs, results) = self.function_type()?;
+                TypeData::Function { inputs: inputs.into(), results: results.into() }
+            }
+            Some("tuple") => TypeData::Tuple(self.list(b"<>", Self::ty)?.into()),
+            Some(word) => match scalar(word) {
+                Some(TypeData::Int { width, .. }) if width > MAX_INTEGER_WIDTH => {
+                    return Err(self.error_at(
+                        start,
+                        format!("integer bitwidth is limited to {MAX_INTEGER_WIDTH} bits"),
+                    ));
+                }
+                Some(data) => data,
+                None => {
+                    self.expect_in(b'<', format_args!("in {word} type"))?;
+                    let data = self.container(word)?;
+                    self.expect_in(b'>', format_args!("in {word} type"))?;
+                    data
+                }
+            },
+        };
+        Ok(self.ir.make_type(data))
+    }
+
+    fn container(&mut self, keyword: &str) -> Parsed<TypeData> {
+        match keyword {
+            "complex" => return self.ty().map(TypeData::Complex),
+            "vector" => return self.vector(),
+            _ => {}
+        }
+        let shape = if self.eat(b'*') {
+            self.dimension_separator().map(|()| None)?
+        } else {
+            Some(self.dimensions(true)?.into())
+        };
+        let element = self.ty()?;
+        let mut attributes = Vec::new();
+        while attributes.len() <= usize::from(keyword == "memref") && self.eat(b',') {
+            attributes.push(self.attribute()?);
+        }
+        Ok(match keyword {
+            "memref" => TypeData::MemRef { shape, element, attributes: attributes.into() },
+            _ => TypeData::Tensor { shape, element, encoding: attributes.pop() },
+        })
+    }
+
+    fn vector(&mut self) -> Parsed<TypeData> {
+        let (start, mut shape, mut scalable) = (self.at, self.dimensions(false)?, 0);
+        while shape.len() < u64::BITS as usize && self.eat(b'[') {
+            scalable |= 1 << shape.len();
+            shape.push(self.integer()?);
+            self.expect_in(b']', "after a scalable dimension")?;
+            self.dimension_separator()?;
+            shape.extend(self.dimensions(false)?);
+        }
+        if shape.iter().any(|&extent| extent <= 0) {
+            return Err(self.error_at(start, "vector types must have positive constant sizes"));
+        }
+        let (start, element) = (self.at, self.ty()?);
+        if self.ir.bit_width(element).is_none()
+            && !matches!(self.ir.type_data(element), TypeData::Dialect(_) | TypeData::Opaque(_))
+        {
+            return Err(self.error_at(start, "vector elements must be int/index/float type"));
+        }
+        Ok(TypeData::Vector { shape: shape.into(), scalable, element })
+    }
+
+    /// Any number of extents, each followed by `x`.
+    pub fn dimensions(&mut self, allows_dynamic: bool) -> Parsed<Vec<i64>> {
+        let mut extents = Vec::new();
+        loop {
+            extents.push(match self.peek() {
+                b'?' if !allows_dynamic => return Err(self.error("expected static shape")),
+                b'?' if self.eat(b'?') => DYNAMIC,
+                b'0'..=b'9' => self
+                    .decimal()
+                    .and_then(|extent| extent.try_into().ok())
+                    .ok_or_else(|| self.error("invalid dimension"))?,
+                _ => return Ok(extents),
+            });
+            self.dimension_separator()?;
+        }
+    }
+
+    fn dimension_separator(&mut self) -> Parsed {
+        self.expect_in(b'x', "in dimension list")
+    }
+
+    fn dialect_type(&mut self) -> Parsed<Type> {
+        let start = self.at;
+        let (name, end) = self.dialect_symbol()?;
+        if !name.contains('.') && end == start + 1 + name.len() {
+            return self.use_alias(self.type_aliases.get(name).copied(), name, start);
+        }
+        let known = name
+            .split_once('.')
+            .and_then(|(dialect, mnemonic)| Some((self.ir.dialect(dialect)?.parse_type?, mnemonic)));
+        match known {
+            Some((parse, mnemonic)) => self.outside_custom_op(|parser| parse(parser, mnemonic)),
+            None => {
+                let text = self.opaque_text(start, end);
+                Ok(self.ir.make_type(TypeData::Opaque(text)))
+            }
+        }
+    }
+
+    /// Moves past `!name` or `#name`. Returns the name, and where its `<...>` ends if it has one.
+    pub(super) fn dialect_symbol(&mut self) -> Parsed<(&'a str, usize)> {
+        let name = self.peek_sigil_name()?;
+        let after_name = self.at + 1 + name.len();
+        let end = if self.byte(after_name) == b'<' { self.balanced_end(after_name)? } else { after_name };
+        self.advance(1 + name.len());
+        Ok((name, end))
+    }
+
+    /// The errors of a dialect's type or attribute do not name the op that holds it.
+    pub(super) fn outside_custom_op<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let op = self.custom_op.take();
+        let parsed = parse(self);
+        self.custom_op = op;
+        parsed
+    }
+
+    /// Moves to `end`, and returns the text from `start` with its aliases written out, because the
+    /// printer does not write their definitions.
+    pub(super) fn opaque_text(&mut self, start: usize, end: usize) -> Box<str> {
+        let (mut text, mut copied) = (String::new(), start);
+        let mut is_in_string = false;
+        for at in memchr::memchr3_iter(b'#', b'!', b'"', &self.text.as_bytes()[start + 1..end])
+            .map(|at| start + 1 + at)
+        {
+            self.at = at;
+            is_in_string ^= self.peek() == b'"' && self.byte(at - 1) != b'\\';
+            let Some(name) = self.peek_sigil_name().ok().filter(|_| !is_in_string) else { continue };
+            let expansion = match self.peek() {
+                b'#' => self.attr_aliases.get(name).map(|alias| self.ir.show_attr(alias.target)),
+                b'!' => self.type_aliases.get(name).map(|alias| self.ir.show(alias.target)),
+                _ => None,
+            };
+            if let Some(expansion) = expansion.filter(|_| self.byte(at + 1 + name.len()) != b'<') {
+                self.aliased_length = self.aliased_length.saturating_add(expansion.len());
+                text.extend([&self.text[copied..at], &expansion]);
+                copied = at + 1 + name.len();
+            }
+        }
+        text.push_str(&self.text[copied..end]);
+        self.at = end;
+        self.advance(0);
+        text.replace('\r', "").into()
+    }
+}
+
+fn scalar(word: &str) -> Option<TypeData> {
+    let prefixes = [("i", Signedness::Signless), ("si", Signedness::Signed), ("ui", Signedness::Unsigned)];
+    let int = |(prefix, signedness)| {
+        Some(TypeData::Int { width: word.strip_prefix(prefix)?.parse().ok()?, signedness })
+    };
+    match word {
+        "index" => Some(TypeData::Index),
+        "none" => Some(TypeData::None),
+        _ => prefixes.into_iter().find_map(int).or_else(|| FloatKind::from_name(word).map(TypeData::Float)),
+    }
+}
+
+/// The length of a name and the angle brackets that follow it.
+#[inline]
+fn bracketed_length(text: &[u8]) -> usize {
+    let name = 1 + text[1..].iter().take_while(|byte| !matches!(byte, b'<' | 0..=b' ' | b',' | b')')).count();
+    if text.get(name) != Some(&b'<') {
+        return name;
+    }
+    let mut depth = 0;
+    for (at, &byte) in text.iter().enumerate().skip(name) {
+        depth += i32::from(byte == b'<') - i32::from(byte == b'>');
+        if depth == 0 || byte == b'\n' {
+            return at + 1;
+        }
+    }
+    text.len()
+}

@@ -1,0 +1,230 @@
+//! Operations in the generic form, and the regions, blocks and signatures that every form shares.
+
+use smallvec::SmallVec;
+use spiracle_support::parallel;
+
+use super::Printer;
+use crate::{Attr, Block, Op, Region, SYMBOL_NAME, Successors, Syntax, Traits, Type, Value};
+
+impl Printer<'_> {
+    pub(super) fn operation(&mut self, op: Op) {
+        self.result_names(op);
+        match self.ir.def(op).filter(|_| !self.shared.is_generic) {
+            None => _ = self.generic_operation(op),
+            Some(def) => {
+                let short =
+                    def.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+                self.text(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
+                match def.form.syntax {
+                    Syntax::Custom(_, print) => print(self, op),
+                    Syntax::Template(_) | Syntax::Upgraded(..) => self.by_template(def.form, op),
+                }
+            }
+        }
+        self.trailing_location(self.ir.location(op), false);
+    }
+
+    /// The op from its quoted name on.
+    pub fn generic_operation(&mut self, op: Op) -> &mut Self {
+        let ir = self.ir;
+        self.string(ir.op_name(op)).text("(").values(ir.operands(op)).text(")");
+        if !ir.successors(op).is_empty() {
+            self.text("[")
+                .list(ir.successors(op), |printer, successor| printer.block_name(successor.block))
+                .text("]");
+        }
+        let inherent: Vec<&str> =
+            ir.def(op).iter().flat_map(|def| def.form.attributes).map(|spec| spec.name).collect();
+        self.properties(op, &inherent);
+        if !ir.regions(op).is_empty() {
+            self.text(" (").list(ir.regions(op), |printer, &region| printer.region(region, true)).text(")");
+        }
+        self.other_attributes(op, &inherent).text(" : ").operation_type(op)
+    }
+
+    /// `(operand types) -> result types`.
+    pub fn operation_type(&mut self, op: Op) -> &mut Self {
+        let ir = self.ir;
+        let inputs: SmallVec<[Type; 8]> =
+            ir.operands(op).iter().map(|&operand| ir.type_of(operand)).collect();
+        let results: SmallVec<[Type; 2]> = ir.results(op).map(|result| ir.type_of(result)).collect();
+        self.function_type(&inputs, &results)
+    }
+
+    fn properties(&mut self, op: Op, inherent: &[&str]) {
+        let ir = self.ir;
+        if let Some(properties) = ir.properties(op) {
+            self.text(" <").attribute(properties).text(">");
+        }
+        let own = vec![1; ir.own_operands(op).len()];
+        let passed: Vec<u32> = ir.successors(op).iter().map(|successor| successor.argument_count).collect();
+        let segments = match (ir.def(op).map(|def| def.form.successors), &passed[..]) {
+            (Some(Successors::Two), _) => vec![("operandSegmentSizes", [own, passed].concat())],
+            (Some(Successors::Cases), [default, cases @ ..]) => vec![
+                ("case_operand_segments", cases.to_vec()),
+                ("operandSegmentSizes", [own, vec![*default, cases.iter().sum()]].concat()),
+            ],
+            _ => Vec::new(),
+        };
+        let stored = ir
+            .attributes(op)
+            .iter()
+            .map(|&entry| (ir.text(entry.0), Ok(entry)))
+            .filter(|entry| inherent.contains(&entry.0));
+        let mut entries: Vec<_> =
+            stored.chain(segments.into_iter().map(|(name, counts)| (name, Err(counts)))).collect();
+        entries.sort_by_key(|entry| entry.0);
+        if !entries.is_empty() {
+            self.text(" <{").list(entries, |printer, (name, entry)| match entry {
+                Ok(entry) => printer.entry(entry),
+                Err(counts) if counts.is_empty() => printer.text(name).text(" = array<i32>"),
+                Err(counts) => {
+                    printer.text(name).text(" = array<i32: ").list(counts, Self::integer).text(">")
+                }
+            });
+            self.text("}>");
+        }
+    }
+
+    pub fn block_name(&mut self, block: Block) -> &mut Self {
+        let position = self.ir.position(block);
+        self.text("^bb").integer(position)
+    }
+
+    /// `^block` or `^block(%a, %b : i32, i32)`.
+    pub fn successor(&mut self, (block, arguments): (Block, &[Value])) -> &mut Self {
+        self.block_name(block);
+        if arguments.is_empty() {
+            self
+        } else {
+            self.text("(").values(arguments).text(" : ").types_of(arguments).text(")")
+        }
+    }
+
+    /// `{ blocks }`. The entry block gets a label only if `labels_entry` and it has arguments or is empty.
+    pub fn region(&mut self, region: Region, labels_entry: bool) -> &mut Self {
+        let (ir, blocks) = (self.ir, self.ir.blocks(region));
+        let owner = ir.region_owner(region).and_then(|owner| ir.def(owner));
+        let outer_dialect =
+            std::mem::replace(&mut self.default_dialect, owner.map_or("", |def| def.form.default_dialect));
+        let predecessors = (blocks.len() > 1).then(|| ir.control_flow(region).reversed());
+        self.text("{");
+        for (position, &block) in (0..).zip(blocks) {
+            if position > 0
+                || labels_entry && (!ir.arguments(block).is_empty() || ir.first_op(block).is_none())
+            {
+                self.label(block, predecessors.as_ref().map_or(&[], |graph| graph.successors(position)));
+            }
+            self.indent += 1;
+            if owner.is_some_and(|def| def.traits.has(Traits::SYMBOL_TABLE)) {
+                self.symbols_side_by_side(block);
+            } else {
+                ir.ops(block).for_each(|op| self.newline(0).operation(op));
+            }
+            self.indent -= 1;
+        }
+        self.default_dialect = outer_dialect;
+        self.newline(0).text("}")
+    }
+
+    fn symbols_side_by_side(&mut self, block: Block) {
+        const OPS_PER_PIECE: usize = 16;
+        let ops: Vec<Op> = self.ir.ops(block).collect();
+        if ops.len() <= OPS_PER_PIECE {
+            return ops.into_iter().for_each(|op| self.newline(0).operation(op));
+        }
+        let (ir, shared, indent, default_dialect) = (self.ir, self.shared, self.indent, self.default_dialect);
+        let worker = || Printer { indent, default_dialect, ..Printer::new(ir, shared) };
+        let pieces = parallel::map(
+            &ops.chunks(OPS_PER_PIECE).collect::<Vec<_>>(),
+            ir.op_count(),
+            worker,
+            |printer, ops| {
+                ops.iter().for_each(|&op| printer.newline(0).operation(op));
+                let mut pieces = std::mem::take(&mut printer.pieces);
+                pieces.push(printer.out.clone());
+                printer.out.clear();
+                pieces
+            },
+        );
+        self.pieces.push(std::mem::take(&mut self.out));
+        self.pieces.extend(pieces.into_iter().flatten());
+    }
+
+    fn label(&mut self, block: Block, predecessors: &[u32]) {
+        self.newline(0).block_name(block);
+        let count = self.ir.arguments(block).len();
+        if count > 0 {
+            self.text("(").list(0..count, |printer, index| printer.argument(block, index, None)).text(")");
+        }
+        self.text(":");
+        match predecessors.len() {
+            0 if self.ir.position(block) == 0 => return,
+            0 => self.text("  // no predecessors"),
+            1 => self.text("  // pred: "),
+            count => self.text("  // ").integer(count).text(" preds: "),
+        };
+        self.list(predecessors, |printer, &position| printer.text("^bb").integer(position));
+    }
+
+    fn argument(&mut self, block: Block, index: usize, attributes: Option<Attr>) -> &mut Self {
+        let value = self.ir.arguments(block)[index];
+        self.value(value).text(": ").type_of(value).argument_attributes(attributes);
+        self.trailing_location(self.ir.argument_location(block, index), true)
+    }
+
+    fn argument_attributes(&mut self, attributes: Option<Attr>) -> &mut Self {
+        match attributes {
+            None | Some(Attr::EMPTY_DICTIONARY) => self,
+            Some(attributes) => self.text(" ").attribute(attributes),
+        }
+    }
+
+    /// ` @name`, if the op has one.
+    pub fn symbol_name(&mut self, op: Op) -> &mut Self {
+        match self.ir.symbol_name(op) {
+            Some(name) => self.text(" ").symbol(name),
+            None => self,
+        }
+    }
+
+    /// ` @name(arguments) -> results`.
+    pub fn function_signature(&mut self, op: Op) -> &mut Self {
+        let ir = self.ir;
+        let (inputs, results) = ir.signature(op).unwrap_or_default();
+        let [of_inputs, of_results] = ["arg_attrs", "res_attrs"].map(|name| ir.array_of(op, name));
+        self.symbol_name(op).text("(").list(inputs.iter().enumerate(), |printer, (index, &ty)| {
+            match ir.body(op) {
+                Some(entry) => printer.argument(entry, index, of_inputs.get(index).copied()),
+                None => printer.ty(ty).argument_attributes(of_inputs.get(index).copied()),
+            }
+        });
+        self.text(")");
+        match *results {
+            [] => self,
+            [only]
+                if ir.as_function(only).is_none()
+                    && of_results.iter().all(|&attrs| attrs == Attr::EMPTY_DICTIONARY) =>
+            {
+                self.text(" -> ").ty(only)
+            }
+            _ => self
+                .text(" -> (")
+                .list(results.iter().enumerate(), |printer, (index, &ty)| {
+                    printer.ty(ty).argument_attributes(of_results.get(index).copied())
+                })
+                .text(")"),
+        }
+    }
+
+    /// What follows the signature: the attributes that are not `placed` elsewhere, and the body.
+    pub fn function_body(&mut self, op: Op, placed: &[&str]) {
+        self.keyword_attributes(
+            op,
+            &[&[SYMBOL_NAME, "function_type", "arg_attrs", "res_attrs"], placed].concat(),
+        );
+        if let Some(region) = self.ir.body(op).and_then(|entry| self.ir.parent_region(entry)) {
+            self.text(" ").region(region, false);
+        }
+    }
+}

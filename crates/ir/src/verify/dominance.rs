@@ -1,0 +1,103 @@
+//! Checks that every operand is defined on all paths to its use, during a walk in textual order.
+
+use cranelift_entity::EntitySet;
+use spiracle_support::{Diagnostic, DominatorTree};
+
+use super::Checked;
+use crate::{Block, Ir, Op, Region, Traits, Value, ValueDef};
+
+/// The results of the ops that the walk has passed.
+pub(super) type Defined = EntitySet<Value>;
+
+struct Frame {
+    region: Region,
+    /// The block that the walk is in.
+    block: Option<Block>,
+    /// `None` for a region of one block.
+    dominators: Option<DominatorTree>,
+    /// False where order has no meaning, as among the symbols of a module.
+    is_ordered: bool,
+}
+
+pub(super) struct Tracker<'a> {
+    ir: &'a Ir,
+    defined: &'a mut Defined,
+    frames: Vec<Frame>,
+    /// Held back, because any other error in the same function explains more.
+    first_error: Checked,
+}
+
+impl<'a> Tracker<'a> {
+    pub fn new(ir: &'a Ir, defined: &'a mut Defined) -> Self {
+        Self { ir, defined, frames: Vec::new(), first_error: Ok(()) }
+    }
+
+    pub fn open(&mut self, owner: Op, region: Region) {
+        let dominators =
+            (self.ir.blocks(region).len() > 1).then(|| DominatorTree::new(&self.ir.control_flow(region), 0));
+        let is_ordered = dominators.is_some()
+            || self.ir.def(owner).is_some_and(|def| !def.traits.has(Traits::SYMBOL_TABLE));
+        self.frames.push(Frame { region, block: None, dominators, is_ordered });
+    }
+
+    pub fn enter(&mut self, block: Block) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.block = Some(block);
+        }
+    }
+
+    pub fn close(&mut self) {
+        self.frames.pop();
+    }
+
+    #[inline]
+    pub fn define_results(&mut self, op: Op) {
+        self.ir.results(op).for_each(|result| _ = self.defined.insert(result));
+    }
+
+    #[inline]
+    pub fn check_operands(&mut self, op: Op) {
+        if let Some(index) = self.ir.operands(op).iter().position(|&operand| !self.is_available(operand))
+            && self.first_error.is_ok()
+        {
+            self.first_error = Err(self.error(op, index).into());
+        }
+    }
+
+    #[inline]
+    fn is_available(&self, value: Value) -> bool {
+        let ir = self.ir;
+        let Some(home) = ir.defining_block(value) else { return false };
+        let Some(frame) = self.frames.iter().rfind(|frame| Some(frame.region) == ir.parent_region(home))
+        else {
+            return false;
+        };
+        if frame.block == Some(home) && (self.defined.contains(value) || ir.defining_op(value).is_none()) {
+            return true;
+        }
+        match (&frame.dominators, frame.block) {
+            (Some(tree), Some(here)) if !tree.is_reachable(ir.position(here)) => true,
+            (Some(tree), Some(here)) => here != home && tree.dominates(ir.position(home), ir.position(here)),
+            _ => !frame.is_ordered,
+        }
+    }
+
+    #[cold]
+    fn error(&self, op: Op, index: usize) -> Diagnostic {
+        let (ir, value) = (self.ir, self.ir.operands(op)[index]);
+        let error = *ir.error(op, format_args!("operand #{index} does not dominate this use"));
+        match ir.value_def(value) {
+            ValueDef::Result(definition) => error.with_note(ir.location(definition), "operand defined here"),
+            ValueDef::Argument(block) => {
+                let index = ir.arguments(block).iter().position(|&argument| argument == value);
+                let location = index.map(|index| ir.argument_location(block, index)).unwrap_or_default();
+                error.with_note(location, "operand defined as a block argument")
+            }
+            _ => error,
+        }
+    }
+
+    pub fn finish(self) -> Checked {
+        self.first_error
+    }
+}
