@@ -7,6 +7,8 @@ mod compile;
 mod completions;
 mod dis;
 mod files;
+mod mlir;
+mod opt;
 mod report;
 mod requirements;
 mod val;
@@ -34,6 +36,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Check SPIR-V binaries or assembly text against the rules of SPIR-V and of an environment, like spirv-val
     Val(val::Arguments),
+    /// Read, verify, transform and print MLIR text, like mlir-opt
+    Opt(opt::Arguments),
     /// Assemble SPIR-V text into a binary, like spirv-as
     As(r#as::Arguments),
     /// Disassemble a SPIR-V binary into text, like spirv-dis
@@ -66,6 +70,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse_from(arguments()) {
         Command::Compile(arguments) => arguments.run(),
         Command::Val(arguments) => arguments.run(),
+        Command::Opt(arguments) => arguments.run(),
         Command::As(arguments) => arguments.run(),
         Command::Dis(arguments) => arguments.run(),
         Command::Requirements(arguments) => arguments.run(),

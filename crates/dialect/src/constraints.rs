@@ -40,7 +40,7 @@ macro_rules! words {
     (aggregates) => { "any SPIR-V array type or any SPIR-V runtime array type or any SPIR-V struct type or any SPIR-V cooperative matrix type or any SPIR-V matrix type" };
     ($text:literal) => { $text };
     (fixed $element:tt) => { concat!("fixed-length vector of ", words!($element), " values of length 2/3/4/8/16") };
-    (wide $element:tt) => { concat!(words!($element), " or ", words!(fixed $element), " of ranks 1") };
+    (wide $element:tt) => { concat!(words!($element), " or ", words!(fixed $element)) };
     (cooperative $element:tt) => { concat!(words!(wide $element), " or Cooperative Matrix of ", words!($element), " values") };
     (of $element:tt $length:literal) => { concat!("vector of ", words!($element), " values of length ", $length) };
 }
@@ -196,10 +196,9 @@ pub static COOPERATIVE_ANY_FLOATS: Constraint =
     any_class(words!(cooperative any_float), |ir, ty| cooperative(ir, ty, is_any_float));
 
 pub static VECTOR: Constraint = vectors(words!(vector), |ir, ty| vector_of(ir, ty, Ir::is_scalar));
-pub static FLOAT_VECTOR: Constraint =
-    vectors(concat!(words!(fixed float), " of ranks 1"), |ir, ty| vector_of(ir, ty, is_float));
+pub static FLOAT_VECTOR: Constraint = vectors(words!(fixed float), |ir, ty| vector_of(ir, ty, is_float));
 pub static ANY_FLOAT_VECTOR: Constraint =
-    vectors(concat!(words!(fixed any_float), " of ranks 1"), |ir, ty| vector_of(ir, ty, is_any_float));
+    vectors(words!(fixed any_float), |ir, ty| vector_of(ir, ty, is_any_float));
 pub static SHORT_FLOAT_VECTOR: Constraint =
     vectors(words!(of float "2/3/4"), |ir, ty| (2..=4).any(|length| exactly(ir, ty, length, is_float)));
 pub static FLOAT32_PAIR: Constraint = vectors(words!(of "Float32" "2"), |ir, ty| exactly(ir, ty, 2, is_f32));

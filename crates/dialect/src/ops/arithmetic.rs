@@ -189,7 +189,9 @@ fn verify_integer_dot(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let [element_width, result_width] = [element, ir.result_type(op)].map(|ty| ir.bit_width(ty).unwrap_or(0));
     match (count, ir.enum_of::<PackedVectorFormat>(op, FORMAT)) {
         (1, None) => {
-            return Err(ir.op_error(op, "requires Packed Vector Format attribute for integer vector operands"));
+            return Err(
+                ir.op_error(op, "requires Packed Vector Format attribute for integer vector operands")
+            );
         }
         (1, Some(format)) => {
             require!(
