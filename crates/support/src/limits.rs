@@ -17,3 +17,12 @@ pub const GROUP_DECORATIONS: usize = 1 << 20;
 
 /// How long a type or attribute may become once the aliases in it are written out.
 pub const EXPANDED_ALIAS_BYTES: usize = 16 << 20;
+
+/// The widest integer type in LLVM IR.
+pub const INTEGER_BITS: u32 = 4096;
+
+/// The most elements in a vector of LLVM IR.
+pub const VECTOR_LANES: u32 = 4096;
+
+/// How many instructions and operands legalization may add to a module of LLVM IR.
+pub const LEGALIZATION_GROWTH: usize = 1 << 24;

@@ -1,0 +1,121 @@
+//! Metadata nodes, and the lists that attach them to instructions and globals.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use spiracle_support::{HashMap, Position};
+
+use crate::Constant;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Metadata(u32);
+entity_impl!(Metadata, "!");
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Node {
+    String(Box<str>),
+    Constant(Constant),
+    Tuple(Box<[Option<Metadata>]>),
+    Location {
+        position: Position,
+        scope: Option<Metadata>,
+    },
+    /// A subprogram or a lexical block.
+    Scope {
+        file: Option<Metadata>,
+    },
+    File {
+        name: Option<Metadata>,
+        directory: Option<Metadata>,
+    },
+    /// Debug information about types and variables, which is not kept.
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Kind(u32);
+entity_impl!(Kind, "kind");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Link(u32);
+entity_impl!(Link, "link");
+
+/// The head of a linked list of nodes, each under a name such as `nontemporal`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Attachments(PackedOption<Link>);
+
+impl Attachments {
+    pub fn is_empty(self) -> bool {
+        self.0.is_none()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MetadataTable {
+    pub(crate) nodes: PrimaryMap<Metadata, Node>,
+    pub(crate) named: HashMap<Box<[u8]>, Vec<Metadata>>,
+    kinds: HashMap<Box<[u8]>, Kind>,
+    links: PrimaryMap<Link, (Kind, Metadata, Attachments)>,
+}
+
+impl MetadataTable {
+    /// A reference to a node that the file never defines reads as [`Node::Other`].
+    pub fn node(&self, metadata: Metadata) -> &Node {
+        self.nodes.get(metadata).unwrap_or(&Node::Other)
+    }
+
+    /// The nodes of a list such as `!spirv.ExecutionMode`.
+    pub fn named(&self, name: &str) -> Option<&[Metadata]> {
+        self.named.get(name.as_bytes()).map(Vec::as_slice)
+    }
+
+    /// The members of a tuple. Any other node has none.
+    pub fn members(&self, metadata: Metadata) -> &[Option<Metadata>] {
+        if let Node::Tuple(members) = self.node(metadata) { members } else { &[] }
+    }
+
+    pub fn string(&self, metadata: Metadata) -> Option<&str> {
+        if let Node::String(text) = self.node(metadata) { Some(text) } else { None }
+    }
+
+    pub fn constant(&self, metadata: Metadata) -> Option<Constant> {
+        if let Node::Constant(constant) = self.node(metadata) { Some(*constant) } else { None }
+    }
+
+    /// The node attached under the name `kind`.
+    pub fn attached(&self, mut list: Attachments, kind: &str) -> Option<Metadata> {
+        let mut link = list.0.expand()?;
+        let wanted = *self.kinds.get(kind.as_bytes())?;
+        while self.links[link].0 != wanted {
+            list = self.links[link].2;
+            link = list.0.expand()?;
+        }
+        Some(self.links[link].1)
+    }
+
+    /// The file and the position of a `!dbg` location.
+    pub fn location(&self, location: Metadata) -> Option<(Metadata, Position)> {
+        let &Node::Location { position, scope } = self.node(location) else { return None };
+        let &Node::Scope { file } = self.node(scope?) else { return None };
+        Some((file?, position))
+    }
+
+    pub fn file_path(&self, file: Metadata) -> Option<String> {
+        let &Node::File { name, directory } = self.node(file) else { return None };
+        let name = self.string(name?)?;
+        Some(match directory.and_then(|directory| self.string(directory)) {
+            Some(directory) if !directory.is_empty() && !name.starts_with('/') => {
+                format!("{directory}/{name}")
+            }
+            _ => name.to_owned(),
+        })
+    }
+
+    pub(crate) fn kind(&mut self, name: &[u8]) -> Kind {
+        let next = Kind(self.kinds.len() as u32);
+        *self.kinds.entry_ref(name).or_insert(next)
+    }
+
+    pub(crate) fn attach(&mut self, list: &mut Attachments, kind: Kind, node: Metadata) {
+        list.0 = self.links.push((kind, node, *list)).into();
+    }
+}

@@ -1,0 +1,151 @@
+//! A module: its functions and variables, and the tables that they share.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use spiracle_support::{Diagnostic, Place, Span};
+
+use crate::{
+    Align, Attributes, Body, Constant, ConstantData, Constants, MetadataTable, Origin, Signature, Type,
+    TypeData, Types, Value,
+};
+
+/// A function, a variable or an alias.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Global(u32);
+entity_impl!(Global, "@");
+
+keywords! {
+    Linkage {
+        External = "external", ExternWeak = "extern_weak", AvailableExternally = "available_externally",
+        LinkOnce = "linkonce", LinkOnceOdr = "linkonce_odr", Weak = "weak", WeakOdr = "weak_odr",
+        Common = "common", Appending = "appending", Internal = "internal", Private = "private",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct GlobalData {
+    /// Empty for a global that only has a number.
+    pub name: Box<str>,
+    pub linkage: Linkage,
+    pub hidden: bool,
+    pub space: u32,
+    pub origin: Origin,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    Function(Box<Function>),
+    Variable(Variable),
+    Alias(Constant),
+    /// Nothing: a name not defined yet, or a global that a consumer has removed.
+    Absent,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub signature: Signature,
+    /// Whether the calling convention is `spir_kernel`.
+    pub is_kernel: bool,
+    pub attributes: Attributes,
+    pub result_attributes: Attributes,
+    /// One for each parameter.
+    pub parameter_attributes: Vec<Attributes>,
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    pub ty: Type,
+    pub is_constant: bool,
+    pub align: Align,
+    pub initializer: Option<Constant>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub triple: Option<String>,
+    pub types: Types,
+    pub constants: Constants,
+    pub globals: PrimaryMap<Global, GlobalData>,
+    pub metadata: MetadataTable,
+    /// Whether the offsets in origins point into a text.
+    pub is_text: bool,
+}
+
+impl GlobalData {
+    pub(crate) fn absent(name: Box<str>, origin: Origin) -> Self {
+        Self {
+            name,
+            linkage: Linkage::External,
+            hidden: false,
+            space: 0,
+            origin,
+            definition: Definition::Absent,
+        }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        if let Definition::Function(function) = &self.definition { Some(function) } else { None }
+    }
+
+    pub fn function_mut(&mut self) -> Option<&mut Function> {
+        if let Definition::Function(function) = &mut self.definition { Some(function) } else { None }
+    }
+
+    pub fn body(&self) -> Option<&Body> {
+        self.function()?.body.as_ref()
+    }
+
+    pub fn variable(&self) -> Option<Variable> {
+        if let Definition::Variable(variable) = self.definition { Some(variable) } else { None }
+    }
+}
+
+impl Module {
+    /// The global that `value` is the address of.
+    #[inline]
+    pub fn global_at(&self, value: Value) -> Option<Global> {
+        if let ConstantData::Global(global) = self.constants[value.as_constant()?] {
+            Some(global)
+        } else {
+            None
+        }
+    }
+
+    /// The value of a constant number of at most 64 bits, or of a vector that repeats one.
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        self.constants.bits(value.as_constant()?)
+    }
+
+    /// The type that a `getelementptr` reaches from `source`, by its indices after the first.
+    pub fn indexed_type(&self, source: Type, indices: &[Value]) -> Option<Type> {
+        indices.iter().try_fold(source, |ty, &index| match self.types[ty] {
+            TypeData::Struct(_) => self.types.member(ty, self.bits(index)?),
+            _ => self.types.member(ty, 0),
+        })
+    }
+
+    /// The best place to report for `origin`: the line of text, or else that of the debug information.
+    pub fn place(&self, origin: Origin) -> Place {
+        if self.is_text {
+            return Span::at(origin.offset as usize).into();
+        }
+        let source = || {
+            let (file, position) = self.metadata.location(origin.location.expand()?)?;
+            Some(Place::Source(self.metadata.file_path(file)?.into(), position))
+        };
+        source().unwrap_or_default()
+    }
+
+    /// An error at `origin`, which is in `global` or is its own.
+    #[cold]
+    pub fn error(&self, global: Global, origin: Origin, message: &str) -> Diagnostic {
+        let data = &self.globals[global];
+        let kind = if data.function().is_some() { "function" } else { "global" };
+        let message = match &*data.name {
+            "" => format!("in an unnamed {kind}: {message}"),
+            name => format!("in {kind} `{name}`: {message}"),
+        };
+        Diagnostic::error(self.place(origin), message)
+    }
+}
