@@ -19,13 +19,16 @@ pub struct CompileOptions {
     pub target_env: TargetEnv,
     /// Whether to return the module without validating it.
     pub skip_validation: bool,
+    /// What applies only to LLVM IR.
+    #[cfg(feature = "llvm")]
+    pub llvm: crate::LlvmOptions,
 }
 
 /// A finished module.
 #[derive(Clone, Debug)]
 pub struct Compiled {
-    module: Module,
-    completion: Completion,
+    pub(crate) module: Module,
+    pub(crate) completion: Completion,
 }
 
 impl Compiled {
@@ -84,6 +87,8 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lower
             let Assembled { module, names } = assembly::assemble_module(input, options.target_env)?;
             Ok(Lowered { module, names: Some(names) })
         }
+        #[cfg(feature = "llvm")]
+        InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.into()),
         kind => {
             Err(Diagnostic::error(Place::Whole, format!("cannot compile this input: it is {kind}")).into())
         }

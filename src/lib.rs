@@ -8,6 +8,8 @@ mod assembly;
 mod compile;
 mod errors;
 mod input;
+#[cfg(feature = "llvm")]
+mod llvm;
 mod requirements;
 mod validate;
 
@@ -18,6 +20,8 @@ pub use assembly::{
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};
+#[cfg(feature = "llvm")]
+pub use llvm::{Extensions, LlvmOptions, compile_llvm_unvalidated};
 pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};

@@ -39,6 +39,8 @@ pub struct Arguments {
     /// Write the module without validating it
     #[arg(long)]
     no_validate: bool,
+    #[command(flatten)]
+    llvm: crate::llc::TargetFlags,
     /// Do not say what was added to the module's declarations
     #[arg(short, long)]
     quiet: bool,
@@ -75,6 +77,7 @@ impl Arguments {
         let mut options = CompileOptions::default();
         options.target_env = self.target_env.unwrap_or_default();
         options.skip_validation = self.no_validate;
+        options.llvm = self.llvm.options();
         options
     }
 

@@ -7,6 +7,7 @@ mod compile;
 mod completions;
 mod dis;
 mod files;
+mod llc;
 mod mlir;
 mod opt;
 mod report;
@@ -38,6 +39,8 @@ enum Command {
     Val(val::Arguments),
     /// Read, verify, transform and print MLIR text, like mlir-opt
     Opt(opt::Arguments),
+    /// Compile LLVM IR to SPIR-V for OpenCL, like llc
+    Llc(llc::Arguments),
     /// Assemble SPIR-V text into a binary, like spirv-as
     As(r#as::Arguments),
     /// Disassemble a SPIR-V binary into text, like spirv-dis
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => arguments.run(),
         Command::Val(arguments) => arguments.run(),
         Command::Opt(arguments) => arguments.run(),
+        Command::Llc(arguments) => arguments.run(),
         Command::As(arguments) => arguments.run(),
         Command::Dis(arguments) => arguments.run(),
         Command::Requirements(arguments) => arguments.run(),

@@ -1,0 +1,260 @@
+//! The builtins whose names follow a pattern.
+
+use spiracle_grammar::{
+    BuiltIn, Enumerant, FPRoundingMode, GroupOperation, Op, OpClass, OpenClOp as Cl, Quantifier, Scope,
+};
+
+use super::Input::{At, From};
+use super::atomics::Order;
+use super::demangle::Kind;
+use super::table::{self, Row};
+use super::{ByKind, Lowering, Modifiers};
+use crate::lower::Lowerer;
+
+pub(super) fn find(name: &str) -> Option<Row> {
+    let families = [spirv, llvm, conversion, vector_access, atomic, collective, intel, math];
+    families.into_iter().find_map(|family| family(name))
+}
+
+fn exactly(arity: usize, lowering: Lowering) -> Option<Row> {
+    Some((arity..=arity, lowering))
+}
+
+/// Reads the words `sat`, `rte`, `rtz`, `rtp` and `rtn`. Any other makes it fail.
+fn modifiers<'a>(words: impl Iterator<Item = &'a str>) -> Option<Modifiers> {
+    let mut modifiers = Modifiers::default();
+    for word in words {
+        match ["rte", "rtz", "rtp", "rtn"].iter().position(|&mode| mode == word) {
+            Some(mode) => modifiers.rounding = Some(FPRoundingMode(mode as u32)),
+            None if word == "sat" => modifiers.saturates = true,
+            None => return None,
+        }
+    }
+    Some(modifiers)
+}
+
+/// A name without the vector length that may end it, and whether one did.
+fn without_length(name: &str) -> (&str, bool) {
+    ["16", "2", "3", "4", "8"]
+        .iter()
+        .find_map(|length| name.strip_suffix(length))
+        .map_or((name, false), |stem| (stem, true))
+}
+
+fn extended_arity(op: Cl) -> Option<std::ops::RangeInclusive<usize>> {
+    let operands = op.entry()?.operands();
+    let is_variadic = operands.last().is_some_and(|last| last.quantifier == Quantifier::Any);
+    Some(if is_variadic { operands.len() - 1..=usize::MAX } else { operands.len()..=operands.len() })
+}
+
+/// `sin` is OpenCL.std's `sin`, and `hadd` is `s_hadd` or `u_hadd`.
+fn math(name: &str) -> Option<Row> {
+    let is_internal = ["s_", "u_", "vload", "vstore", "fclamp"].iter().any(|prefix| name.starts_with(prefix))
+        || name.ends_with("_common");
+    let ops = Cl::from_name(name).map(|op| [op; 3]).or_else(|| {
+        let [signed, unsigned] = ["s", "u"].map(|prefix| Cl::from_name(&format!("{prefix}_{name}")));
+        Some([signed?, signed?, unsigned?])
+    });
+    ops.filter(|_| !is_internal).and_then(|ops| Some((extended_arity(ops[0])?, Lowering::Extended(ops))))
+}
+
+/// `__spirv_Name`, where the name is that of an instruction, of a built-in variable after `BuiltIn`,
+/// or of an instruction of OpenCL.std after `ocl_`. A suffix such as `_Rint4` repeats the result type.
+fn spirv(name: &str) -> Option<Row> {
+    let name = name.strip_prefix("__spirv_")?;
+    if let Some(name) = name.strip_prefix("ocl_") {
+        return match Cl::from_name(name.split("_R").next()?)? {
+            Cl::printf => table::find("printf"),
+            // The length of a vector may be left to the result type.
+            op @ (Cl::vloadn | Cl::vload_halfn | Cl::vloada_halfn) => {
+                Some((2..=3, Lowering::Vector(op, None)))
+            }
+            op => Some((extended_arity(op)?, Lowering::Extended([op; 3]))),
+        };
+    }
+    if let Some(builtin) = name.strip_prefix("BuiltIn").and_then(BuiltIn::from_name) {
+        let is_size = builtin.entry()?.name().ends_with("Size") || builtin == BuiltIn::NumWorkgroups;
+        return Some((0..=1, Lowering::Variable(builtin, is_size.into())));
+    }
+    let mut words = name.split('_');
+    let op = Op::from_name(&format!("Op{}", words.next()?))?;
+    let is_code = !matches!(
+        op.entry()?.class,
+        OpClass::Debug
+            | OpClass::Annotation
+            | OpClass::Extension
+            | OpClass::ModeSetting
+            | OpClass::TypeDeclaration
+            | OpClass::ConstantCreation
+            | OpClass::Function
+            | OpClass::ControlFlow
+    );
+    match op {
+        Op::GenericCastToPtrExplicit => Some((1..=2, Lowering::Custom(Lowerer::checked_cast))),
+        Op::GenericCastToPtr | Op::PtrCastToGeneric => {
+            Some((1..=2, Lowering::Custom(Lowerer::unchecked_cast)))
+        }
+        _ if is_code && op != Op::Variable => Some((
+            0..=usize::MAX,
+            Lowering::Spirv(op, modifiers(words.filter(|word| !word.starts_with('R')))?),
+        )),
+        _ => None,
+    }
+}
+
+/// `llvm.spv.name.types`, which the table knows without the types, and the constrained operations.
+fn llvm(name: &str) -> Option<Row> {
+    if name.starts_with("llvm.experimental.constrained.") {
+        return Some((2..=5, Lowering::Custom(Lowerer::constrained)));
+    }
+    let stems = std::iter::successors(name.starts_with("llvm.spv.").then_some(name), |stem| {
+        Some(stem.rsplit_once('.')?.0)
+    });
+    stems.take(4).find_map(table::find)
+}
+
+/// `convert_uchar4_sat_rte`
+fn conversion(name: &str) -> Option<Row> {
+    let mut words = name.strip_prefix("convert_")?.split('_');
+    let kind = match without_length(words.next()?).0 {
+        "half" | "float" | "double" => Kind::Float,
+        "char" | "short" | "int" | "long" => Kind::Signed,
+        "uchar" | "ushort" | "uint" | "ulong" => Kind::Unsigned,
+        _ => return None,
+    };
+    exactly(1, Lowering::Convert(kind, modifiers(words)?))
+}
+
+/// `vload4`, `vstorea_half2_rtz`
+fn vector_access(name: &str) -> Option<Row> {
+    let (stem, rounding) = match name
+        .rsplit_once('_')
+        .and_then(|(stem, word)| Some((stem, modifiers([word].into_iter())?.rounding?)))
+    {
+        Some((stem, rounding)) => (stem, Some(rounding)),
+        None => (name, None),
+    };
+    let op = match (without_length(stem), rounding.is_some()) {
+        (("vload", true), false) => Cl::vloadn,
+        (("vload_half" | "vloada_half", false), false) => Cl::vload_half,
+        (("vload_half", true), false) => Cl::vload_halfn,
+        (("vloada_half", true), false) => Cl::vloada_halfn,
+        (("vstore", true), false) => Cl::vstoren,
+        (("vstore_half" | "vstorea_half", false), false) => Cl::vstore_half,
+        (("vstore_half" | "vstorea_half", false), true) => Cl::vstore_half_r,
+        (("vstore_half", true), false) => Cl::vstore_halfn,
+        (("vstore_half", true), true) => Cl::vstore_halfn_r,
+        (("vstorea_half", true), false) => Cl::vstorea_halfn,
+        (("vstorea_half", true), true) => Cl::vstorea_halfn_r,
+        _ => return None,
+    };
+    exactly(if name.starts_with("vload") { 2 } else { 3 }, Lowering::Vector(op, rounding))
+}
+
+/// OpenCL 1's `atom_add` and `atomic_add`, and C11's `atomic_fetch_add` and `atomic_fetch_add_explicit`.
+fn atomic(name: &str) -> Option<Row> {
+    let name = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?;
+    let (name, is_explicit) = name.strip_suffix("_explicit").map_or((name, false), |name| (name, true));
+    let (operation, is_fetch) = name.strip_prefix("fetch_").map_or((name, false), |name| (name, true));
+    let (ops, values, is_c11): (ByKind<Op>, u8, bool) = match operation {
+        "add" => ([Op::AtomicFAddEXT, Op::AtomicIAdd, Op::AtomicIAdd], 1, is_fetch),
+        "sub" => ([Op::AtomicISub; 3], 1, is_fetch),
+        "min" => ([Op::AtomicFMinEXT, Op::AtomicSMin, Op::AtomicUMin], 1, is_fetch),
+        "max" => ([Op::AtomicFMaxEXT, Op::AtomicSMax, Op::AtomicUMax], 1, is_fetch),
+        "and" => ([Op::AtomicAnd; 3], 1, is_fetch),
+        "or" => ([Op::AtomicOr; 3], 1, is_fetch),
+        "xor" => ([Op::AtomicXor; 3], 1, is_fetch),
+        _ if is_fetch => return None,
+        "inc" => ([Op::AtomicIIncrement; 3], 0, false),
+        "dec" => ([Op::AtomicIDecrement; 3], 0, false),
+        "xchg" => ([Op::AtomicExchange; 3], 1, false),
+        "cmpxchg" => ([Op::AtomicCompareExchange; 3], 2, false),
+        "load" => ([Op::AtomicLoad; 3], 0, true),
+        "store" => ([Op::AtomicStore; 3], 1, true),
+        "exchange" => ([Op::AtomicExchange; 3], 1, true),
+        "flag_test_and_set" => ([Op::AtomicFlagTestAndSet; 3], 0, true),
+        "flag_clear" => ([Op::AtomicFlagClear; 3], 0, true),
+        "compare_exchange_strong" | "compare_exchange_weak" => {
+            return Some((
+                if is_explicit { 5..=6 } else { 3..=3 },
+                Lowering::Custom(Lowerer::compare_and_update),
+            ));
+        }
+        _ => return None,
+    };
+    let (least, order) = (1 + usize::from(values), if is_c11 { Order::SEQUENTIAL } else { Order::RELAXED });
+    Some((
+        if is_explicit { least + 1..=least + 2 } else { least..=least },
+        Lowering::Atomic(ops, values, order),
+    ))
+}
+
+/// `work_group_reduce_add`, `sub_group_non_uniform_scan_inclusive_logical_or`
+fn collective(name: &str) -> Option<Row> {
+    let (scope, name) = match name.strip_prefix("work_group_") {
+        Some(name) => (Scope::Workgroup, name),
+        None => (Scope::Subgroup, name.strip_prefix("intel_").unwrap_or(name).strip_prefix("sub_group_")?),
+    };
+    let (name, is_non_uniform) = name.strip_prefix("non_uniform_").map_or((name, false), |name| (name, true));
+    let operations = [
+        ("reduce_", GroupOperation::Reduce),
+        ("scan_inclusive_", GroupOperation::InclusiveScan),
+        ("scan_exclusive_", GroupOperation::ExclusiveScan),
+        ("clustered_reduce_", GroupOperation::ClusteredReduce),
+    ];
+    let (name, operation) = operations
+        .into_iter()
+        .find_map(|(prefix, operation)| Some((name.strip_prefix(prefix)?, operation)))?;
+    let stems = match name {
+        "add" => ["FAdd", "IAdd", "IAdd"],
+        "mul" => ["FMul", "IMul", "IMul"],
+        "min" => ["FMin", "SMin", "UMin"],
+        "max" => ["FMax", "SMax", "UMax"],
+        "and" => ["BitwiseAnd"; 3],
+        "or" => ["BitwiseOr"; 3],
+        "xor" => ["BitwiseXor"; 3],
+        "logical_and" => ["LogicalAnd"; 3],
+        "logical_or" => ["LogicalOr"; 3],
+        "logical_xor" => ["LogicalXor"; 3],
+        _ => return None,
+    };
+    let is_clustered = operation == GroupOperation::ClusteredReduce;
+    let family = if is_non_uniform || is_clustered { "OpGroupNonUniform" } else { "OpGroup" };
+    let [float, signed, unsigned] = stems
+        .map(|stem| ["", "KHR"].iter().find_map(|suffix| Op::from_name(&format!("{family}{stem}{suffix}"))));
+    exactly(
+        1 + usize::from(is_clustered),
+        Lowering::Group([float?, signed?, unsigned?], scope, Some(operation)),
+    )
+}
+
+/// Intel's functions, whose names end in their types.
+fn intel(name: &str) -> Option<Row> {
+    let starts = |prefix| name.strip_prefix("intel_").is_some_and(|name| name.starts_with(prefix));
+    let (arity, lowering) = match () {
+        () if starts("sub_group_block_read") => (1..=2, Lowering::Custom(Lowerer::block_read)),
+        () if starts("sub_group_block_write") => (2..=3, Lowering::Custom(Lowerer::block_write)),
+        () if starts("sub_group_media_block_read") => (
+            4..=4,
+            Lowering::Instruction(Op::SubgroupImageMediaBlockReadINTEL, &[At(3), At(0), At(1), At(2)]),
+        ),
+        () if starts("sub_group_media_block_write") => (
+            5..=5,
+            Lowering::Instruction(
+                Op::SubgroupImageMediaBlockWriteINTEL,
+                &[At(4), At(0), At(1), At(2), At(3)],
+            ),
+        ),
+        () if starts("convert_bfloat16") => {
+            (1..=1, Lowering::Instruction(Op::ConvertFToBF16INTEL, &[From(0)]))
+        }
+        () if starts("convert_as_bfloat16") => {
+            (1..=1, Lowering::Instruction(Op::ConvertBF16ToFINTEL, &[From(0)]))
+        }
+        () if starts("round_as_tensor_float32") => {
+            (1..=1, Lowering::Instruction(Op::RoundFToTF32INTEL, &[From(0)]))
+        }
+        () => return None,
+    };
+    Some((arity, lowering))
+}

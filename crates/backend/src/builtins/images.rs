@@ -1,0 +1,126 @@
+//! Images and samplers.
+
+use spiracle_grammar::{Dim, ImageOperands, Op, Version};
+use spiracle_llvm::{Type, TypeData};
+
+use super::instruction::Arguments;
+use super::{Argument, Call};
+use crate::lower::{Lowerer, Typed};
+
+/// What the type of an image says of its shape.
+struct Shape {
+    dimensions: u32,
+    is_arrayed: bool,
+    /// Buffers and multisampled images have no levels of detail.
+    has_levels: bool,
+    is_multisampled: bool,
+}
+
+impl Lowerer {
+    /// The first argument, which must be an image.
+    fn image(&mut self, call: &Call) -> Option<(Argument, Shape)> {
+        let image = self.value(call.arguments[0]);
+        let TypeData::Target(target) = &self.program.module.types[image.ty] else { return None };
+        let &[dim, _, arrayed, multisampled, ..] = &target.integers[..] else { return None };
+        let dimensions = match Dim(dim) {
+            Dim::Dim1D | Dim::Buffer => 1,
+            Dim::Dim3D => 3,
+            _ => 2,
+        };
+        let (is_arrayed, is_multisampled) = (arrayed == 1, multisampled == 1);
+        let has_levels = Dim(dim) != Dim::Buffer && !is_multisampled;
+        Some((Argument::Computed(image), Shape { dimensions, is_arrayed, has_levels, is_multisampled }))
+    }
+
+    /// The sampler at `at`, which may be given by its `CLK_*` flags.
+    pub(super) fn sampler(&mut self, call: &Call, at: usize) -> Typed {
+        let ty = self.handle("sampler");
+        if self.program.module.types.int_bits(self.declared_type(call.arguments[at])).is_none() {
+            return Typed { id: self.value_as(call.arguments[at], ty), ty };
+        }
+        let Some(flags) = self.known(Argument::Source(call.arguments[at])) else {
+            return self.refuse_call(call, "needs the flags of its sampler to be a constant");
+        };
+        let (addressing, is_normalized, is_linear, type_id) =
+            (flags >> 1 & 7, flags & 1, flags >> 5 & 1, self.type_id(ty));
+        Typed {
+            id: self.builder.declare(
+                Op::ConstantSampler,
+                Some(type_id),
+                &[addressing, is_normalized, is_linear],
+            ),
+            ty,
+        }
+    }
+
+    /// The mask of image operands, with the signedness of integer texels where SPIR-V can say it.
+    fn image_operands(&self, mask: ImageOperands, call: &Call) -> Option<Argument> {
+        let name = self.callee_name(call);
+        let mask = match self.program.target.max_version >= Version::V1_4 {
+            true if name.ends_with("ui") => mask | ImageOperands::ZeroExtend,
+            true if name.ends_with('i') => mask | ImageOperands::SignExtend,
+            _ => mask,
+        };
+        (mask.0 != 0).then_some(Argument::Number(mask.0))
+    }
+
+    /// `(image, coordinate)`, `(image, coordinate, sample)`, or `(image, sampler, coordinate)` and then
+    /// a level of detail or two gradients.
+    pub(super) fn read_image(&mut self, call: &Call) -> Typed {
+        let Some((image, shape)) = self.image(call) else { return self.refuse_call(call, "needs an image") };
+        let mut arguments: Arguments = call.sources().collect();
+        if arguments.len() == 2 || shape.is_multisampled {
+            let mask = if arguments.len() > 2 { ImageOperands::Sample } else { ImageOperands(0) };
+            arguments.insert_many(2, self.image_operands(mask, call));
+            return self.write(Op::ImageRead, call.result, arguments);
+        }
+        let sampler = Argument::Computed(self.sampler(call, 1));
+        arguments.remove(0);
+        arguments[0] = Argument::Computed(self.write(Op::SampledImage, Type::VOID, [image, sampler]));
+        if arguments.len() == 2 {
+            arguments.push(Argument::Computed(Typed { id: self.number(Type::FLOAT, 0), ty: Type::FLOAT }));
+        }
+        let mask = if arguments.len() == 3 { ImageOperands::Lod } else { ImageOperands::Grad };
+        arguments.insert_many(2, self.image_operands(mask, call));
+        // A depth is sampled as the first of four components.
+        let lane = self.types().scalar(call.result);
+        let ty = self.types().vector(lane, 4);
+        let texel = self.write(Op::ImageSampleExplicitLod, ty, arguments);
+        if lane == call.result { self.extract(texel, 0) } else { texel }
+    }
+
+    /// `(image, coordinate, texel)` or `(image, coordinate, level, texel)`.
+    pub(super) fn write_image(&mut self, call: &Call) -> Typed {
+        let mut arguments: Arguments = call.sources().collect();
+        let level =
+            (arguments.len() == 4).then(|| arguments.remove(2)).filter(|&level| self.known(level) != Some(0));
+        arguments.extend(
+            self.image_operands(if level.is_some() { ImageOperands::Lod } else { ImageOperands(0) }, call),
+        );
+        self.write(Op::ImageWrite, Type::VOID, arguments.into_iter().chain(level))
+    }
+
+    /// One component of the size, where any past the end means the number of layers; or all dimensions.
+    pub(super) fn image_size(&mut self, component: Option<u32>, call: &Call) -> Typed {
+        let Some((image, shape)) = self.image(call) else { return self.refuse_call(call, "needs an image") };
+        let count = shape.dimensions + u32::from(shape.is_arrayed);
+        let ty = if count == 1 { Type::I32 } else { self.types().vector(Type::I32, count) };
+        let size = match shape.has_levels {
+            true => self.write(Op::ImageQuerySizeLod, ty, [image, Argument::Number(0)]),
+            false => self.write(Op::ImageQuerySize, ty, [image]),
+        };
+        let Some(component) = component else {
+            let lanes = (0..self.types().lanes(call.result).unwrap_or(0)).map(|lane| lane.min(count));
+            let inputs: Vec<u32> = [size.id.0, self.null(ty).0].into_iter().chain(lanes).collect();
+            return self.op(Op::VectorShuffle, call.result, &inputs);
+        };
+        let length = self.extract(size, component.min(count - 1));
+        self.resize(length, call.result, false)
+    }
+
+    /// OpenCL's constants for a format or an order are SPIR-V's, from `first` on.
+    pub(super) fn image_property(&mut self, op: Op, first: u32, call: &Call) -> Typed {
+        let property = self.write(op, call.result, call.sources());
+        self.write(Op::IAdd, call.result, [Argument::Computed(property), Argument::Number(first)])
+    }
+}

@@ -1,0 +1,208 @@
+//! Builtins that compute: the math library, conversions, relations, dot products and bit fields.
+
+use spiracle_binary::Id;
+use spiracle_grammar::{Enumerant, FPRoundingMode, Op, OpenClOp as Cl};
+use spiracle_llvm::{
+    BinaryOp, CastOp, ConstantData, FloatPredicate, Instruction, Intrinsic, Op as Llvm, Type, Value,
+};
+
+use super::demangle::Kind;
+use super::instruction::Arguments;
+use super::{Argument, Call, Modifiers};
+use crate::lower::{Lowerer, Typed};
+
+impl Lowerer {
+    /// An instruction of OpenCL.std on the arguments, then on the literal that it may still need.
+    pub(super) fn write_extended(&mut self, op: Cl, call: &Call, rounding: Option<FPRoundingMode>) -> Typed {
+        let Some(entry) = op.entry() else { return Typed::VOID };
+        let is_access = (Cl::vloadn..=Cl::vstorea_halfn_r).contains(&op);
+        let mut arguments = Arguments::new();
+        for (at, &source) in call.arguments.iter().enumerate() {
+            let ty = self.declared_type(source);
+            let pointee = match op {
+                _ if !self.types().is_pointer(ty) => None,
+                Cl::frexp | Cl::lgamma_r | Cl::remquo => {
+                    Some(self.types().shaped_like(call.result, Type::I32))
+                }
+                Cl::vloadn => Some(self.types().scalar(call.result)),
+                Cl::vstoren => Some(self.program.module.types.scalar(self.declared_type(call.arguments[0]))),
+                _ if is_access => Some(Type::HALF),
+                Cl::fract | Cl::modf | Cl::sincos => Some(call.result),
+                Cl::prefetch => {
+                    arguments.push(Argument::Computed(self.typed_pointer(call, at)));
+                    continue;
+                }
+                _ => return self.refuse_call(call, "takes no pointer"),
+            };
+            if pointee.is_none() && is_access {
+                arguments.push(Argument::Source(source));
+                continue;
+            }
+            let value = self.value(source);
+            arguments.push(Argument::Computed(match pointee {
+                Some(pointee) => self.pointing_to(value, pointee),
+                // Some functions let a scalar stand for a vector.
+                None => self.splat(value, call.result),
+            }));
+        }
+        if arguments.len() < entry.operands().len() {
+            arguments
+                .extend(rounding.map(u32::from).or(self.types().lanes(call.result)).map(Argument::Number));
+        }
+        let words = self.operand_words(entry.name(), entry.operands(), &arguments);
+        self.extended(op, call.result, &words)
+    }
+
+    pub(super) fn relational(&mut self, op: Op, call: &Call) -> Typed {
+        let ty = self.types().shaped_like(call.result, Type::I1);
+        let holds = self.write(op, ty, call.sources());
+        self.resize(holds, call.result, ty != Type::I1)
+    }
+
+    /// OpenCL's `any` and `all` look at the top bit of each lane.
+    pub(super) fn test_sign_bits(&mut self, op: Op, call: &Call) -> Typed {
+        let value = self.value(call.arguments[0]);
+        let (ty, zero) = (self.types().shaped_like(value.ty, Type::I1), self.number(value.ty, 0));
+        let signs = if ty == value.ty { value } else { self.op(Op::SLessThan, ty, &[value.id, zero]) };
+        self.write(op, call.result, [Argument::Computed(signs)])
+    }
+
+    pub(super) fn convert_number(&mut self, to: Kind, mut modifiers: Modifiers, call: &Call) -> Typed {
+        let (from, value) = (self.kind(call, 0), self.value(call.arguments[0]));
+        let is_same_width = self.program.lane_bits(value.ty) == self.program.lane_bits(call.result);
+        let op = match (from, to) {
+            (Kind::Float, Kind::Signed) => Op::ConvertFToS,
+            (Kind::Float, Kind::Unsigned) => Op::ConvertFToU,
+            (Kind::Signed, Kind::Float) => Op::ConvertSToF,
+            (Kind::Unsigned, Kind::Float) => Op::ConvertUToF,
+            (Kind::Signed, Kind::Unsigned) if modifiers.saturates => Op::SatConvertSToU,
+            (Kind::Unsigned, Kind::Signed) if modifiers.saturates => Op::SatConvertUToS,
+            _ if is_same_width => return value,
+            (Kind::Float, _) => Op::FConvert,
+            (Kind::Signed, _) => Op::SConvert,
+            (Kind::Unsigned, _) => Op::UConvert,
+        };
+        modifiers.saturates &= to != Kind::Float && !matches!(op, Op::SatConvertSToU | Op::SatConvertUToS);
+        modifiers.rounding = modifiers.rounding.filter(|_| from == Kind::Float || to == Kind::Float);
+        let converted = self.op(op, call.result, &[value.id]);
+        self.modify(converted, modifiers)
+    }
+
+    pub(super) fn dot(&mut self, call: &Call) -> Typed {
+        let mut arguments: Arguments = call.sources().collect();
+        let is_scalar = self.program.module.types.lanes(self.declared_type(call.arguments[0])).is_none();
+        let ops = match (self.kind(call, 0), self.kind(call, 1)) {
+            (Kind::Float, _) => [if is_scalar { Op::FMul } else { Op::Dot }; 2],
+            (Kind::Signed, Kind::Signed) => [Op::SDot, Op::SDotAccSat],
+            (Kind::Unsigned, Kind::Unsigned) => [Op::UDot, Op::UDotAccSat],
+            (first, _) => {
+                arguments.swap(0, usize::from(first == Kind::Unsigned));
+                [Op::SUDot, Op::SUDotAccSat]
+            }
+        };
+        let op = ops[arguments.len() - 2];
+        // A scalar integer packs four bytes.
+        arguments.extend((is_scalar && op != Op::FMul).then_some(Argument::Number(0)));
+        self.write(op, call.result, arguments)
+    }
+
+    /// `dot(incident, reference) < 0 ? normal : -normal`
+    pub(super) fn face_forward(&mut self, call: &Call) -> Typed {
+        let (normal, scalar) = (self.value(call.arguments[0]), self.types().scalar(call.result));
+        let product = self.dot(&Call { result: scalar, arguments: &call.arguments[1..], ..*call });
+        let zero = self.number(scalar, 0);
+        let faces = self.op(Op::FOrdLessThan, Type::I1, &[product.id, zero]);
+        let inputs =
+            [self.splat(faces, call.result).id, normal.id, self.op(Op::FNegate, normal.ty, &[normal.id]).id];
+        self.op(Op::Select, call.result, &inputs)
+    }
+
+    /// The instructions of `SPV_KHR_bit_instructions`, for a target without it.
+    pub(super) fn bit_field(&mut self, op: Op, ty: Type, values: &[Typed]) -> Typed {
+        let bits = self.program.lane_bits(ty);
+        let compute = |l: &mut Self, op, a: Id, b: Id| l.op(op, ty, &[a, b]).id;
+        let [base, .., offset, count] = *values else {
+            // Exchanges neighbouring bits, then pairs of them, and so on.
+            let reversed = (0..bits.min(64).ilog2()).fold(values[0].id, |x, exponent| {
+                let (run, mask) = (
+                    self.number(ty, 1 << exponent),
+                    self.number(ty, (u64::MAX / ((1 << (1 << exponent)) + 1)) as i64),
+                );
+                let (up, down) = (
+                    compute(self, Op::ShiftLeftLogical, x, run),
+                    compute(self, Op::ShiftRightLogical, x, run),
+                );
+                self.extended(Cl::bitselect, ty, &[up, down, mask]).id
+            });
+            return Typed { id: reversed, ty };
+        };
+        let [offset, count] = [offset, count].map(|amount| {
+            let lane = self.types().scalar(ty);
+            let amount = self.resize(amount, lane, false);
+            self.splat(amount, ty)
+        });
+        let (width, is_filled) = (self.number(ty, bits.into()), self.truth(count));
+        let spare = compute(self, Op::ISub, width, count.id);
+        let (filled, empty) = if op == Op::BitFieldInsert {
+            let ones = self.number(ty, -1);
+            let mask = compute(self, Op::ShiftRightLogical, ones, spare);
+            let [mask, field] =
+                [mask, values[1].id].map(|low| compute(self, Op::ShiftLeftLogical, low, offset.id));
+            (self.extended(Cl::bitselect, ty, &[base.id, field, mask]).id, base.id)
+        } else {
+            let above = compute(self, Op::ISub, spare, offset.id);
+            let raised = compute(self, Op::ShiftLeftLogical, base.id, above);
+            let shift =
+                if op == Op::BitFieldSExtract { Op::ShiftRightArithmetic } else { Op::ShiftRightLogical };
+            (compute(self, shift, raised, spare), self.number(ty, 0))
+        };
+        self.op(Op::Select, ty, &[is_filled.id, filled, empty])
+    }
+
+    /// `llvm.experimental.constrained.*` is the plain operation, where SPIR-V can round as it asks.
+    pub(super) fn constrained(&mut self, call: &Call) -> Typed {
+        let module = &self.program.module;
+        let string = |&argument: &Value| match module.constants[argument.as_constant()?] {
+            ConstantData::Metadata(node) => module.metadata.string(node?),
+            _ => None,
+        };
+        let (values, options) =
+            call.arguments.split_at(call.arguments.iter().take_while(|it| string(it).is_none()).count());
+        let mut options = options.iter().filter_map(string);
+        let name = self.callee_name(call).split('.').nth(3).unwrap_or_default();
+        let (op, arity) =
+            match (name, BinaryOp::from_keyword(name.as_bytes()), CastOp::from_keyword(name.as_bytes())) {
+                ("fcmp" | "fcmps", ..) => (
+                    options.next().and_then(|it| FloatPredicate::from_keyword(it.as_bytes())).map(Llvm::FCmp),
+                    2,
+                ),
+                (_, Some(op), _) => (op.is_float().then_some(Llvm::Binary(op)), 2),
+                (_, _, Some(op)) => (Some(Llvm::Cast(op)), 1),
+                _ => (
+                    Intrinsic::from_name(&format!("llvm.{name}"))
+                        .filter(|&it| is_math(it))
+                        .map(Llvm::Intrinsic),
+                    values.len(),
+                ),
+            };
+        let directed = ["round.towardzero", "round.upward", "round.downward"];
+        let rounding = options
+            .find_map(|option| directed.iter().position(|&mode| mode == option))
+            .map(|at| FPRoundingMode(at as u32 + 1));
+        match op.filter(|_| values.len() == arity) {
+            Some(op) if rounding.is_none() || matches!(op, Llvm::Cast(_)) => {
+                let value = self.operation(&Instruction::new(op, call.result), values);
+                self.modify(value, Modifiers { saturates: false, rounding })
+            }
+            Some(_) => {
+                self.refuse_call(call, "asks for a rounding mode, which in SPIR-V only conversions have")
+            }
+            None => self.refuse_call(call, "is not supported"),
+        }
+    }
+}
+
+/// Whether an intrinsic is one instruction of OpenCL.std on floats.
+fn is_math(intrinsic: Intrinsic) -> bool {
+    (Intrinsic::Sqrt as u8..=Intrinsic::Ldexp as u8).contains(&(intrinsic as u8))
+}

@@ -1,0 +1,280 @@
+//! The functions that a module declares and the compiler defines.
+//!
+//! [`classify`] turns a declaration into a [`Lowering`], once, by its row in [`table`] or by the
+//! pattern of its name in [`families`]. Most lowerings only say which instruction to write and where
+//! its operands come from; [`instruction`] then follows the grammar to write it.
+
+mod atomics;
+mod demangle;
+mod enqueue;
+mod families;
+mod images;
+mod instruction;
+mod math;
+mod special;
+mod table;
+
+use std::ops::RangeInclusive;
+
+use demangle::{Kind, Number, demangle};
+use smallvec::SmallVec;
+use spiracle_grammar::{BuiltIn, Enumerant, FPRoundingMode, GroupOperation, Op, OpenClOp, Scope};
+use spiracle_llvm::{Attribute, Global, GlobalData, TargetType, Type, TypeData, Types, Value};
+
+use crate::lower::{Lowerer, Typed};
+
+/// One thing for floats, one for signed and one for unsigned integers.
+type ByKind<T> = [T; 3];
+
+#[derive(Clone, Copy)]
+enum Lowering {
+    /// An instruction, with its operands.
+    Instruction(Op, &'static [Input]),
+    /// A comparison, whose lanes are -1 where they are true.
+    Relational(Op),
+    /// An instruction of OpenCL.std on the arguments.
+    Extended(ByKind<OpenClOp>),
+    /// A built-in variable. If it is a vector, this is the value of the dimensions past its end.
+    Variable(BuiltIn, u8),
+    /// A collective of a scope, on the arguments.
+    Group(ByKind<Op>, Scope, Option<GroupOperation>),
+    /// An atomic on an address and this many values, and the memory order if the call names none.
+    Atomic(ByKind<Op>, u8, atomics::Order),
+    /// A conversion to a number of this kind.
+    Convert(Kind, Modifiers),
+    /// An instruction that `__spirv_` names, on the arguments.
+    Spirv(Op, Modifiers),
+    /// One of the `vload` and `vstore` functions.
+    Vector(OpenClOp, Option<FPRoundingMode>),
+    Custom(fn(&mut Lowerer, &Call) -> Typed),
+}
+
+/// Where an operand of an instruction comes from.
+#[derive(Clone, Copy)]
+enum Input {
+    /// The argument at an index.
+    At(u8),
+    /// The arguments from an index on.
+    From(u8),
+    Number(u32),
+}
+
+/// What the suffixes `_sat` and `_rte` and the like ask of a conversion.
+#[derive(Clone, Copy, Default)]
+struct Modifiers {
+    saturates: bool,
+    rounding: Option<FPRoundingMode>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Builtin {
+    lowering: Lowering,
+    arity: RangeInclusive<usize>,
+    /// The number that each parameter is or points to, as far as the mangled name says.
+    numbers: SmallVec<[Option<Number>; 4]>,
+}
+
+/// An operand on its way to an instruction. Whether it becomes an id or a literal is the grammar's call.
+#[derive(Clone, Copy)]
+enum Argument {
+    Source(Value),
+    Computed(Typed),
+    Number(u32),
+}
+
+/// A call of a builtin, with as many arguments as its row allows.
+struct Call<'a> {
+    callee: Global,
+    result: Type,
+    arguments: &'a [Value],
+    numbers: &'a [Option<Number>],
+}
+
+/// The builtin that a function is: one without a body whose name and arity are OpenCL C's, or whose
+/// name is reserved.
+pub(crate) fn classify(global: &GlobalData) -> Option<Builtin> {
+    let function = global.function().filter(|function| function.body.is_none())?;
+    let (name, parameters) = demangle(&global.name);
+    let is_reserved = name.starts_with("__spirv_") || name.starts_with("llvm.");
+    let declared = function.signature.parameters.len();
+    let counts = [declared, declared.max(parameters.iter().filter(|it| it.number.is_some()).count())];
+    let (arity, lowering) = match table::find(name).or_else(|| families::find(name)) {
+        Some(found) if is_reserved || counts.iter().any(|count| found.0.contains(count)) => found,
+        None if is_reserved => {
+            (0..=usize::MAX, Lowering::Custom(|l, call| l.refuse_call(call, "is not supported")))
+        }
+        _ => return None,
+    };
+    Some(Builtin { lowering, arity, numbers: parameters.iter().map(|parameter| parameter.number).collect() })
+}
+
+/// The built-in variable that a global such as `@__spirv_BuiltInWorkDim` is.
+pub(crate) fn variable_named(name: &str) -> Option<BuiltIn> {
+    BuiltIn::from_name(name.strip_prefix("__spirv_BuiltIn")?)
+}
+
+/// The OpenCL names of the handles that a function takes and returns: the result's, then the parameters'.
+pub(crate) fn handle_names(global: &GlobalData) -> Vec<Option<String>> {
+    let (name, parameters) = demangle(&global.name);
+    let is_pipe = name.starts_with("__") && name.contains("_pipe");
+    let result = match name {
+        "__translate_sampler_initializer" => Some("sampler"),
+        "async_work_group_copy" | "async_work_group_strided_copy" => Some("event"),
+        "create_user_event" => Some("clkevent"),
+        "get_default_queue" => Some("queue"),
+        _ => (is_pipe && name.contains("reserve")).then_some("reserveid"),
+    };
+    let mut names = vec![result];
+    if is_pipe {
+        names.push(Some(if name.contains("write") || name.ends_with("_wo") { "pipe_wo" } else { "pipe_ro" }));
+        names.push((name.contains("commit") || name.ends_with("_4")).then_some("reserveid"));
+    } else if name.starts_with("__enqueue_kernel") {
+        names.push(Some("queue"));
+    }
+    names.extend(parameters.iter().map(|it| it.name.filter(|_| !it.is_pointer)?.strip_prefix("ocl_")));
+    names.into_iter().map(|name| name.map(str::to_owned)).collect()
+}
+
+/// The type of a handle, by a name such as `sampler` or `image2d_array_ro`.
+pub(crate) fn handle_type(types: &mut Types, name: &str) -> Option<Type> {
+    let access =
+        || ["_ro", "_wo", "_rw"].iter().position(|suffix| name.ends_with(suffix)).unwrap_or(0) as u32;
+    let (kind, texel, integers) = match name {
+        "sampler" => ("Sampler", None, vec![]),
+        "event" => ("Event", None, vec![]),
+        "clkevent" | "clk_event" => ("DeviceEvent", None, vec![]),
+        "queue" => ("Queue", None, vec![]),
+        "reserveid" | "reserve_id" => ("ReserveId", None, vec![]),
+        _ if name.starts_with("pipe_") => ("Pipe", None, vec![access()]),
+        _ => {
+            let dimensions =
+                ["image1d", "image2d", "image3d"].iter().position(|prefix| name.starts_with(prefix))? as u32;
+            let dim = if name.contains("buffer") { spiracle_grammar::Dim::Buffer.0 } else { dimensions };
+            let [depth, arrayed, multisampled] =
+                ["depth", "array", "msaa"].map(|word| u32::from(name.contains(word)));
+            ("Image", Some(Type::VOID), vec![dim, depth, arrayed, multisampled, 0, 0, access()])
+        }
+    };
+    let target = TargetType { name: format!("spirv.{kind}").into(), types: Vec::from_iter(texel), integers };
+    Some(types.intern(TypeData::Target(Box::new(target))))
+}
+
+impl Call<'_> {
+    fn sources(&self) -> impl Iterator<Item = Argument> {
+        self.arguments.iter().copied().map(Argument::Source)
+    }
+}
+
+impl Lowerer {
+    /// Lowers a call of `callee`, if that is a builtin.
+    pub fn builtin_call(&mut self, callee: Global, result: Type, arguments: &[Value]) -> Option<Typed> {
+        let data = &self.program.module.globals[callee];
+        let builtin = self.builtins.entry(callee).or_insert_with(|| classify(data)).clone()?;
+        let mut call = Call { callee, result, arguments, numbers: &builtin.numbers };
+        if !builtin.arity.contains(&arguments.len()) {
+            return Some(self.refuse_call(&call, "is called with the wrong number of arguments"));
+        }
+        // A struct comes back through a first argument, which the mangled name leaves out.
+        let returned =
+            data.function()?.parameter_attributes.first().filter(|it| it.has(Attribute::StructReturn));
+        if let (Some(declared), [address, rest @ ..], Lowering::Spirv(..)) =
+            (returned.and_then(|it| it.pointee), arguments, builtin.lowering)
+        {
+            (call.result, call.arguments) = (declared, rest);
+            let (value, address) = (self.lower_builtin(builtin.lowering, &call), self.value(*address));
+            let address = self.pointing_to(address, value.ty);
+            return Some(self.statement(Op::Store, &[address.id, value.id]));
+        }
+        let value = self.lower_builtin(builtin.lowering, &call);
+        let is_opaque =
+            |ty| matches!(self.program.module.types[ty], TypeData::Pointer { .. } | TypeData::Target(_));
+        let is_usable = result == Type::VOID || is_opaque(result) && is_opaque(value.ty);
+        Some(if is_usable { value } else { Typed { id: self.coerce(value, result), ty: result } })
+    }
+
+    fn lower_builtin(&mut self, lowering: Lowering, call: &Call) -> Typed {
+        match lowering {
+            Lowering::Instruction(op, inputs) => {
+                let arguments = inputs.iter().flat_map(|&input| {
+                    let (number, range) = match input {
+                        Input::At(at) => (None, at.into()..usize::from(at) + 1),
+                        Input::From(at) => (None, at.into()..call.arguments.len()),
+                        Input::Number(number) => (Some(Argument::Number(number)), 0..0),
+                    };
+                    number.into_iter().chain(call.arguments[range].iter().copied().map(Argument::Source))
+                });
+                self.write(op, call.result, arguments)
+            }
+            Lowering::Relational(op) => self.relational(op, call),
+            Lowering::Extended(ops) => self.write_extended(ops[self.kind(call, 0) as usize], call, None),
+            Lowering::Variable(builtin, beyond) => self.work_item(builtin, beyond, call),
+            Lowering::Group(ops, scope, operation) => {
+                let leading =
+                    [Some(scope.0), operation.map(u32::from)].into_iter().flatten().map(Argument::Number);
+                self.write(ops[self.kind(call, 0) as usize], call.result, leading.chain(call.sources()))
+            }
+            Lowering::Atomic(ops, values, order) => {
+                self.atomic(ops[self.kind(call, 0) as usize], values.into(), order, call)
+            }
+            Lowering::Convert(kind, modifiers) => self.convert_number(kind, modifiers, call),
+            Lowering::Spirv(op, modifiers) => self.named_instruction(op, modifiers, call),
+            Lowering::Vector(op, rounding) => self.write_extended(op, call, rounding),
+            Lowering::Custom(lower) => lower(self, call),
+        }
+    }
+
+    #[cold]
+    fn refuse_call(&mut self, call: &Call, why: &str) -> Typed {
+        self.refuse(format!("the builtin `{}` {why}", self.callee_name(call)))
+    }
+
+    fn callee_name(&self, call: &Call) -> &str {
+        demangle(&self.program.module.globals[call.callee].name).0
+    }
+
+    /// The kind of number that an argument is or points to. Without mangling, integers are signed.
+    fn kind(&self, call: &Call, at: usize) -> Kind {
+        let ty = call.arguments.get(at).map(|&argument| self.declared_type(argument));
+        let ty = ty.filter(|&ty| !self.program.module.types.is_pointer(ty)).unwrap_or(call.result);
+        match call.numbers.get(at) {
+            _ if self.program.module.types.float_kind(ty).is_some() => Kind::Float,
+            Some(Some(number)) => number.kind,
+            _ => Kind::Signed,
+        }
+    }
+
+    /// An argument that is a pointer, to what the mangled name says if it says anything.
+    fn typed_pointer(&mut self, call: &Call, at: usize) -> Typed {
+        let pointer = self.value(call.arguments[at]);
+        let Some(&Some(Number { kind, bits, lanes })) = call.numbers.get(at) else { return pointer };
+        let lane = match (kind, bits) {
+            (Kind::Float, 16) => Type::HALF,
+            (Kind::Float, 32) => Type::FLOAT,
+            (Kind::Float, _) => Type::DOUBLE,
+            _ => self.types().int(bits),
+        };
+        let pointee = lanes.filter(|&lanes| lanes > 1).map_or(lane, |lanes| self.types().vector(lane, lanes));
+        self.pointing_to(pointer, pointee)
+    }
+
+    fn handle(&mut self, name: &str) -> Type {
+        handle_type(self.types(), name).unwrap_or(Type::VOID)
+    }
+
+    fn evaluate(&mut self, argument: Argument) -> Typed {
+        match argument {
+            Argument::Source(value) => self.value(value),
+            Argument::Computed(value) => value,
+            Argument::Number(number) => Typed { id: self.number(Type::I32, number.into()), ty: Type::I32 },
+        }
+    }
+
+    /// The value of an argument that is known now.
+    fn known(&self, argument: Argument) -> Option<u32> {
+        match argument {
+            Argument::Source(value) => self.program.module.bits(value).map(|bits| bits as u32),
+            Argument::Computed(_) => None,
+            Argument::Number(number) => Some(number),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Floating-point operations that OpenCL lacks, or defines otherwise than LLVM does.
+
+use spiracle_llvm::Intrinsic::*;
+use spiracle_llvm::{BinaryOp, CastOp, FloatKind, FloatPredicate, IntPredicate, Op, Type, Value};
+
+use super::arithmetic::magnitude;
+use crate::legalize::builder::Builder;
+use crate::legalize::rewrite::Old;
+
+/// How many bits the fraction of a float has.
+fn fraction_bits(b: &mut Builder, ty: Type) -> u32 {
+    match b.types().float_kind(ty) {
+        Some(FloatKind::Half) => 10,
+        Some(FloatKind::BFloat) => 7,
+        Some(FloatKind::Float) => 23,
+        _ => 52,
+    }
+}
+
+/// Two to the power of `exponent`, or infinity if that is too large.
+fn power_of_two(b: &mut Builder, ty: Type, exponent: u32, is_negative: bool) -> Value {
+    let (bits, fraction) = (b.program.lane_bits(ty), fraction_bits(b, ty));
+    let infinite = (1 << (bits - fraction - 1)) - 1;
+    let biased = i64::from((infinite / 2 + exponent).min(infinite));
+    b.int(ty, i64::from(is_negative) << (bits - 1) | biased << fraction)
+}
+
+/// Unlike `fmin` and `fmax`, these order the zeros, and two of them let a NaN through.
+pub(super) fn extremum(b: &mut Builder, old: &Old) -> Value {
+    let (x, y, is_least) = (old.operands[0], old.operands[1], old.is(&[Minimum, MinimumNum]));
+    let chosen = b.call(if is_least { MinNum } else { MaxNum }, &[x, y]);
+    let (x_bits, y_bits) = (b.bits_of(x), b.bits_of(y));
+    let signs_merged = b.binary(if is_least { BinaryOp::Or } else { BinaryOp::And }, x_bits, y_bits);
+    let (are_equal, signs_merged) =
+        (b.compare_floats(FloatPredicate::Oeq, x, y), b.bits_as(signs_merged, old.instruction.ty));
+    let chosen = b.select(are_equal, signs_merged, chosen);
+    if old.is(&[MinimumNum, MaximumNum]) {
+        return chosen;
+    }
+    let (has_nan, nan) = (b.compare_floats(FloatPredicate::Uno, x, y), b.binary(BinaryOp::FAdd, x, y));
+    b.select(has_nan, nan, chosen)
+}
+
+pub(super) fn to_saturated_integer(b: &mut Builder, old: &Old) -> Value {
+    let (x, float, ty, is_signed) = (old.operands[0], old.types[0], old.instruction.ty, old.is(&[FpToSiSat]));
+    let bits = b.program.lane_bits(ty);
+    let value_bits = bits - u32::from(is_signed);
+    let (zero, ceiling) = (b.int(float, 0), power_of_two(b, float, value_bits, false));
+    let floor = if is_signed { power_of_two(b, float, value_bits, true) } else { zero };
+    let (is_over, is_under) =
+        (b.compare_floats(FloatPredicate::Oge, x, ceiling), b.compare_floats(FloatPredicate::Ole, x, floor));
+    // Only numbers in range reach the conversion. A NaN becomes zero on the way.
+    let is_over_or_nan = b.compare_floats(FloatPredicate::Uge, x, ceiling);
+    let is_outside = b.or(is_over_or_nan, is_under);
+    let inside = b.select(is_outside, zero, x);
+    let converted = b.cast(if is_signed { CastOp::FpToSi } else { CastOp::FpToUi }, inside, ty);
+    let (greatest, least) = (b.mask(ty, 0..value_bits), b.mask(ty, value_bits..bits));
+    let capped = b.select(is_over, greatest, converted);
+    b.select(is_under, least, capped)
+}
+
+pub(super) fn round_to_integer(b: &mut Builder, old: &Old) -> Value {
+    let rounded = b.call(if old.is(&[LRound]) { Round } else { Rint }, old.operands);
+    b.cast(CastOp::FpToSi, rounded, old.instruction.ty)
+}
+
+pub(super) fn convert_half_bits(b: &mut Builder, old: &Old) -> Value {
+    let (first, second) = if old.is(&[ToHalfBits]) {
+        (CastOp::FpTrunc, CastOp::Bitcast)
+    } else {
+        (CastOp::Bitcast, CastOp::FpExt)
+    };
+    let half = b.cast(first, old.operands[0], Type::HALF);
+    b.cast(second, half, old.instruction.ty)
+}
+
+pub(super) fn canonicalize(b: &mut Builder, old: &Old) -> Value {
+    let one = power_of_two(b, old.instruction.ty, 0, false);
+    b.binary(BinaryOp::FMul, old.operands[0], one)
+}
+
+/// Each class is a range of magnitudes, and for all but the NaNs a sign too.
+pub(super) fn is_class(b: &mut Builder, old: &Old) -> Value {
+    let wanted = b.program.module.bits(old.operands[1]).unwrap_or(0);
+    let (bits, fraction) = (b.bits_of(old.operands[0]), fraction_bits(b, old.types[0]));
+    let sign = 1u64 << (b.width(bits) - 1);
+    let (normal, infinity) = (1 << fraction, sign - (1 << fraction));
+    let quiet = infinity + normal / 2;
+    // The bit of the class for positive numbers, that for negative numbers, and the magnitudes.
+    let classes = [
+        (6, 5, 0..1),
+        (7, 4, 1..normal),
+        (8, 3, normal..infinity),
+        (9, 2, infinity..infinity + 1),
+        (0, 0, infinity + 1..quiet),
+        (1, 1, quiet..sign),
+    ];
+    let (magnitude, mut result) =
+        (b.with(BinaryOp::And, bits, (sign - 1) as i64), b.int(old.instruction.ty, 0));
+    for (positive, negative, range) in classes {
+        let (subject, start) = match (wanted >> positive & 1, wanted >> negative & 1) {
+            (0, 0) => continue,
+            (0, _) => (bits, range.start | sign),
+            (_, 0) => (bits, range.start),
+            _ => (magnitude, range.start),
+        };
+        let distance = b.with(BinaryOp::Sub, subject, start as i64);
+        let is_within = b.compare_with(IntPredicate::Ult, distance, (range.end - range.start) as i64);
+        result = b.or(result, is_within);
+    }
+    result
+}
+
+/// OpenCL's exponents have 32 bits. A larger one is clamped to a bound of the same parity.
+pub(super) fn with_32_bit_exponent(b: &mut Builder, old: &Old) -> Value {
+    let mut exponent = old.operands[1];
+    if b.width(exponent) > 32 {
+        let parity = b.with(BinaryOp::And, exponent, 1);
+        for (clamp, bound) in [(SMin, i32::MAX - 1), (SMax, i32::MIN)] {
+            let bound = b.with(BinaryOp::Or, parity, bound);
+            exponent = b.call(clamp, &[exponent, bound]);
+        }
+    }
+    let exponent = b.resize(exponent, 32, true);
+    b.push(old.instruction, &[old.operands[0], exponent])
+}
+
+/// Shifts the significand of the float into place.
+pub(super) fn to_wide_integer(b: &mut Builder, old: &Old) -> Value {
+    let (mut x, width) = (old.operands[0], b.program.lane_bits(old.instruction.ty));
+    if b.width(x) < 32 {
+        let float = b.types().shaped_like(old.types[0], Type::FLOAT);
+        x = b.cast(CastOp::FpExt, x, float);
+    }
+    let (bits, fraction) = (b.bits_of(x), fraction_bits(b, b.type_of(x)));
+    let (ty, last) = (b.type_of(bits), b.width(bits) - 1);
+    let exponent_mask = (1u32 << (last - fraction)) - 1;
+    let exponent = b.with(BinaryOp::LShr, bits, fraction);
+    let exponent = b.with(BinaryOp::And, exponent, exponent_mask);
+    let significand = b.with(BinaryOp::And, bits, (1i64 << fraction) - 1);
+    let significand = b.with(BinaryOp::Or, significand, 1i64 << fraction);
+    // At this exponent the significand is the number itself.
+    let neutral = b.int(ty, (exponent_mask / 2 + fraction).into());
+    let [down, up] = [([neutral, exponent], last), ([exponent, neutral], width - 1)].map(|(pair, most)| {
+        let (distance, most) = (b.call(USubSat, &pair), b.int(ty, most.into()));
+        b.call(UMin, &[distance, most])
+    });
+    let whole = b.lshr(significand, down);
+    let (whole, up) = (b.resize(whole, width, false), b.resize(up, width, false));
+    let (whole, is_negative) = (b.shl(whole, up), b.is_negative(bits));
+    b.negate_if(is_negative, whole)
+}
+
+/// Converts the top 64 bits, whose last stands for all below it so that they round once, and scales.
+pub(super) fn from_wide_integer(b: &mut Builder, old: &Old) -> Value {
+    let (x, ty, width) = (old.operands[0], old.instruction.ty, b.width(old.operands[0]));
+    if old.instruction.op == Op::Cast(CastOp::SiToFp) {
+        let (magnitude, is_negative) = magnitude(b, x);
+        let converted = b.cast(CastOp::UiToFp, magnitude, ty);
+        let negated = b.emit(Op::FNeg, ty, &[converted]);
+        return b.select(is_negative, negated, converted);
+    }
+    let (zeros, excess) = (b.call(LeadingZeros, &[x]), b.int(old.types[0], (width - 64).into()));
+    let dropped = b.call(USubSat, &[excess, zeros]);
+    let top = b.lshr(x, dropped);
+    let restored = b.shl(top, dropped);
+    let (is_inexact, top) = (b.compare(IntPredicate::Ne, restored, x), b.resize(top, 64, false));
+    let top = b.deposit(top, is_inexact, 0);
+    let (converted, exponent) = (b.cast(CastOp::UiToFp, top, ty), b.resize(dropped, 32, false));
+    b.call(Ldexp, &[converted, exponent])
+}

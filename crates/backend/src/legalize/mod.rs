@@ -1,0 +1,93 @@
+//! Rewrites LLVM IR, with exactly the same meaning, until SPIR-V has all its types and operations.
+//!
+//! Each step may produce what a later one removes, so none needs to know of another's concern:
+//! `llvm.fshl.v5i24` becomes shifts of `<5 x i24>`, then of `i24`, then of `i32`. A step rebuilds only
+//! the functions that need it, and ordinary ones need none.
+
+mod builder;
+mod constant_expressions;
+mod expand;
+mod handles;
+mod integers;
+mod memory;
+mod rewrite;
+mod storage;
+mod sweep;
+mod symbols;
+mod vectors;
+
+use rewrite::Rewriter;
+use spiracle_llvm::{Body, Global};
+use spiracle_support::{Diagnostic, limits};
+
+use crate::{Program, Result};
+
+pub fn program(program: &mut Program) -> Result<(), Diagnostic> {
+    symbols::mark_shader_entries(&mut program.module);
+    symbols::wrap_called_kernels(&mut program.module);
+    symbols::drop_reserved_globals(&mut program.module)?;
+    handles::recover(program);
+    storage::globals(program)?;
+    let mut rewriter = Rewriter { room: limits::LEGALIZATION_GROWTH };
+    let mut steps = Steps::default();
+    for global in program.module.globals.keys() {
+        let Some(function) = program.module.globals[global].function_mut() else { continue };
+        if let Some(mut body) = function.body.take() {
+            let outcome = steps.run(&mut rewriter, program, &mut body);
+            outcome.map_err(|(origin, why)| program.module.error(global, origin, &why))?;
+            set_body(program, global, body);
+        }
+        steps.signature(program, global);
+    }
+    Ok(())
+}
+
+fn set_body(program: &mut Program, global: Global, body: Body) {
+    if let Some(function) = program.module.globals[global].function_mut() {
+        function.body = Some(body);
+    }
+}
+
+#[derive(Default)]
+struct Steps {
+    constant_expressions: constant_expressions::Expander,
+    vectors: rewrite::Retyping<vectors::Vectors>,
+    integers: rewrite::Retyping<integers::Integers>,
+}
+
+impl Steps {
+    fn run(
+        &mut self,
+        rewriter: &mut Rewriter,
+        program: &mut Program,
+        body: &mut Body,
+    ) -> rewrite::Outcome<()> {
+        self.constant_expressions.start_function();
+        let mut changed = rewriter.run(&mut self.constant_expressions, program, body)?;
+        // An expansion may be written in terms of simpler things that need one too.
+        while rewriter.run(&mut expand::Expand, program, body)? {
+            changed = true;
+        }
+        changed |= rewriter.run(&mut memory::Memory, program, body)?;
+        changed |= rewriter.run(&mut self.vectors, program, body)?;
+        changed |= rewriter.run(&mut self.integers, program, body)?;
+        if changed {
+            rewriter.run(&mut sweep::Sweep::new(body), program, body)?;
+        }
+        Ok(())
+    }
+
+    fn signature(&mut self, program: &mut Program, global: Global) {
+        let Some(mut signature) = program.module.globals[global].function().map(|it| it.signature.clone())
+        else {
+            return;
+        };
+        for ty in signature.parameters.iter_mut().chain([&mut signature.result]) {
+            *ty = self.vectors.carrier(program, *ty);
+            *ty = self.integers.carrier(program, *ty);
+        }
+        if let Some(function) = program.module.globals[global].function_mut() {
+            function.signature = signature;
+        }
+    }
+}

@@ -1,0 +1,320 @@
+//! Functions: their headers, blocks, `phi`s and terminators.
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use smallvec::SmallVec;
+use spiracle_binary::{Id, Section, Stream};
+use spiracle_grammar::{Decoration, Extension, FunctionControl, FunctionParameterAttribute, Op as Spirv};
+use spiracle_llvm::{
+    Attribute, Block, Body, Global, Instruction, Intrinsic, Local, Op, Type, TypeData, Value,
+};
+use spiracle_support::{Diagnostic, Graph};
+
+use super::{Lowerer, Typed};
+use crate::pointees::{holds_same_pointer, pointee, pointer_to};
+use crate::target::space;
+
+/// What is known of the function being lowered.
+#[derive(Default)]
+pub(crate) struct State {
+    pub body: Body,
+    pub(super) values: SecondaryMap<Local, Typed>,
+    first_label: Id,
+    /// Variables must come first, so they are kept apart from the code until the end.
+    pub(super) variables: Stream,
+    pub(super) code: Stream,
+    /// The last id that `code` defined.
+    pub(super) last_result: Id,
+    pub(super) line: Option<[u32; 3]>,
+    pub(super) has_freeze: bool,
+    /// Whether a variable of the current block would be allocated again while it may still be in use.
+    pub(super) variables_pile_up: bool,
+    /// The functions that had a body, which lowering consumes.
+    defined: EntitySet<Global>,
+}
+
+impl State {
+    pub(super) fn label(&self, block: Block) -> Id {
+        Id(self.first_label.0 + block.as_u32())
+    }
+}
+
+/// The value that a `phi` takes on one edge. Its block converts it, and the `phi` is patched at the end.
+struct Incoming {
+    phi: Local,
+    value: Value,
+    from: Block,
+    id: Id,
+}
+
+impl Lowerer {
+    pub(super) fn is_defined(&self, function: Global) -> bool {
+        self.function.defined.contains(function)
+    }
+
+    /// Defines every function that has a body, and declares those that they use.
+    pub(super) fn functions(&mut self) -> Result<(), Diagnostic> {
+        for global in self.program.module.globals.keys() {
+            if self.program.module.globals[global].body().is_some() {
+                self.function.defined.insert(global);
+            }
+        }
+        for global in self.program.module.globals.keys() {
+            if let Some(body) =
+                self.program.module.globals[global].function_mut().and_then(|it| it.body.take())
+            {
+                self.function.body = body;
+                self.header(global, Section::Functions)?;
+                self.blocks(global)?;
+            }
+        }
+        for global in self.program.module.globals.keys() {
+            let is_function = self.program.module.globals[global].function().is_some();
+            if is_function && self.globals[global] != Typed::VOID && !self.is_defined(global) {
+                self.header(global, Section::Prototypes)?;
+                self.emit(Section::Prototypes, Spirv::FunctionEnd, &[]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The id of a function, and its type.
+    pub fn function_id(&mut self, global: Global) -> Typed {
+        if self.globals[global] != Typed::VOID {
+            return self.globals[global];
+        }
+        let data = &self.program.module.globals[global];
+        let Some(function) = data.function() else {
+            return self.refuse(format!("`{}` is not a function", data.name));
+        };
+        if function.signature.variadic {
+            return self.refuse(format!("SPIR-V has no variadic functions, such as `{}`", data.name));
+        }
+        let mut signature = function.signature.clone();
+        if function.is_kernel {
+            let (types, space) = (
+                &mut self.program.module.types,
+                if self.private.is_generic { space::FUNCTION } else { space::PRIVATE },
+            );
+            for ty in signature.parameters.iter_mut() {
+                if let TypeData::Pointer { space: space::PRIVATE, pointee } = types[*ty] {
+                    *ty = pointer_to(types, space, pointee.unwrap_or(Type::I8));
+                }
+            }
+        }
+        let ty = self.types().intern(TypeData::Function(Box::new(signature)));
+        self.globals[global] = Typed { id: self.builder.fresh_id(), ty };
+        self.globals[global]
+    }
+
+    fn header(&mut self, global: Global, section: Section) -> Result<(), Diagnostic> {
+        let origin = self.program.module.globals[global].origin;
+        self.start(origin);
+        let Typed { id, ty } = self.function_id(global);
+        let Some(function) = self.program.module.globals[global].function().cloned() else { return Ok(()) };
+        let extensions = [Extension::SPV_EXT_optnone, Extension::SPV_INTEL_optnone];
+        let controls = [
+            (Attribute::AlwaysInline, FunctionControl::Inline, !function.attributes.has(Attribute::NoInline)),
+            (Attribute::NoInline, FunctionControl::DontInline, true),
+            (
+                Attribute::OptimizeNone,
+                FunctionControl::OptNoneEXT,
+                extensions.iter().any(|&it| self.program.target.allows(it)),
+            ),
+        ];
+        let control = controls
+            .iter()
+            .filter(|row| function.attributes.has(row.0) && row.2)
+            .fold(0, |all, row| all | row.1.0);
+        let inputs = [self.type_id(function.signature.result).0, id.0, control, self.type_id(ty).0];
+        self.emit(section, Spirv::Function, &inputs);
+        self.describe_global(global, id, section == Section::Functions);
+        if self.types().int_bits(function.signature.result).is_some() {
+            self.attributes(id, function.signature.result, function.result_attributes);
+        }
+        let metadata = &self.program.module.metadata;
+        let [names, decorations] = ["kernel_arg_name", "spirv.ParameterDecorations"].map(|kind| {
+            metadata
+                .attached(origin.attachments, kind)
+                .map_or(Vec::new(), |list| metadata.members(list).to_vec())
+        });
+        self.function.values.clear();
+        let types: Vec<Type> = self.program.module.types.parts(ty).skip(1).collect();
+        for (at, (ty, attributes)) in types.into_iter().zip(function.parameter_attributes).enumerate() {
+            let (type_id, id) = (self.type_id(ty), self.builder.fresh_id());
+            self.emit(section, Spirv::FunctionParameter, &[type_id.0, id.0]);
+            self.function.values[Local::new(at)] = Typed { id, ty };
+            if let Some(name) =
+                names.get(at).and_then(|&name| self.program.module.metadata.string(name?)).map(str::to_owned)
+            {
+                self.name(id, &name);
+            }
+            if let Some(&Some(list)) = decorations.get(at) {
+                self.listed_decorations(id, list);
+            }
+            self.attributes(id, ty, attributes);
+            if function.is_kernel && attributes.has(Attribute::ByReference) {
+                self.decorate_once(id, Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal.0]);
+            }
+        }
+        self.check(global, origin)
+    }
+
+    fn blocks(&mut self, global: Global) -> Result<(), Diagnostic> {
+        let body = &self.function.body;
+        let (order, has) = (body.dominance_order(), |op| body.locals().any(|local| body[local].op == op));
+        let mut incoming = incoming_values(body, &order);
+        let leaving =
+            Graph::new(body.blocks().len(), (0..).zip(&incoming).map(|(at, edge)| (edge.from.as_u32(), at)));
+        let in_loops = if has(Op::Intrinsic(Intrinsic::StackRestore)) {
+            EntitySet::new()
+        } else {
+            blocks_in_loops(body, &order)
+        };
+        self.function.has_freeze = has(Op::Freeze);
+        self.function.first_label = self.builder.fresh_ids(self.function.body.blocks().len() as u32);
+        self.emit(Section::Functions, Spirv::Label, &[self.function.first_label.0]);
+        let result =
+            self.program.module.globals[global].function().map_or(Type::VOID, |it| it.signature.result);
+        let (mut operands, mut patches) = (Vec::new(), Vec::with_capacity(incoming.len()));
+        for block in order {
+            if block.index() != 0 {
+                self.statement(Spirv::Label, &[self.function.label(block)]);
+            }
+            (self.function.line, self.function.variables_pile_up) = (None, in_loops.contains(block));
+            for local in self.function.body.block(block) {
+                let instruction = self.function.body[local];
+                self.start(instruction.origin);
+                if instruction.op == Op::Phi {
+                    self.phi(local, &incoming, &mut patches);
+                } else {
+                    operands.clear();
+                    operands.extend_from_slice(self.function.body.operands(local));
+                    if instruction.origin.location.is_some() || self.function.line.is_some() {
+                        self.line(instruction.origin.location.expand());
+                    }
+                    if instruction.op.is_terminator() {
+                        leaving
+                            .successors(block.as_u32())
+                            .iter()
+                            .for_each(|&at| self.leave(&mut incoming[at as usize]));
+                        self.terminator(instruction.op, &operands, result);
+                    } else {
+                        self.function.values[local] = self.instruction(&instruction, &operands);
+                    }
+                }
+                self.check(global, instruction.origin)?;
+            }
+        }
+        patches
+            .into_iter()
+            .zip(incoming)
+            .for_each(|(position, edge)| self.function.code.patch(position, edge.id));
+        self.statement::<u32>(Spirv::FunctionEnd, &[]);
+        self.builder.section(Section::Functions).append(&mut self.function.variables);
+        self.builder.section(Section::Functions).append(&mut self.function.code);
+        Ok(())
+    }
+
+    fn instruction(&mut self, instruction: &Instruction, operands: &[Value]) -> Typed {
+        let before = self.function.last_result;
+        let result = self.operation(instruction, operands);
+        let attachments = instruction.origin.attachments;
+        // An id that an earlier instruction defined is not this one's to decorate.
+        if !attachments.is_empty() && result.id == self.function.last_result && result.id != before {
+            self.annotate(result.id, attachments);
+        }
+        result
+    }
+
+    /// The type of a pointer that may be either of several: what its uses want, or else what `first` is.
+    pub(super) fn merged_type(&mut self, declared: Type, first: Value) -> Type {
+        let types = &self.program.module.types;
+        let offered = first.as_local().map_or(declared, |local| self.function.values[local].ty);
+        if holds_same_pointer(types, declared, offered) && pointee(types, declared).is_none() {
+            offered
+        } else {
+            declared
+        }
+    }
+
+    /// Converts a value for a `phi`, whose type the first edge to arrive settles.
+    fn leave(&mut self, edge: &mut Incoming) {
+        if self.function.values[edge.phi].ty == Type::VOID {
+            self.function.values[edge.phi].ty = self.merged_type(self.function.body[edge.phi].ty, edge.value);
+        }
+        edge.id = self.value_as(edge.value, self.function.values[edge.phi].ty);
+    }
+
+    /// The `phi`s are met in the order of `incoming`, which has a patch for each edge written so far.
+    fn phi(&mut self, phi: Local, incoming: &[Incoming], patches: &mut Vec<usize>) {
+        let (type_id, id) = (self.type_id(self.function.values[phi].ty), self.builder.fresh_id());
+        self.function.values[phi].id = id;
+        let first_label = self.function.first_label;
+        let mut instruction = self.function.code.begin(Spirv::Phi, self.builder.origin);
+        instruction.word(type_id).word(id);
+        for edge in incoming[patches.len()..].iter().take_while(|edge| edge.phi == phi) {
+            patches.push(instruction.position());
+            instruction.word(Id(0)).word(first_label.0 + edge.from.as_u32());
+        }
+    }
+
+    fn terminator(&mut self, op: Op, operands: &[Value], result: Type) {
+        let (op, inputs): (_, SmallVec<[u32; 4]>) = match (op, operands) {
+            (Op::Return, []) => (Spirv::Return, SmallVec::new()),
+            (Op::Return, &[value]) => {
+                (Spirv::ReturnValue, [self.value_as(value, result).0].into_iter().collect())
+            }
+            (Op::Branch, &[target]) => (Spirv::Branch, self.ids(&[target])),
+            (Op::Branch, &[_, first, second]) if first == second => (Spirv::Branch, self.ids(&[first])),
+            (Op::Branch, _) => (Spirv::BranchConditional, self.ids(operands)),
+            (Op::Switch, _) => {
+                let (ty, mut inputs) = (self.declared_type(operands[0]), self.ids(&operands[..2]));
+                for case in operands[2..].chunks(2) {
+                    inputs.extend(self.literal(ty, self.program.module.bits(case[0]).unwrap_or(0)));
+                    inputs.push(self.value(case[1]).id.0);
+                }
+                (Spirv::Switch, inputs)
+            }
+            _ => (Spirv::Unreachable, SmallVec::new()),
+        };
+        self.statement(op, &inputs);
+    }
+
+    pub(super) fn ids(&mut self, values: &[Value]) -> SmallVec<[u32; 4]> {
+        values.iter().map(|&value| self.value(value).id.0).collect()
+    }
+}
+
+/// For each `phi` in `order`, one value for each block that reaches it. LLVM lists one for each edge.
+fn incoming_values(body: &Body, order: &[Block]) -> Vec<Incoming> {
+    // For each reachable block, the last `phi` that has taken a value from it.
+    let mut last_taker = SecondaryMap::<Block, Option<Option<Local>>>::with_capacity(body.blocks().len());
+    order.iter().for_each(|&block| last_taker[block] = Some(None));
+    let mut incoming = Vec::new();
+    for phi in
+        order.iter().flat_map(|&block| body.block(block).take_while(|&local| body[local].op == Op::Phi))
+    {
+        for pair in body.operands(phi).chunks(2) {
+            let from = Block::from_u32(pair[1].index());
+            if last_taker[from].as_mut().is_some_and(|taker| taker.replace(phi) != Some(phi)) {
+                incoming.push(Incoming { phi, value: pair[0], from, id: Id(0) });
+            }
+        }
+    }
+    incoming
+}
+
+/// The blocks that lie, in `order`, between the two ends of an edge that leads back.
+fn blocks_in_loops(body: &Body, order: &[Block]) -> EntitySet<Block> {
+    let mut position = SecondaryMap::<Block, usize>::with_capacity(body.blocks().len());
+    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
+    let (mut in_loops, mut earliest_target) = (EntitySet::new(), usize::MAX);
+    for (at, &block) in order.iter().enumerate().rev() {
+        earliest_target =
+            body.successors(block).map(|target| position[target]).fold(earliest_target, usize::min);
+        if earliest_target <= at {
+            in_loops.insert(block);
+        }
+    }
+    in_loops
+}

@@ -1,0 +1,181 @@
+//! Global variables, and the addresses of globals.
+
+use cranelift_entity::EntitySet;
+use spiracle_grammar::{BuiltIn, Decoration, Extension, Op};
+use spiracle_llvm::{Constant, ConstantData, Definition, Global, Module, Type, TypeData, Variable};
+use spiracle_support::{Diagnostic, Graph};
+
+use super::{Lowerer, Typed};
+use crate::builtins;
+use crate::pointees::pointer_to;
+use crate::target::space;
+
+/// Each variable or alias, paired with each global whose address is in its constant.
+pub(super) fn initializer_references(module: &Module) -> Vec<(Global, Global)> {
+    let mut references = Vec::new();
+    let mut holds_address = EntitySet::<Constant>::new();
+    for constant in module.constants.handles() {
+        let is_address = matches!(module.constants[constant], ConstantData::Global(_));
+        if is_address || module.constants.parts(constant).iter().any(|&part| holds_address.contains(part)) {
+            holds_address.insert(constant);
+        }
+    }
+    for (holder, data) in module.globals.iter() {
+        let mut pending = match data.definition {
+            Definition::Variable(Variable { initializer: Some(constant), .. })
+            | Definition::Alias(constant) => vec![constant],
+            _ => continue,
+        };
+        let mut seen = spiracle_support::HashSet::default();
+        while let Some(constant) = pending.pop() {
+            references.extend(module.global_at(constant.into()).map(|held| (holder, held)));
+            pending.extend(
+                module
+                    .constants
+                    .parts(constant)
+                    .iter()
+                    .filter(|&&part| holds_address.contains(part) && seen.insert(part)),
+            );
+        }
+    }
+    references
+}
+
+impl Lowerer {
+    /// Declares every variable, each after those that its initializer refers to.
+    pub(super) fn variables(&mut self) -> Result<(), Diagnostic> {
+        let root = self.program.module.globals.len() as u32;
+        let references = initializer_references(&self.program.module);
+        let mut held = EntitySet::new();
+        references.iter().for_each(|reference| _ = held.insert(reference.1));
+        let edges = references.iter().map(|(holder, held)| (holder.as_u32(), held.as_u32()));
+        let order = Graph::new(root as usize + 1, edges.chain((0..root).map(|global| (root, global))))
+            .reverse_postorder(root);
+        for global in order[1..].iter().rev().map(|&global| Global::from_u32(global)) {
+            let data = &self.program.module.globals[global];
+            let origin = data.origin;
+            match data.definition {
+                Definition::Variable(variable) if builtins::variable_named(&data.name).is_none() => {
+                    self.start(origin);
+                    self.globals[global] = self.variable(global, variable);
+                }
+                // Functions have looked through their aliases already.
+                Definition::Alias(target) if held.contains(global) => {
+                    self.is_in_constant = true;
+                    self.globals[global] = self.constant_operand(target);
+                    self.is_in_constant = false;
+                }
+                _ => {}
+            }
+            self.check(global, origin)?;
+        }
+        Ok(())
+    }
+
+    /// One instruction cannot list a very long array, but a struct of several shorter ones has its bytes.
+    fn shorten(&mut self, variable: &mut Variable) {
+        const LONGEST: usize = 60_000;
+        let module = &mut self.program.module;
+        let members = variable.initializer.map_or(&[][..], |array| module.constants.parts(array));
+        let TypeData::Array { element, .. } = module.types[variable.ty] else { return };
+        if members.len() > LONGEST {
+            let runs: Vec<Box<[Constant]>> = members.chunks(LONGEST).map(Box::from).collect();
+            let types: Vec<Type> =
+                runs.iter().map(|run| module.types.array(element, run.len() as u64)).collect();
+            let runs = types
+                .iter()
+                .zip(runs)
+                .map(|(&ty, run)| module.constants.intern(ty, ConstantData::Members(run)))
+                .collect();
+            variable.ty = module.types.tuple(types, false);
+            variable.initializer = Some(module.constants.intern(variable.ty, ConstantData::Members(runs)));
+        }
+    }
+
+    fn variable(&mut self, global: Global, mut variable: Variable) -> Typed {
+        self.shorten(&mut variable);
+        let module = &self.program.module;
+        let space = self.private.space(module, global);
+        let initializer = variable.initializer.filter(|&it| module.constants[it] != ConstantData::Undefined);
+        let initializer = initializer.map(|initializer| self.initializer(initializer, variable.ty));
+        let address = self.declare_variable(space, variable.ty, initializer);
+        self.describe_global(global, address.id, variable.initializer.is_some());
+        self.align(address.id, variable.align);
+        if variable.is_constant {
+            self.decorate_once(address.id, Decoration::Constant, &[]);
+        }
+        address
+    }
+
+    pub fn declare_variable(
+        &mut self,
+        space: u32,
+        content: Type,
+        initializer: Option<spiracle_binary::Id>,
+    ) -> Typed {
+        let ty = pointer_to(self.types(), space, content);
+        let inputs: Vec<u32> =
+            std::iter::once(self.storage_class(space).0).chain(initializer.map(u32::from)).collect();
+        let type_id = self.type_id(ty);
+        Typed { id: self.builder.declare_distinct(Op::Variable, Some(type_id), &inputs), ty }
+    }
+
+    /// A copy in constant storage of a constant that lives elsewhere.
+    pub fn constant_copy(&mut self, global: Global) -> Option<Typed> {
+        let variable =
+            self.program.module.globals[global].variable().filter(|variable| variable.is_constant)?;
+        let initializer = self.initializer(variable.initializer?, variable.ty);
+        Some(self.declare_variable(space::CONSTANT, variable.ty, Some(initializer)))
+    }
+
+    /// The value of a built-in variable, which is declared as a `content` on first use.
+    pub fn read_builtin(&mut self, builtin: BuiltIn, content: Type) -> Typed {
+        let variable = self.builtin_variables.get(&builtin).copied().unwrap_or_else(|| {
+            let variable = self.declare_variable(space::INPUT, content, None);
+            self.name(variable.id, &format!("__spirv_BuiltIn{builtin}"));
+            self.builder.decorate(variable.id, Decoration::BuiltIn).word(builtin);
+            self.builder.decorate(variable.id, Decoration::Constant);
+            self.builtin_variables.insert(builtin, variable);
+            variable
+        });
+        self.op(Op::Load, self.pointee_of(variable), &[variable.id])
+    }
+
+    /// The address of a global, to which LLVM gives the type `ty`.
+    pub(super) fn address(&mut self, global: Global, ty: Type) -> Typed {
+        let data = &self.program.module.globals[global];
+        match (&data.definition, builtins::variable_named(&data.name)) {
+            (Definition::Function(_), _) => self.function_address(global, ty),
+            // Input storage allows no casts, so the function gets a copy to point into.
+            (Definition::Variable(variable), Some(builtin)) if !self.is_in_constant => {
+                let value = self.read_builtin(builtin, variable.ty);
+                let copy = self.local_variable(value.ty);
+                self.statement(Op::Store, &[copy.id, value.id]);
+                copy
+            }
+            _ if self.globals[global] == Typed::VOID => {
+                self.refuse(format!("SPIR-V cannot refer to `{}` here, before it is declared", data.name))
+            }
+            _ => self.globals[global],
+        }
+    }
+
+    fn function_address(&mut self, global: Global, ty: Type) -> Typed {
+        let name = &self.program.module.globals[global].name;
+        if self.program.target.allows(Extension::SPV_INTEL_function_pointers) {
+            let function = self.function_id(global);
+            let ty = pointer_to(self.types(), space::CODE, function.ty);
+            let type_id = self.type_id(ty);
+            let id = self.builder.declare(Op::ConstantFunctionPointerINTEL, Some(type_id), &[function.id.0]);
+            self.late_constants.insert(id);
+            Typed { id, ty }
+        } else if name.contains("_block_invoke") {
+            // OpenCL's blocks record their function, but are always called by its name.
+            Typed { id: self.null(ty), ty }
+        } else {
+            self.refuse(format!(
+                "taking the address of the function `{name}` needs the extension SPV_INTEL_function_pointers"
+            ))
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The intrinsics that SPIR-V has. Legalization has expanded the others.
+
+use spiracle_grammar::{Enumerant, Extension, Op, OpenClOp as Cl};
+use spiracle_llvm::{Instruction, Intrinsic, Type, Value};
+
+use super::{Lowerer, Typed};
+
+fn opencl_instruction(intrinsic: Intrinsic) -> Option<Cl> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        Abs => Cl::s_abs,
+        CountOnes => Cl::popcount,
+        LeadingZeros => Cl::clz,
+        TrailingZeros => Cl::ctz,
+        SMax => Cl::s_max,
+        SMin => Cl::s_min,
+        UMax => Cl::u_max,
+        UMin => Cl::u_min,
+        SMulHigh => Cl::s_mul_hi,
+        UMulHigh => Cl::u_mul_hi,
+        SAddSat => Cl::s_add_sat,
+        UAddSat => Cl::u_add_sat,
+        SSubSat => Cl::s_sub_sat,
+        USubSat => Cl::u_sub_sat,
+        MinNum => Cl::fmin,
+        MaxNum => Cl::fmax,
+        FMulAdd => Cl::mad,
+        PowI => Cl::pown,
+        // The rest of the math library has the same names in both.
+        _ => return Cl::from_name(intrinsic.name().strip_prefix("llvm.")?),
+    })
+}
+
+impl Lowerer {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        instruction: &Instruction,
+        operands: &[Value],
+    ) -> Typed {
+        let (ty, target) = (instruction.ty, &self.program.target);
+        match intrinsic {
+            Intrinsic::MemCopy => self.copy(instruction, operands),
+            Intrinsic::BitReverse => self.direct(Op::BitReverse, ty, operands),
+            Intrinsic::ArithmeticFence => self.direct(Op::ArithmeticFenceEXT, ty, operands),
+            Intrinsic::Frexp | Intrinsic::Modf | Intrinsic::SinCos => {
+                self.with_second_result(intrinsic, ty, operands[0])
+            }
+            Intrinsic::Assume if target.allows(Extension::SPV_KHR_expect_assume) => {
+                let inputs = self.ids(operands);
+                self.statement(Op::AssumeTrueKHR, &inputs)
+            }
+            Intrinsic::StackSave if target.allows(Extension::SPV_INTEL_variable_length_array) => {
+                let ty = self.program.module.types.pointer(self.variable_space());
+                self.op::<u32>(Op::SaveMemoryINTEL, ty, &[])
+            }
+            Intrinsic::StackRestore if target.allows(Extension::SPV_INTEL_variable_length_array) => {
+                let ty = self.program.module.types.pointer(self.variable_space());
+                let saved = self.value_as(operands[0], ty);
+                self.statement(Op::RestoreMemoryINTEL, &[saved])
+            }
+            // Without variable-length arrays the stack never moves.
+            Intrinsic::StackSave => Typed { id: self.null(ty), ty },
+            Intrinsic::StackRestore
+            | Intrinsic::LifetimeStart
+            | Intrinsic::LifetimeEnd
+            | Intrinsic::Assume
+            | Intrinsic::Hint
+            | Intrinsic::Trap => Typed::VOID,
+            _ => {
+                let Some((op, entry)) = opencl_instruction(intrinsic).and_then(|op| Some((op, op.entry()?)))
+                else {
+                    return self.refuse(format!("SPIR-V has nothing like `{}`", intrinsic.name()));
+                };
+                let argument = |&operand| {
+                    let value = self.value(operand);
+                    self.splat(value, ty).id
+                };
+                let inputs: smallvec::SmallVec<[_; 3]> =
+                    operands.iter().take(entry.operands().len()).map(argument).collect();
+                self.extended(op, ty, &inputs)
+            }
+        }
+    }
+
+    fn copy(&mut self, instruction: &Instruction, operands: &[Value]) -> Typed {
+        if self.program.module.bits(operands[2]) == Some(0) {
+            return Typed::VOID;
+        }
+        let mut inputs = self.ids(&operands[..2]);
+        inputs.push(self.index(operands[2], false).0);
+        inputs.extend(self.access(instruction, self.program.module.bits(operands[3]) != Some(0)));
+        self.statement(Op::CopyMemorySized, &inputs)
+    }
+
+    /// LLVM returns a pair where OpenCL writes the second result through a pointer.
+    fn with_second_result(&mut self, intrinsic: Intrinsic, pair: Type, operand: Value) -> Typed {
+        let x = self.value(operand);
+        let (op, written) = match intrinsic {
+            Intrinsic::Frexp => (Cl::frexp, self.types().shaped_like(x.ty, Type::I32)),
+            Intrinsic::Modf => (Cl::modf, x.ty),
+            _ => (Cl::sincos, x.ty),
+        };
+        let variable = self.local_variable(written);
+        let first = self.extended(op, x.ty, &[x.id, variable.id]);
+        let (second, ty) =
+            (self.op(Op::Load, written, &[variable.id]), self.types().member(pair, 1).unwrap_or(written));
+        let second = self.resize(second, ty, true);
+        self.op(Op::CompositeConstruct, pair, &[first.id, second.id])
+    }
+}

@@ -1,0 +1,172 @@
+//! Writes SPIR-V for legalized IR: an instruction or a few for each, and a block for each block.
+//!
+//! Every value is [`Typed`] with the type that its id really has. For a pointer that may differ from
+//! LLVM's, in its pointee and even in its address space, and each use converts it as needed.
+//!
+//! Nothing here returns an error. The first refusal is kept, and reported once its instruction ends.
+
+mod constants;
+mod conversions;
+mod decorations;
+mod entry_points;
+mod function;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod memory;
+mod private_globals;
+mod types;
+
+use cranelift_entity::SecondaryMap;
+pub(crate) use memory::memory_semantics;
+use spiracle_binary::{Builder, Id, Section};
+use spiracle_grammar::{BuiltIn, Decoration, Op, OpenClOp};
+use spiracle_llvm::{Constant, Global, Metadata, Operand, Origin, Type, Types, Value};
+use spiracle_support::{Diagnostic, HashMap, HashSet};
+
+use crate::{Program, Refusal, builtins, pointees};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Typed {
+    pub id: Id,
+    pub ty: Type,
+}
+
+impl Typed {
+    /// The result of something that has none.
+    pub const VOID: Self = Self { id: Id(0), ty: Type::VOID };
+}
+
+impl Default for Typed {
+    fn default() -> Self {
+        Self::VOID
+    }
+}
+
+pub(crate) struct Lowerer {
+    pub program: Program,
+    pub builder: Builder,
+    refusal: Option<Refusal>,
+    type_ids: SecondaryMap<Type, Id>,
+    constants: SecondaryMap<Constant, Typed>,
+    /// The address of each variable, and the id of each function that is defined or used.
+    globals: SecondaryMap<Global, Typed>,
+    /// The builtin that each declaration is, if any, once it has been called.
+    pub builtins: HashMap<Global, Option<builtins::Builtin>>,
+    builtin_variables: HashMap<BuiltIn, Typed>,
+    /// The constants that depend on an address or on specialization.
+    pub late_constants: HashSet<Id>,
+    /// Whether [`Self::op`] is computing a constant, not running in a function.
+    is_in_constant: bool,
+    private: private_globals::Placement,
+    decorated: HashSet<(Id, Decoration)>,
+    forbids_contraction: bool,
+    alias_scopes: HashMap<(Metadata, Op), Id>,
+    files: HashMap<Metadata, Option<Id>>,
+    opencl_std: Option<Id>,
+    pub function: function::State,
+}
+
+pub(crate) fn program(mut program: Program) -> Result<spiracle_binary::Module, Diagnostic> {
+    let private = private_globals::place(&program.module);
+    pointees::recover(&mut program.module);
+    let mut lowerer = Lowerer {
+        builder: Builder::default(),
+        refusal: None,
+        type_ids: SecondaryMap::new(),
+        constants: SecondaryMap::new(),
+        globals: SecondaryMap::new(),
+        builtins: HashMap::default(),
+        builtin_variables: HashMap::default(),
+        late_constants: HashSet::default(),
+        is_in_constant: false,
+        private,
+        decorated: HashSet::default(),
+        // LLVM fuses a multiplication and an addition only where the IR says that it may.
+        forbids_contraction: program.module.metadata.named("opencl.enable.FP_CONTRACT").is_none(),
+        program,
+        alias_scopes: HashMap::default(),
+        files: HashMap::default(),
+        opencl_std: None,
+        function: function::State::default(),
+    };
+    lowerer.preamble();
+    lowerer.variables()?;
+    lowerer.functions()?;
+    lowerer.entry_points()?;
+    lowerer.builder.finish(lowerer.program.target.min_version)
+}
+
+impl Lowerer {
+    #[cold]
+    pub fn refuse(&mut self, why: impl Into<Refusal>) -> Typed {
+        self.refusal.get_or_insert_with(|| why.into());
+        Typed::VOID
+    }
+
+    /// Attributes what is written from now on to `origin`.
+    fn start(&mut self, origin: Origin) {
+        if self.program.module.is_text {
+            self.builder.origin = spiracle_binary::Origin::at(origin.offset);
+        }
+    }
+
+    /// Reports the refusal, if there has been one, at `origin` in `global`.
+    #[inline]
+    fn check(&mut self, global: Global, origin: Origin) -> Result<(), Diagnostic> {
+        self.refusal.as_ref().map_or(Ok(()), |why| Err(self.program.module.error(global, origin, why)))
+    }
+
+    pub fn types(&mut self) -> &mut Types {
+        &mut self.program.module.types
+    }
+
+    /// Writes an instruction that has a result.
+    pub fn op<W: Into<u32> + Copy>(&mut self, op: Op, ty: Type, inputs: &[W]) -> Typed {
+        let type_id = self.type_id(ty);
+        if self.is_in_constant {
+            let words: Vec<u32> =
+                std::iter::once(op.0).chain(inputs.iter().map(|&word| word.into())).collect();
+            let id = self.builder.declare(Op::SpecConstantOp, Some(type_id), &words);
+            self.late_constants.insert(id);
+            return Typed { id, ty };
+        }
+        let id = self.builder.fresh_id();
+        self.function.code.begin(op, self.builder.origin).word(type_id).word(id).words(inputs);
+        self.function.last_result = id;
+        Typed { id, ty }
+    }
+
+    /// Writes an instruction that has no result.
+    pub fn statement<W: Into<u32> + Copy>(&mut self, op: Op, inputs: &[W]) -> Typed {
+        self.function.code.begin(op, self.builder.origin).words(inputs);
+        Typed::VOID
+    }
+
+    /// Writes an instruction of the OpenCL.std set.
+    pub fn extended<W: Into<u32> + Copy>(&mut self, op: OpenClOp, ty: Type, inputs: &[W]) -> Typed {
+        let set = *self.opencl_std.get_or_insert_with(|| self.builder.import("OpenCL.std"));
+        let words = [set.0, op.0].into_iter().chain(inputs.iter().map(|&word| word.into()));
+        self.op(Op::ExtInst, ty, &words.collect::<smallvec::SmallVec<[u32; 8]>>())
+    }
+
+    /// An operand, in whatever type it has.
+    #[inline]
+    pub fn value(&mut self, value: Value) -> Typed {
+        match value.unpack() {
+            Operand::Local(local) => self.function.values[local],
+            Operand::Constant(constant) => self.constant_operand(constant),
+            Operand::Block(block) => Typed { id: self.function.label(block), ty: Type::LABEL },
+            Operand::Literal(index) => Typed { id: Id(index), ty: Type::VOID },
+        }
+    }
+
+    /// The type that LLVM gives an operand.
+    pub fn declared_type(&self, value: Value) -> Type {
+        self.function.body.type_of(&self.program.module.constants, value)
+    }
+
+    fn emit(&mut self, section: Section, op: Op, inputs: &[u32]) {
+        self.builder.emit(section, op).words(inputs);
+    }
+}

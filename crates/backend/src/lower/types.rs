@@ -1,0 +1,126 @@
+//! SPIR-V's types for LLVM's.
+
+use spiracle_binary::Id;
+use spiracle_grammar::{Decoration, Extension, FPEncoding, Op, StorageClass};
+use spiracle_llvm::{FloatKind, StructType, TargetType, Type, TypeData};
+
+use super::Lowerer;
+use crate::target::space;
+
+impl Lowerer {
+    #[inline]
+    pub fn type_id(&mut self, ty: Type) -> Id {
+        if self.type_ids[ty] == Id(0) {
+            self.type_ids[ty] = self.declare_type(ty);
+        }
+        self.type_ids[ty]
+    }
+
+    pub fn storage_class(&mut self, space: u32) -> StorageClass {
+        let has_usm = || self.program.target.allows(Extension::SPV_INTEL_usm_storage_classes);
+        match space {
+            space::PRIVATE if self.private.is_generic => StorageClass::Generic,
+            space::PRIVATE | space::FUNCTION => StorageClass::Function,
+            space::DEVICE_ONLY if has_usm() => StorageClass::DeviceOnlyINTEL,
+            space::HOST_ONLY if has_usm() => StorageClass::HostOnlyINTEL,
+            space::GLOBAL | space::DEVICE_ONLY | space::HOST_ONLY => StorageClass::CrossWorkgroup,
+            space::CONSTANT => StorageClass::UniformConstant,
+            space::LOCAL => StorageClass::Workgroup,
+            space::GENERIC => StorageClass::Generic,
+            space::INPUT => StorageClass::Input,
+            space::CODE => StorageClass::CodeSectionINTEL,
+            _ => {
+                self.refuse(format!("address space {space} has no storage class in OpenCL"));
+                StorageClass::Generic
+            }
+        }
+    }
+
+    /// The address space of a function's own variables.
+    pub fn variable_space(&self) -> u32 {
+        if self.private.is_generic { space::FUNCTION } else { space::PRIVATE }
+    }
+
+    #[cold]
+    fn declare_type(&mut self, ty: Type) -> Id {
+        let (op, inputs) = match self.program.module.types[ty].clone() {
+            TypeData::Void => (Op::TypeVoid, vec![]),
+            TypeData::Int(1) => (Op::TypeBool, vec![]),
+            TypeData::Int(bits) => (Op::TypeInt, vec![bits, 0]),
+            TypeData::Float(FloatKind::BFloat) => (Op::TypeFloat, vec![16, FPEncoding::BFloat16KHR.0]),
+            TypeData::Float(kind) if kind.bits() <= 64 => (Op::TypeFloat, vec![kind.bits()]),
+            TypeData::Pointer { space, pointee } => (
+                Op::TypePointer,
+                vec![self.storage_class(space).0, self.type_id(pointee.unwrap_or(Type::I8)).0],
+            ),
+            TypeData::Vector { element, length } => (Op::TypeVector, vec![self.type_id(element).0, length]),
+            // Only a value can have this type by now, and it holds nothing.
+            TypeData::Array { length: 0, .. } => return self.declare_struct(&StructType::default()),
+            TypeData::Array { element, length } => {
+                let counter = if length > u32::MAX.into() { Type::I64 } else { Type::I32 };
+                (Op::TypeArray, vec![self.type_id(element).0, self.number(counter, length as i64).0])
+            }
+            TypeData::Struct(body) => return self.declare_struct(&body),
+            TypeData::Function(signature) => {
+                let parts = std::iter::once(&signature.result).chain(&signature.parameters);
+                (Op::TypeFunction, parts.map(|&part| self.type_id(part).0).collect())
+            }
+            TypeData::Target(target) => match self.target_type(&target) {
+                Some(declaration) => declaration,
+                None => return self.lacks(ty),
+            },
+            _ => return self.lacks(ty),
+        };
+        self.builder.declare(op, None, &inputs)
+    }
+
+    fn lacks(&mut self, ty: Type) -> Id {
+        self.refuse(format!("SPIR-V has no type `{}`", self.program.module.types.display(ty)));
+        self.builder.fresh_id()
+    }
+
+    fn declare_struct(&mut self, body: &StructType) -> Id {
+        if body.opaque {
+            let id = self.builder.fresh_id();
+            let name = super::decorations::printable(body.name.as_deref().unwrap_or_default());
+            self.builder.emit(spiracle_binary::Section::Declarations, Op::TypeOpaque).word(id).string(name);
+            return id;
+        }
+        let members: Vec<u32> = body.members.iter().map(|&member| self.type_id(member).0).collect();
+        let id = self.builder.declare_distinct(Op::TypeStruct, None, &members);
+        self.name(id, body.name.as_deref().unwrap_or_default());
+        if body.packed {
+            self.builder.decorate(id, Decoration::CPacked);
+        }
+        id
+    }
+
+    /// `target("spirv.Name", ...)` is `OpTypeName`, with the parameters as its operands.
+    fn target_type(&mut self, target: &TargetType) -> Option<(Op, Vec<u32>)> {
+        let literals = target.integers.iter().copied();
+        Some(match (target.name.strip_prefix("spirv.")?, &target.types[..], target.integers.len()) {
+            ("Image" | "SignedImage", &[texel], 6 | 7) => {
+                (Op::TypeImage, std::iter::once(self.type_id(texel).0).chain(literals).collect())
+            }
+            ("SampledImage", ..) => {
+                let image = TargetType { name: "spirv.Image".into(), ..target.clone() };
+                let image = self.types().intern(TypeData::Target(Box::new(image)));
+                (Op::TypeSampledImage, vec![self.type_id(image).0])
+            }
+            ("CooperativeMatrixKHR", &[element], 4) => {
+                let element = self.type_id(element);
+                let sizes = literals.map(|literal| self.number(Type::I32, literal.into()).0);
+                (Op::TypeCooperativeMatrixKHR, std::iter::once(element.0).chain(sizes).collect())
+            }
+            (name, [], count) => {
+                let entry = spiracle_grammar::Namespace::OPCODES.named(&format!("OpType{name}"))?;
+                let is_opaque = entry
+                    .inputs()
+                    .iter()
+                    .all(|input| input.kind.category() == spiracle_grammar::Category::ValueEnum);
+                (is_opaque && entry.inputs().len() == count).then(|| (Op(entry.value), literals.collect()))?
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! What to compile for: the triple, and the extensions that may be used.
+
+use std::str::FromStr;
+
+use spiracle_grammar::{Extension, Version};
+use spiracle_llvm::Type;
+
+/// LLVM's address spaces, as its SPIR and SPIR-V targets number them.
+pub(crate) mod space {
+    pub const PRIVATE: u32 = 0;
+    pub const GLOBAL: u32 = 1;
+    pub const CONSTANT: u32 = 2;
+    pub const LOCAL: u32 = 3;
+    pub const GENERIC: u32 = 4;
+    pub const DEVICE_ONLY: u32 = 5;
+    pub const HOST_ONLY: u32 = 6;
+    pub const INPUT: u32 = 7;
+    pub const CODE: u32 = 9;
+    /// Not one of LLVM's: a function's own variables, in a module where `PRIVATE` means generic.
+    pub const FUNCTION: u32 = u32::MAX;
+}
+
+/// Extensions that llc knows, but that add nothing to the Khronos grammar. Allowing one changes nothing.
+const NOT_IN_THE_GRAMMAR: [&str; 4] = [
+    "SPV_EXT_image_raw10_raw12",
+    "SPV_INTEL_16bit_atomics",
+    "SPV_INTEL_bfloat16_arithmetic",
+    "SPV_INTEL_joint_matrix",
+];
+
+/// The SPIR-V extensions that a module may use. The default is none.
+///
+/// It parses from llc's `--spirv-ext`: a list of `+SPV_name`, `-SPV_name`, `all` and `khr`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Extensions(Vec<Extension>);
+
+impl FromStr for Extensions {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let (mut wholesale, mut added, mut removed) = (Vec::new(), Vec::new(), Vec::new());
+        for item in list.split(',').filter(|item| !item.is_empty()) {
+            let named =
+                |name| Extension::from_name(name).ok_or_else(|| format!("unknown SPIR-V extension `{name}`"));
+            match item.split_at_checked(1) {
+                Some(("+" | "-", name)) if NOT_IN_THE_GRAMMAR.contains(&name) => {}
+                Some(("+", name)) => added.push(named(name)?),
+                Some(("-", name)) => removed.push(named(name)?),
+                _ if item == "all" => wholesale.extend(Extension::ALL),
+                _ if item.eq_ignore_ascii_case("khr") => {
+                    wholesale.extend(Extension::ALL.iter().filter(|one| one.name().starts_with("SPV_KHR_")));
+                }
+                _ => return Err(format!("`{item}` must be `all`, `khr`, or a name after `+` or `-`")),
+            }
+        }
+        if let Some(both) = added.iter().find(|one| removed.contains(one)) {
+            return Err(format!("{both} is both allowed and disallowed"));
+        }
+        Ok(Self(wholesale.into_iter().chain(added).filter(|one| !removed.contains(one)).collect()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(crate) pointer_bits: u32,
+    pub(crate) min_version: Version,
+    pub(crate) max_version: Version,
+    extensions: Extensions,
+}
+
+impl Target {
+    /// A triple such as `spirv64v1.2-unknown-unknown` fixes the version. Otherwise the module gets the
+    /// oldest that suits it, up to `max_version`.
+    pub fn new(triple: &str, max_version: Version, extensions: Extensions) -> Result<Self, String> {
+        let architecture = triple.split('-').next().unwrap_or_default();
+        let (pointer_bits, suffix) = match architecture.split_at_checked(7) {
+            _ if triple.contains("vulkan")
+                || architecture == "spirv"
+                || architecture.starts_with("spirv1") =>
+            {
+                return Err(format!(
+                    "the Vulkan triple `{triple}` is not supported, only OpenCL's triples are"
+                ));
+            }
+            Some(("spirv32", suffix)) => (32, suffix),
+            Some(("spirv64", suffix)) => (64, suffix),
+            _ if architecture == "spir" => (32, ""),
+            _ if architecture == "spir64" || architecture.starts_with("spir64_") => (64, ""),
+            _ => {
+                return Err(format!("the triple `{triple}` is not one of spirv32, spirv64, spir and spir64"));
+            }
+        };
+        let (min_version, max_version) = match suffix.strip_prefix('v').and_then(Version::parse) {
+            None if suffix.is_empty() => (Version::V1_0, max_version),
+            None => return Err(format!("the triple `{triple}` names no version of SPIR-V")),
+            Some(version) if version <= max_version => (version, version),
+            Some(_) => {
+                return Err(format!("the triple `{triple}` is newer than the target's SPIR-V {max_version}"));
+            }
+        };
+        Ok(Self { pointer_bits, min_version, max_version, extensions })
+    }
+
+    pub(crate) fn allows(&self, extension: Extension) -> bool {
+        self.extensions.0.contains(&extension)
+    }
+
+    /// The integer that is as wide as a pointer.
+    pub(crate) fn size_type(&self) -> Type {
+        if self.pointer_bits == 32 { Type::I32 } else { Type::I64 }
+    }
+}

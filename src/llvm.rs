@@ -1,0 +1,45 @@
+//! LLVM IR, as text or as bitcode, to SPIR-V for OpenCL.
+
+pub use spiracle_backend::Extensions;
+use spiracle_backend::Target;
+use spiracle_binary::Module;
+
+use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, InputKind, Place};
+
+/// How to compile LLVM IR.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LlvmOptions {
+    /// A triple such as `spirv64v1.2-unknown-unknown`, in place of the module's own.
+    pub triple: Option<String>,
+    /// The extensions that the module may use.
+    pub extensions: Extensions,
+}
+
+/// [`compile`](crate::compile) for LLVM IR without its last step, validation, as `llc` has it.
+///
+/// ```
+/// let text = "target triple = \"spirv64\"\ndefine spir_kernel void @nothing() { ret void }";
+/// let compiled = spiracle::compile_llvm_unvalidated(&spiracle::Input::new(text), &Default::default())?;
+/// assert!(compiled.disassemble(&Default::default())?.to_string().contains("OpEntryPoint Kernel"));
+/// # Ok::<(), spiracle::Errors>(())
+/// ```
+pub fn compile_llvm_unvalidated(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
+    input.expect(&[InputKind::LlvmText, InputKind::LlvmBitcode])?;
+    Ok(Compiled { module: lower(input, options)?, completion: Default::default() })
+}
+
+pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Module, Diagnostic> {
+    let whole = |message: String| Diagnostic::error(Place::Whole, message);
+    if options.target_env.is_vulkan() {
+        return Err(whole("LLVM IR compiles only for OpenCL, not for Vulkan".to_owned()));
+    }
+    let module = spiracle_llvm::read(match input.kind() {
+        InputKind::LlvmBitcode => input.bytes(),
+        _ => input.undecodable_text().unwrap_or(input.text().as_bytes()),
+    })?;
+    // Without a triple, LLVM's pointers have 64 bits.
+    let triple = options.llvm.triple.as_deref().or(module.triple.as_deref()).unwrap_or("spirv64");
+    let target = Target::new(triple, options.target_env.max_version(), options.llvm.extensions.clone());
+    spiracle_backend::compile(module, target.map_err(whole)?)
+}
