@@ -89,6 +89,8 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lower
         }
         #[cfg(feature = "llvm")]
         InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.into()),
+        #[cfg(feature = "mlir")]
+        InputKind::Mlir => Ok(crate::mlir::lower(input)?.into()),
         kind => {
             Err(Diagnostic::error(Place::Whole, format!("cannot compile this input: it is {kind}")).into())
         }

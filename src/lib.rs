@@ -10,6 +10,8 @@ mod errors;
 mod input;
 #[cfg(feature = "llvm")]
 mod llvm;
+#[cfg(feature = "mlir")]
+mod mlir;
 mod requirements;
 mod validate;
 

@@ -54,6 +54,8 @@ enum Emit {
     Spv,
     /// SPIR-V assembly text
     Spvasm,
+    /// Text in MLIR's SPIR-V dialect
+    Mlir,
 }
 
 impl Arguments {
@@ -88,6 +90,7 @@ impl Arguments {
         let compiled = reporter.check(spiracle::compile(&input, &self.options()))?;
         match self.format() {
             Emit::Spv => files::write_words(output, compiled.words())?,
+            Emit::Mlir => files::write(output, &[reporter.check(compiled.to_mlir())?])?,
             Emit::Spvasm => {
                 let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
                 files::write(output, &[text.as_bytes()])?;

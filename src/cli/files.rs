@@ -86,14 +86,14 @@ pub fn write_words(path: &Path, words: &[u32]) -> Outcome {
     if cfg!(target_endian = "big") {
         words.to_mut().iter_mut().for_each(|word| *word = word.to_le());
     }
-    write_binary(path, bytemuck::cast_slice(&words))
+    write_binary(path, &[bytemuck::cast_slice(&words)])
 }
 
-pub fn write_binary(path: &Path, bytes: &[u8]) -> Outcome {
+pub fn write_binary(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Outcome {
     if is_standard_stream(path) && io::stdout().is_terminal() {
         return Err(fail(Stop::BadUsage, "will not write a binary to a terminal; name a file with -o"));
     }
-    write(path, &[bytes])
+    write(path, pieces)
 }
 
 /// Writes `pieces` one after another. A file ends up with all of them, or stays as it was.

@@ -12,6 +12,7 @@ mod mlir;
 mod opt;
 mod report;
 mod requirements;
+mod translate;
 mod val;
 
 use std::ffi::OsString;
@@ -39,6 +40,8 @@ enum Command {
     Val(val::Arguments),
     /// Read, verify, transform and print MLIR text, like mlir-opt
     Opt(opt::Arguments),
+    /// Convert between the SPIR-V dialect and binaries, like mlir-translate
+    Translate(translate::Arguments),
     /// Compile LLVM IR to SPIR-V for OpenCL, like llc
     Llc(llc::Arguments),
     /// Assemble SPIR-V text into a binary, like spirv-as
@@ -75,6 +78,7 @@ fn main() -> ExitCode {
         Command::Val(arguments) => arguments.run(),
         Command::Opt(arguments) => arguments.run(),
         Command::Llc(arguments) => arguments.run(),
+        Command::Translate(arguments) => arguments.run(),
         Command::As(arguments) => arguments.run(),
         Command::Dis(arguments) => arguments.run(),
         Command::Requirements(arguments) => arguments.run(),

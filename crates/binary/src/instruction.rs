@@ -110,3 +110,10 @@ impl<'m> Instruction<'m> {
 pub fn decode_string(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()
 }
+
+/// The words of a literal string, which must hold no zero byte.
+pub fn encode_string(text: &[u8]) -> impl Iterator<Item = u32> {
+    let (whole, rest) = text.as_chunks();
+    let last = rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
+    whole.iter().map(|word| u32::from_le_bytes(*word)).chain([last])
+}

@@ -13,6 +13,6 @@ pub mod requirements;
 mod stream;
 
 pub use builder::{Builder, Section};
-pub use instruction::{Id, Instruction, InstructionIndex, decode_string};
+pub use instruction::{Id, Instruction, InstructionIndex, decode_string, encode_string};
 pub use module::{GENERATOR, HEADER_WORDS, Header, MAGIC, Module};
 pub use stream::{Origin, Pending, Stream};

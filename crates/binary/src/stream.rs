@@ -103,9 +103,8 @@ impl Pending<'_> {
 
     /// Adds a literal string, which must hold no zero byte.
     pub fn string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
-        let (whole, rest) = text.as_ref().as_chunks();
-        self.stream.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
-        self.word(rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)))
+        self.stream.words.extend(crate::encode_string(text.as_ref()));
+        self
     }
 
     /// The offset that the next operand will have, for [`Stream::patch`].

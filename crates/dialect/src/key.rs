@@ -28,6 +28,7 @@ pub const INITIALIZER: &str = "initializer";
 pub const INTERFACE: &str = "interface";
 pub const LINKAGE: &str = "linkage_attributes";
 pub const LITERALS: &str = "literals";
+pub const LOCATION: &str = "location";
 pub const LOOP_CONTROL: &str = "loop_control";
 pub const MEMORY_MODEL: &str = "memory_model";
 pub const RESULT_ATTRIBUTES: &str = "res_attrs";
@@ -50,6 +51,8 @@ pub const TARGET_ENV: &str = "spirv.target_env";
 
 /// On a function's argument: a dictionary of decorations, for more than one or for one with operands.
 pub const ARGUMENT_DECORATIONS: &str = "spirv.decorations";
+/// On a module: the constants that no code uses, each a dictionary of its value, type and decorations.
+pub const DECORATED_CONSTANTS: &str = "decorated_constants";
 /// On an entry point whose name is not its function's.
 pub const ENTRY_POINT_NAME: &str = "name";
 /// On a module: export adds no `Block` decoration that the text lacks.

@@ -1,5 +1,6 @@
 //! Attributes of the shape `#spirv.name<field = value, ...>`, read and printed from a table.
 
+use spiracle_grammar::Decoration;
 use spiracle_ir::parse::{Parsed, Parser};
 use spiracle_ir::print::Printer;
 use spiracle_ir::{Attr, AttrData, DialectAttr, Enum, Ir, Type};
@@ -127,6 +128,16 @@ static LAYOUTS: [Layout; 7] = {
 impl RecordKind {
     fn layout(self) -> &'static Layout {
         &LAYOUTS[self as usize]
+    }
+
+    /// The record whose fields are the operands of `decoration`.
+    pub fn of_decoration(decoration: Decoration) -> Option<Self> {
+        match decoration {
+            Decoration::LinkageAttributes => Some(Self::Linkage),
+            Decoration::CacheControlLoadINTEL => Some(Self::LoadCacheControl),
+            Decoration::CacheControlStoreINTEL => Some(Self::StoreCacheControl),
+            _ => None,
+        }
     }
 
     pub(super) fn by_mnemonic(mnemonic: &str) -> Option<Self> {

@@ -8,7 +8,7 @@ use spiracle_grammar::{CooperativeMatrixUse, Decoration, Dim, ImageFormat, Scope
 use spiracle_ir::{Attr, DYNAMIC, FloatKind, Ir, Name, Op, Type, TypeData, Value};
 
 pub(crate) use parse::parse;
-pub use requirements::{Types, float_encoding, requirements};
+pub use requirements::{Types, float_encoding, push_parts, requirements};
 
 use crate::generic::Instruction;
 use crate::{Code, key};

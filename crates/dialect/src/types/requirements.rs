@@ -22,6 +22,11 @@ pub fn requirements(ir: &Ir, ty: Type, storage: Option<StorageClass>) -> Vec<Req
     found
 }
 
+/// Adds the types that `ty` is directly made of.
+pub fn push_parts(ir: &Ir, ty: Type, parts: &mut Vec<Type>) {
+    Types(ir).shape(ty, parts);
+}
+
 impl TypeTable for Types<'_> {
     type Type = Type;
 

@@ -1,0 +1,232 @@
+//! Constants, and the other values that a function names but the module declares.
+
+use spiracle_binary::Id;
+use spiracle_dialect::types::SpirvType;
+use spiracle_dialect::{Code, Pseudo, Spirv, constants, key};
+use spiracle_grammar::Op as Opcode;
+use spiracle_ir::verify::Checked;
+use spiracle_ir::{Attr, AttrData, Op, Signedness, Type, Value, sign_extend};
+
+use super::{Exporter, UNASSIGNED, Words};
+
+/// An instruction's words, less its opcode, type and result.
+const MOST_CONSTITUENTS: u64 = 0xffff - 3;
+
+/// Whether the op is written only once its result is used.
+pub(super) fn is_written_on_use(code: Code) -> bool {
+    matches!(
+        code,
+        Code::Core(Opcode::Constant | Opcode::Undef | Opcode::ConstantCompositeReplicateEXT)
+            | Code::Pseudo(Pseudo::AddressOf | Pseudo::ReferenceOf)
+    )
+}
+
+/// A declaration with a type: its opcode, and its operands after the result.
+type Declaration = (Opcode, Words);
+
+impl Exporter<'_> {
+    #[inline]
+    pub(super) fn value(&mut self, value: Value) -> Checked<Id> {
+        if self.values[value] == UNASSIGNED {
+            self.values[value] = self.declare_value(value)?;
+        }
+        Ok(self.values[value])
+    }
+
+    fn declare_value(&mut self, value: Value) -> Checked<Id> {
+        let (ir, ty) = (self.ir, self.ir.type_of(value));
+        let Some(op) = ir.defining_op(value).filter(|&op| is_written_on_use(ir.code(op))) else {
+            // Blocks come after their dominators, so only code that never runs gets here.
+            return self.shared(ty, (Opcode::Undef, Words::new()));
+        };
+        let user = self.op;
+        self.point_at(op);
+        let id = match ir.code(op) {
+            Code::Pseudo(Pseudo::AddressOf) => self.referenced(op, key::VARIABLE)?,
+            Code::Pseudo(_) => self.referenced(op, key::SPEC_CONSTANT)?,
+            code => self.constant_op(op, code, ty)?,
+        };
+        self.point_at(user);
+        Ok(id)
+    }
+
+    fn constant_op(&mut self, op: Op, code: Code, ty: Type) -> Checked<Id> {
+        let (ir, value) = (self.ir, self.ir.attr(op, key::VALUE));
+        let is_decorated = ir.attributes(op).len() > value.iter().len();
+        let id = match (value, self.constants.get(&(ir.dictionary(op), ty))) {
+            (Some(value), _) if code == Opcode::Constant.into() && !is_decorated => {
+                self.constant(value, ty)?
+            }
+            (_, Some(&id)) => id,
+            _ => {
+                let declaration = match value {
+                    None => (Opcode::Undef, Words::new()),
+                    Some(value) if code == Opcode::Constant.into() => self.constant_instruction(value, ty)?,
+                    Some(value) => self.replicated(value, ty)?,
+                };
+                if !is_decorated {
+                    return self.shared(ty, declaration);
+                }
+                let id = self.distinct(ty, declaration)?;
+                self.constants.insert((ir.dictionary(op), ty), id);
+                self.decorate_op(op, id).map(|()| id)?
+            }
+        };
+        self.name_shared(id, ir.location(op)).map(|()| id)
+    }
+
+    /// Writes the constants that are in the module only for the sake of their decorations.
+    pub(super) fn decorated_constants(&mut self, module: Op) -> Checked {
+        let ir = self.ir;
+        for &entry in ir.array_of(module, key::DECORATED_CONSTANTS) {
+            let parts =
+                ir.entry(entry, key::VALUE).zip(ir.entry(entry, key::TYPE).and_then(|ty| ir.as_type(ty)));
+            let (value, ty) =
+                parts.ok_or_else(|| self.error("each decorated constant needs a 'value' and a 'type'"))?;
+            constants::check(ir, value, ty)
+                .map_err(|why| self.error(format_args!("a decorated constant {why}")))?;
+            let declaration = self.constant_instruction(value, ty)?;
+            let id = self.distinct(ty, declaration)?;
+            self.decorate_from(entry, Some(id), |name| name == key::VALUE || name == key::TYPE)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn shared(&mut self, ty: Type, (opcode, operands): Declaration) -> Checked<Id> {
+        self.ty(ty).map(|ty| self.builder.declare(opcode, Some(ty), &operands))
+    }
+
+    pub(super) fn distinct(&mut self, ty: Type, (opcode, operands): Declaration) -> Checked<Id> {
+        self.ty(ty).map(|ty| self.builder.declare_distinct(opcode, Some(ty), &operands))
+    }
+
+    pub(super) fn word_constant(&mut self, word: u32) -> Checked<Id> {
+        self.ty(Type::I32).map(|ty| self.builder.declare(Opcode::Constant, Some(ty), &[word]))
+    }
+
+    /// `value` is a constant of type `ty`, as [`constants::check`] has it.
+    pub(super) fn constant(&mut self, value: Attr, ty: Type) -> Checked<Id> {
+        if let Some(&id) = self.constants.get(&(value, ty)) {
+            return Ok(id);
+        }
+        let declaration = self.constant_instruction(value, ty)?;
+        let id = self.shared(ty, declaration)?;
+        self.constants.insert((value, ty), id);
+        Ok(id)
+    }
+
+    pub(super) fn constant_instruction(&mut self, value: Attr, ty: Type) -> Checked<Declaration> {
+        let ir = self.ir;
+        // This refuses a type that SPIR-V lacks, or one too deep, before its parts are visited.
+        self.ty(ty)?;
+        match ir.attr_data(value) {
+            &(AttrData::Int { bits, .. } | AttrData::Float { bits, .. }) => self.dense(ty, &[bits]),
+            AttrData::Dense { elements, .. } if !elements.is_empty() => self.dense(ty, elements),
+            AttrData::Array(parts) => {
+                let part = |(index, &part)| {
+                    Ok(self.constant(part, ir.part_type(ty, index).unwrap_or(Type::NONE))?.0)
+                };
+                Ok((Opcode::ConstantComposite, (0..).zip(parts).map(part).collect::<Checked<_>>()?))
+            }
+            _ => Err(self.error(format_args!("cannot serialize attribute: {}", ir.show_attr(value)))),
+        }
+    }
+
+    /// `elements` are the bits of every scalar in `ty`, or of one that fills it.
+    fn dense(&mut self, ty: Type, elements: &[u64]) -> Checked<Declaration> {
+        let ir = self.ir;
+        let count = match ir.spirv_type(ty) {
+            Some(SpirvType::Tensor { shape, element }) => return self.tensor(shape, *element, elements),
+            Some(SpirvType::CooperativeMatrix { .. }) => 1,
+            _ => ir.part_count(ty).unwrap_or(0),
+        };
+        let Some(part) = ir.part_type(ty, 0) else { return self.scalar(ty, elements[0]) };
+        self.composite(count.into(), elements, |this, elements| this.dense_id(part, elements))
+    }
+
+    fn dense_id(&mut self, ty: Type, elements: &[u64]) -> Checked<Id> {
+        self.dense(ty, elements).and_then(|declaration| self.shared(ty, declaration))
+    }
+
+    fn scalar(&self, ty: Type, bits: u64) -> Checked<Declaration> {
+        let extended = match self.ir.as_int(ty) {
+            Some((width, Signedness::Signed)) => sign_extend(bits, width) as u64,
+            _ => bits,
+        };
+        let words = [extended as u32, (extended >> 32) as u32];
+        match self.ir.bit_width(ty) {
+            Some(1) => {
+                Ok((if bits == 0 { Opcode::ConstantFalse } else { Opcode::ConstantTrue }, Words::new()))
+            }
+            Some(width @ ..=64) => {
+                Ok((Opcode::Constant, Words::from_slice(&words[..width.div_ceil(32) as usize])))
+            }
+            _ => Err(self.error(format_args!("cannot serialize a constant of type '{}'", self.ir.show(ty)))),
+        }
+    }
+
+    fn composite(
+        &mut self,
+        count: u64,
+        elements: &[u64],
+        mut part: impl FnMut(&mut Self, &[u64]) -> Checked<Id>,
+    ) -> Checked<Declaration> {
+        let parts = match elements {
+            [0] if count > MOST_CONSTITUENTS => return Ok((Opcode::ConstantNull, Words::new())),
+            _ if count > MOST_CONSTITUENTS => {
+                let limit = MOST_CONSTITUENTS;
+                return Err(self.error(format_args!(
+                    "a constant of {count} parts is more than the {limit} that SPIR-V allows"
+                )));
+            }
+            [_] => Words::from_elem(part(self, elements)?.0, count as usize),
+            _ => {
+                let runs = elements.chunks(elements.len().div_ceil(count.max(1) as usize));
+                runs.map(|run| Ok(part(self, run)?.0)).collect::<Checked<_>>()?
+            }
+        };
+        Ok((Opcode::ConstantComposite, parts))
+    }
+
+    /// The parts of a tensor are tensors of one dimension less.
+    fn tensor(&mut self, shape: &[i64], element: Type, elements: &[u64]) -> Checked<Declaration> {
+        let ([count, inner @ ..], false) = (shape, elements == [0]) else {
+            return Ok((Opcode::ConstantNull, Words::new()));
+        };
+        self.composite(*count as u64, elements, |this, elements| match inner {
+            [] => this.dense_id(element, elements),
+            _ => {
+                let part = this.nested(|this| this.tensor(inner, element, elements))?;
+                this.of_tensor_type(inner, element, part)
+            }
+        })
+    }
+
+    fn of_tensor_type(&mut self, shape: &[i64], element: Type, (opcode, parts): Declaration) -> Checked<Id> {
+        let operands = self.tensor_operands(shape, element)?;
+        let ty = self.builder.declare(Opcode::TypeTensorARM, None, &operands);
+        Ok(self.builder.declare(opcode, Some(ty), &parts))
+    }
+
+    /// The instruction repeats one part, so a value from deeper inside takes one at each level.
+    fn replicated(&mut self, value: Attr, ty: Type) -> Checked<Declaration> {
+        let (ir, repeat) =
+            (self.ir, |id: Id| (Opcode::ConstantCompositeReplicateEXT, Words::from_slice(&[id.0])));
+        self.ty(ty)?;
+        let part = ir.part_type(ty, 0).unwrap_or(Type::NONE);
+        let mut id = match constants::check(ir, value, part) {
+            Ok(()) => self.constant(value, part)?,
+            Err(_) => self.replicated(value, part).and_then(|inner| self.shared(part, inner))?,
+        };
+        if let Some(SpirvType::Tensor { shape, .. }) = ir.spirv_type(ty) {
+            if matches!(ir.attr_data(value), AttrData::Int { bits: 0, .. } | AttrData::Float { bits: 0, .. })
+            {
+                return Ok((Opcode::ConstantNull, Words::new()));
+            }
+            for start in (1..shape.len()).rev() {
+                id = self.of_tensor_type(&shape[start..], part, repeat(id))?;
+            }
+        }
+        Ok(repeat(id))
+    }
+}

@@ -1,0 +1,207 @@
+//! Names, lines and sources, from locations.
+
+use spiracle_binary::{Id, Origin, Section, Stream};
+use spiracle_dialect::Spirv;
+use spiracle_dialect::attributes::TargetEnv;
+use spiracle_dialect::key;
+use spiracle_dialect::types::SpirvType;
+use spiracle_grammar::{Enumerant, Extension, Op as Opcode, SourceLanguage};
+use spiracle_ir::verify::Checked;
+use spiracle_ir::{Attr, AttrData, Location, Name, Op, Type};
+use spiracle_support::{HashMap, HashSet, LineIndex};
+
+use super::{Exporter, SourceFile};
+use crate::debug::{DebugInfo, detail, is_made_up};
+
+/// The operands of an `OpLine`.
+pub(super) type LineWords = [u32; 3];
+
+/// How much source text surely fits in one instruction.
+const SOURCE_PIECE_BYTES: usize = 4 * (0xffff - 5);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum TypeKey {
+    Type(Type),
+    Struct(Name),
+}
+
+#[derive(Default)]
+pub(super) struct State<'a> {
+    source: Option<(&'a str, LineIndex)>,
+    files: HashMap<Name, Id>,
+    /// Each type's entry in the module's details.
+    types: HashMap<TypeKey, Attr>,
+    /// The shared ids that have their one name.
+    named: HashSet<Id>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(source: Option<SourceFile<'a>>) -> Self {
+        Self { source: source.map(|file| (file.name, LineIndex::new(file.text))), ..Self::default() }
+    }
+}
+
+/// Writes an instruction that stands apart from any run of code, under a line of its own.
+pub(super) fn write_with_line(
+    stream: &mut Stream,
+    origin: Origin,
+    line: Option<LineWords>,
+    opcode: Opcode,
+    operands: &[u32],
+) {
+    line.inspect(|line| _ = stream.begin(Opcode::Line, origin).words(line));
+    stream.begin(opcode, origin).words(operands);
+    line.inspect(|_| _ = stream.begin(Opcode::NoLine, origin));
+}
+
+impl<'a> Exporter<'a> {
+    #[inline]
+    pub(super) fn line_of(&mut self, op: Op) -> Checked<Option<LineWords>> {
+        let location = self.ir.location(op);
+        if location.attr().is_none() && self.debug.source.is_none() {
+            Ok(None)
+        } else {
+            self.line_at(location)
+        }
+    }
+
+    fn line_at(&mut self, location: Location) -> Checked<Option<LineWords>> {
+        let (file, position) =
+            match (DebugInfo::read(self.ir, location).line, &self.debug.source, location.offset()) {
+                (Some(line), ..) => {
+                    let text = self.literal(self.ir.text(line.file))?;
+                    (
+                        *self.debug.files.entry(line.file).or_insert_with(|| self.builder.string(text)),
+                        line.position,
+                    )
+                }
+                (None, Some((name, lines)), Some(offset)) => {
+                    (self.builder.string(name), lines.position(offset))
+                }
+                _ => return Ok(None),
+            };
+        Ok(Some([file.0, position.line, position.column]))
+    }
+
+    pub(super) fn write_name(&mut self, id: Id, name: &(impl AsRef<[u8]> + ?Sized)) -> Checked {
+        let name = self.literal(name)?;
+        if !name.is_empty() {
+            self.builder.name(id, name);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn name(&mut self, id: Id, location: Location) -> Checked {
+        DebugInfo::read(self.ir, location).name.map_or(Ok(()), |name| self.write_name(id, self.ir.text(name)))
+    }
+
+    /// For an id that many ops may stand for.
+    #[inline]
+    pub(super) fn name_shared(&mut self, id: Id, location: Location) -> Checked {
+        let is_named = DebugInfo::read(self.ir, location).name.is_some();
+        if is_named && self.debug.named.insert(id) { self.name(id, location) } else { Ok(()) }
+    }
+
+    pub(super) fn name_symbol(&mut self, id: Id, op: Op) -> Checked {
+        let ir = self.ir;
+        let own = || ir.symbol_name(op).filter(|&name| !is_made_up(ir.text(name)));
+        DebugInfo::read(ir, ir.location(op))
+            .name
+            .or_else(own)
+            .map_or(Ok(()), |name| self.write_name(id, ir.text(name)))
+    }
+
+    pub(super) fn name_type(&mut self, ty: Type, id: Id) -> Checked {
+        let ir = self.ir;
+        let (key, own) = match ir.spirv_type(ty) {
+            Some(&SpirvType::Named(name)) => {
+                (TypeKey::Struct(name), Some(ir.text(name)).filter(|name| !is_made_up(name)))
+            }
+            _ => (TypeKey::Type(ty), None),
+        };
+        let entry = self.debug.types.get(&key).copied();
+        if let Some(name) = self.detail_text(entry, detail::NAME).or(own.map(str::as_bytes)) {
+            self.write_name(id, name)?;
+        }
+        let members = ir.as_struct(ty).map_or(0, |body| body.members.len() as u32);
+        for (index, &name) in (0..members).zip(self.detail_list(entry, detail::MEMBERS)) {
+            if let name @ [_, ..] = self.literal(ir.as_bytes(name).unwrap_or_default())? {
+                self.builder.emit(Section::Names, Opcode::MemberName).word(id).word(index).string(name);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn detail_list(&self, details: Option<Attr>, name: &str) -> &'a [Attr] {
+        let ir = self.ir;
+        details.and_then(|details| ir.as_array(ir.entry(details, name)?)).unwrap_or_default()
+    }
+
+    fn detail_text(&self, details: Option<Attr>, name: &str) -> Option<&'a [u8]> {
+        self.ir.as_bytes(self.ir.entry(details?, name)?)
+    }
+
+    pub(super) fn module_details(&mut self, module: Op) -> Checked {
+        let ir = self.ir;
+        if self.debug.source.is_some() {
+            let env = ir.attr(module, key::TARGET_ENV).and_then(|env| ir.dialect_attr::<TargetEnv>(env));
+            let needed = Extension::SPV_KHR_non_semantic_info;
+            if !env.is_some_and(|env| env.vce.extensions.contains(&needed)) {
+                return Err(self.error(format_args!("{needed} extension not available")));
+            }
+        }
+        let details = DebugInfo::read(ir, ir.location(module)).details;
+        self.detail_list(details, detail::SOURCES).iter().try_for_each(|&source| self.source(source))?;
+        for (name, section, opcode) in [
+            (detail::SOURCE_EXTENSIONS, Section::Sources, Opcode::SourceExtension),
+            (detail::PROCESSES, Section::Processes, Opcode::ModuleProcessed),
+        ] {
+            for text in self.detail_list(details, name).iter().filter_map(|&text| ir.as_bytes(text)) {
+                let text = self.literal(text)?;
+                self.builder.emit(section, opcode).string(text);
+            }
+        }
+        for &entry in self.detail_list(details, detail::TYPES) {
+            match ir.entry(entry, detail::TYPE).map(|key| ir.attr_data(key)) {
+                Some(&AttrData::Type(ty)) => self.debug.types.insert(TypeKey::Type(ty), entry),
+                Some(&AttrData::String(name)) => self.debug.types.insert(TypeKey::Struct(name), entry),
+                _ => continue,
+            };
+        }
+        Ok(())
+    }
+
+    fn source(&mut self, source: Attr) -> Checked {
+        let ir = self.ir;
+        let [language, file, text] =
+            [detail::LANGUAGE, detail::FILE, detail::TEXT].map(|name| self.detail_text(Some(source), name));
+        let language = language
+            .and_then(|name| SourceLanguage::NAMESPACE.named_bytes(name))
+            .map_or(0, |entry| entry.value);
+        let version =
+            ir.entry(source, detail::VERSION).and_then(|version| ir.int_value(version)).unwrap_or(0);
+        let (file, mut rest) = (file.or(text.map(|_| &[][..])), self.literal(text.unwrap_or_default())?);
+        let file = file.map(|file| self.literal(file).map(|file| self.builder.string(file))).transpose()?;
+        let mut instruction = self.builder.emit(Section::Sources, Opcode::Source);
+        instruction.word(language).word(version as u32).words(file.as_slice());
+        if text.is_some() {
+            instruction.string(take_piece(&mut rest));
+        }
+        drop(instruction);
+        while !rest.is_empty() {
+            self.builder.emit(Section::Sources, Opcode::SourceContinued).string(take_piece(&mut rest));
+        }
+        Ok(())
+    }
+}
+
+/// As much of `text` as one instruction holds, cut between characters.
+fn take_piece<'t>(text: &mut &'t [u8]) -> &'t [u8] {
+    let starts_character = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
+    let cut =
+        (SOURCE_PIECE_BYTES - 3..=SOURCE_PIECE_BYTES).rfind(starts_character).unwrap_or(SOURCE_PIECE_BYTES);
+    let piece;
+    (piece, *text) = text.split_at(cut.min(text.len()));
+    piece
+}

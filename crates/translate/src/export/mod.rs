@@ -1,0 +1,182 @@
+//! Writes a verified `spirv.module` as a flat module.
+//!
+//! Types, constants and module-level ops are written when they are first needed. So each comes after
+//! what it refers to, whatever the order of the text, and those that nothing uses cost nothing.
+
+mod constants;
+mod control_flow;
+mod debug;
+mod decorations;
+mod functions;
+mod globals;
+mod instructions;
+mod types;
+
+use std::fmt::Display;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use spiracle_binary::{Builder, Id, Module, Origin, Section, operands};
+use spiracle_dialect::attributes::Vce;
+use spiracle_dialect::{Pseudo, Spirv, key};
+use spiracle_grammar::{Decoration, ExtInstSet, Op as Opcode, Version};
+use spiracle_ir::verify::Checked;
+use spiracle_ir::{Attr, Block, Ir, Name, Op, OpKind, SymbolTable, Type, Value};
+use spiracle_support::{Diagnostic, HashMap, limits};
+
+use crate::fields::Fields;
+
+#[derive(Clone, Copy, Default)]
+pub struct ExportOptions<'a> {
+    /// With it, every op gets an `OpLine` for its place in this file.
+    pub source: Option<SourceFile<'a>>,
+    /// Whether a module may leave its version, capabilities and extensions to the caller.
+    pub allows_missing_vce: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct SourceFile<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+/// Operands that are being put together.
+type Words = SmallVec<[u32; 16]>;
+
+/// In a table of ids, one that is not assigned yet.
+const UNASSIGNED: Id = Id(0);
+
+struct Exporter<'a> {
+    ir: &'a Ir,
+    symbols: SymbolTable,
+    builder: Builder,
+    /// The op that errors and origins point at.
+    op: Op,
+    /// How many types and module-level ops are waiting for one that they refer to.
+    depth: usize,
+    values: SecondaryMap<Value, Id>,
+    types: types::Table,
+    /// By value, or by whole dictionary for a decorated constant.
+    constants: HashMap<(Attr, Type), Id>,
+    globals: HashMap<Op, globals::Global>,
+    imports: SmallVec<[(ExtInstSet, Id); 2]>,
+    fields: SecondaryMap<OpKind, Option<Fields>>,
+    decorations: HashMap<Name, Option<Decoration>>,
+    debug: debug::State<'a>,
+    body: functions::Body<'a>,
+    blocks: SecondaryMap<Block, control_flow::Target>,
+    /// Whether the text spelled out operands that no verifier has compared with the grammar.
+    has_free_operands: bool,
+}
+
+/// Writes the module as it is declared: nothing is deduced or validated.
+pub fn export(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Module, Diagnostic> {
+    if ir.code(module) != Pseudo::Module.into() {
+        return Err(
+            *ir.error(module, format_args!("expected a 'spirv.module' op, got '{}'", ir.op_name(module)))
+        );
+    }
+    let mut exporter = Exporter {
+        ir,
+        symbols: SymbolTable::new(ir, module),
+        builder: Builder::default(),
+        op: module,
+        depth: 0,
+        values: SecondaryMap::with_capacity(ir.value_count()),
+        types: types::Table::new(ir, module),
+        constants: HashMap::default(),
+        globals: HashMap::default(),
+        imports: SmallVec::new(),
+        fields: SecondaryMap::new(),
+        decorations: HashMap::default(),
+        debug: debug::State::new(options.source),
+        body: functions::Body::default(),
+        blocks: SecondaryMap::new(),
+        has_free_operands: false,
+    };
+    let version = exporter.module(module, options).map_err(|error| *error)?;
+    let module = exporter.builder.finish(version)?;
+    if exporter.has_free_operands {
+        for instruction in module.instructions() {
+            operands::walk(instruction, &module, |_| {}).map_err(|fault| {
+                Diagnostic::error(module.place(instruction.index()), format!("{}: {fault}", instruction.op()))
+            })?;
+        }
+    }
+    Ok(module)
+}
+
+impl Exporter<'_> {
+    fn module(&mut self, module: Op, options: ExportOptions<'_>) -> Checked<Version> {
+        let ir = self.ir;
+        self.point_at(module);
+        let vce = ir.attr(module, key::VCE).and_then(|vce| ir.dialect_attr::<Vce>(vce));
+        if vce.is_none() && !options.allows_missing_vce {
+            return Err(self.error("module must have 'vce_triple' attribute to be serializeable"));
+        }
+        for &capability in vce.iter().flat_map(|vce| &vce.capabilities) {
+            self.builder.emit(Section::Capabilities, Opcode::Capability).word(capability);
+        }
+        for extension in vce.iter().flat_map(|vce| &vce.extensions) {
+            self.builder.emit(Section::Extensions, Opcode::Extension).string(extension.name());
+        }
+        let models = [key::ADDRESSING_MODEL, key::MEMORY_MODEL].map(|name| self.enum_word(module, name));
+        self.builder.emit(Section::MemoryModel, Opcode::MemoryModel).words(&models);
+        self.module_details(module)?;
+        ir.children(module).try_for_each(|op| self.global(op).map(drop))?;
+        self.point_at(module);
+        self.decorated_constants(module)?;
+        Ok(vce.map_or(Version::V1_0, |vce| vce.version))
+    }
+
+    #[inline]
+    fn point_at(&mut self, op: Op) {
+        self.op = op;
+        self.builder.origin = self.ir.location(op).offset().map(Origin::at).unwrap_or_default();
+    }
+
+    #[cold]
+    fn error(&self, message: impl Display) -> Box<Diagnostic> {
+        self.ir.error(self.op, message)
+    }
+
+    /// Runs a step that may recurse.
+    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.depth > limits::NESTING {
+            return Err(
+                self.error(format_args!("declarations nest deeper than the limit of {}", limits::NESTING))
+            );
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// An enum attribute that the verifier has seen.
+    fn enum_word(&self, op: Op, name: &str) -> u32 {
+        self.ir.enum_of(op, name).unwrap_or_default()
+    }
+
+    /// An array of 32-bit integers that the verifier has seen.
+    fn number_words(&self, op: Op, name: &str) -> impl Iterator<Item = u32> {
+        self.ir.array_of(op, name).iter().map(|&number| self.ir.int_value(number).unwrap_or_default() as u32)
+    }
+
+    /// Refuses text that a literal string cannot hold.
+    fn literal<'t>(&self, text: &'t (impl AsRef<[u8]> + ?Sized)) -> Checked<&'t [u8]> {
+        let bytes = text.as_ref();
+        if bytes.contains(&0) {
+            return Err(self.error(format_args!(
+                "a SPIR-V string cannot hold a zero byte: \"{}\"",
+                bytes.escape_ascii()
+            )));
+        }
+        Ok(bytes)
+    }
+
+    fn push_string(&self, words: &mut Words, text: &(impl AsRef<[u8]> + ?Sized)) -> Checked {
+        words.extend(spiracle_binary::encode_string(self.literal(text)?));
+        Ok(())
+    }
+}

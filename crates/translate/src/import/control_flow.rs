@@ -1,0 +1,372 @@
+//! Builds a function's blocks and regions, and turns phis into block arguments.
+//!
+//! The instructions are read in order, each block into the region that `structure` chose. The op of a
+//! selection or loop is made last, once it is known which of its values are used after it.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use spiracle_binary::{Id, Instruction};
+use spiracle_dialect::{Code, Pseudo, enums, key};
+use spiracle_grammar::Op as Opcode;
+use spiracle_ir::verify::Checked;
+use spiracle_ir::{Block, Ir, Location, OpState, Region, Value, truncate};
+use spiracle_support::HashMap;
+
+use super::flow_graph::FlowGraph;
+use super::structure::{self, BlockIndex, Placement, Scope};
+use super::{Importer, Nesting};
+
+type Values = SmallVec<[Value; 4]>;
+
+/// A selection or loop that becomes a region.
+struct Construct {
+    outer: Scope,
+    region: Region,
+    merge: Block,
+    /// Of a loop: its header inside the region, and its continue block.
+    looping: Option<(Block, Block)>,
+    /// The op so far, and the block that it will be the first op of.
+    op: Option<(OpState, Block)>,
+    /// Each value that is used after it, and the stand-in for the result that carries it.
+    yields: SmallVec<[(Value, Value); 2]>,
+}
+
+/// The regions of one function.
+#[derive(Default)]
+pub(super) struct Constructs {
+    /// By header, an index into `all`.
+    indices: Vec<u32>,
+    all: Vec<Construct>,
+    carried: HashMap<(BlockIndex, Value), Value>,
+}
+
+impl Constructs {
+    fn of(&mut self, header: BlockIndex) -> &mut Construct {
+        &mut self.all[self.indices[header as usize] as usize]
+    }
+
+    /// What stands for `value` in `user`, when it is defined in `home`.
+    pub fn bring_out(&mut self, ir: &mut Ir, mut value: Value, mut home: Scope, user: Scope) -> Value {
+        let around_user: SmallVec<[BlockIndex; 16]> =
+            std::iter::successors(user, |&header| self.of(header).outer).collect();
+        while let Some(header) = home.filter(|header| !around_user.contains(header)) {
+            let construct = &mut self.all[self.indices[header as usize] as usize];
+            value = *self.carried.entry((header, value)).or_insert_with(|| {
+                let result = ir.placeholder(ir.type_of(value));
+                construct.yields.push((value, result));
+                result
+            });
+            home = construct.outer;
+        }
+        value
+    }
+}
+
+/// The function whose blocks are being built.
+struct Layout<'a> {
+    graph: FlowGraph<'a>,
+    placements: Vec<Placement>,
+    region: Region,
+    /// Where the branches to a block go from the same region. The merge block of a region has no such
+    /// place, unless it is also the header of a loop.
+    landings: Vec<Option<Block>>,
+}
+
+impl<'a> Importer<'a> {
+    pub(super) fn blocks(&mut self, region: Region, instructions: Range<u32>) -> Checked {
+        let graph = self.flow_graph(instructions)?;
+        let placements = if self.nesting == Nesting::Regions && graph.merges.iter().any(Option::is_some) {
+            structure::place(&graph.branches, &graph.merges)
+        } else {
+            vec![Placement::default(); graph.blocks.len()]
+        };
+        let mut layout = Layout { graph, placements, region, landings: Vec::new() };
+        self.make_blocks(&mut layout)?;
+        (0..layout.graph.blocks.len() as u32).try_for_each(|index| self.block(&layout, index))?;
+        let Constructs { all, .. } = std::mem::take(&mut self.body.constructs);
+        all.into_iter().try_for_each(|construct| self.finish_construct(construct))
+    }
+
+    /// A block with an argument for each phi of block `index`.
+    fn block_with_phis(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Block> {
+        let block = self.ir.new_block();
+        for &phi in layout.graph.phis(index) {
+            let ty = self.result_type(phi)?;
+            self.ir.add_argument(block, ty, Location::default());
+        }
+        Ok(block)
+    }
+
+    /// Makes every block that a branch may name ahead.
+    fn make_blocks(&mut self, layout: &mut Layout<'a>) -> Checked {
+        for (index, placement) in (0..).zip(&layout.placements) {
+            let landing = match index {
+                0 => self.body.block,
+                _ if placement.closes.is_some() && !layout.graph.is_loop_header(index) => None,
+                _ => Some(self.block_with_phis(layout, index)?),
+            };
+            layout.landings.push(landing);
+        }
+        for (index, placement) in (0..).zip(&layout.placements) {
+            self.body.constructs.indices.push(self.body.constructs.all.len() as u32);
+            let Some(merge) = layout.graph.merges[index as usize].filter(|_| placement.opens) else {
+                continue;
+            };
+            let continuing = merge.continuing.and_then(|continuing| layout.landings[continuing as usize]);
+            let looping = continuing
+                .map(|continuing| self.block_with_phis(layout, index).map(|header| (header, continuing)))
+                .transpose()?;
+            let ((region, _), merge) = (self.ir.new_body(), self.block_with_phis(layout, merge.block)?);
+            looping.inspect(|&(header, _)| self.ir.append_block(region, header));
+            self.body.constructs.all.push(Construct {
+                outer: placement.scope,
+                region,
+                merge,
+                looping,
+                op: None,
+                yields: SmallVec::new(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Goes on in `block`, which joins the current region unless that keeps it for its end.
+    fn enter(&mut self, layout: &Layout<'a>, block: Block) {
+        let construct = self.body.scope.map(|header| self.body.constructs.of(header));
+        let is_continuing = construct
+            .as_ref()
+            .and_then(|construct| construct.looping)
+            .is_some_and(|(_, continuing)| continuing == block);
+        if !is_continuing && self.ir.parent_region(block).is_none() {
+            self.ir.append_block(construct.map_or(layout.region, |construct| construct.region), block);
+        }
+        self.body.block = Some(block);
+    }
+
+    fn jump(&mut self, to: Block, arguments: &[Value], location: Location) {
+        let mut state = self.state(Opcode::Branch, location);
+        state.add_successor(to, arguments);
+        self.append(&state);
+    }
+
+    /// Makes the arguments of `block` the values of the phis of block `index`.
+    fn define_phis(&mut self, layout: &Layout<'a>, index: BlockIndex, block: Block) {
+        for (at, id) in layout.graph.phis(index).iter().filter_map(|phi| phi.result()).enumerate() {
+            self.define(id, self.ir.arguments(block)[at]);
+        }
+    }
+
+    fn phi_values(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Values> {
+        layout.graph.phis(index).iter().filter_map(|phi| phi.result()).map(|id| self.value(id)).collect()
+    }
+
+    /// Finds the place for the code of block `index`, and defines its phis. Returns the block that has them.
+    fn arrive(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Option<Block>> {
+        let (placement, mut holder) = (layout.placements[index as usize], None);
+        if let Some(header) = placement.closes {
+            let Construct { merge, ref op, .. } = *self.body.constructs.of(header);
+            let host = op
+                .as_ref()
+                .map(|(_, host)| *host)
+                .ok_or_else(|| self.error("a merge block comes before its header"))?;
+            self.body.scope = placement.closes;
+            self.define_phis(layout, index, merge);
+            (self.body.block, holder) = (Some(host), Some(merge));
+        }
+        self.body.scope = placement.scope;
+        if let Some(landing) = layout.landings[index as usize] {
+            if holder.replace(landing).is_some() {
+                self.phi_values(layout, index)
+                    .map(|values| self.jump(landing, &values, Location::default()))?;
+            }
+            self.enter(layout, landing);
+            self.define_phis(layout, index, landing);
+        }
+        if let Some((header, _)) = placement.opens.then(|| self.body.constructs.of(index).looping).flatten() {
+            let (values, state) =
+                (self.phi_values(layout, index)?, self.state(Pseudo::Loop, Location::default()));
+            self.open_construct(layout, index, state);
+            self.jump(header, &values, Location::default());
+            self.enter(layout, header);
+            self.define_phis(layout, index, header);
+            holder = Some(header);
+        }
+        Ok(holder)
+    }
+
+    /// Goes on in the first block of the region of header `index`. Its op starts a block, as in MLIR.
+    fn open_construct(&mut self, layout: &Layout<'a>, index: BlockIndex, state: OpState) {
+        let is_fresh = |&block: &Block| {
+            self.ir.first_op(block).is_none() && layout.landings[index as usize] == Some(block) && index > 0
+        };
+        let host = self.body.block.filter(is_fresh).unwrap_or_else(|| {
+            let host = self.ir.new_block();
+            self.jump(host, &[], Location::default());
+            self.enter(layout, host);
+            host
+        });
+        let construct = self.body.constructs.of(index);
+        construct.op = Some((state, host));
+        (self.body.scope, self.body.block) = (Some(index), Some(self.ir.blocks(construct.region)[0]));
+    }
+
+    fn block(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked {
+        let block = &layout.graph.blocks[index as usize];
+        (self.at, self.body.label) = (block.terminator.index(), block.label);
+        let holder = self.arrive(layout, index)?;
+        for (at, id) in layout.graph.phis(index).iter().filter_map(|phi| phi.result()).enumerate() {
+            let location = self.name_location(id);
+            holder.inspect(|&holder| self.ir.set_argument_location(holder, at, location));
+            self.decorate_phi(id)?;
+        }
+        let mut control = None;
+        for instruction in self.module.instructions_in(block.inside.clone()) {
+            self.at = instruction.index();
+            match instruction.op() {
+                Opcode::Phi => {}
+                Opcode::SelectionMerge | Opcode::LoopMerge => control = Some(instruction),
+                _ => self.instruction(instruction, false)?,
+            }
+        }
+        self.at = block.terminator.index();
+        match block.terminator.op() {
+            Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {
+                self.branch(layout, index, control)?
+            }
+            _ => self.instruction(block.terminator, true)?,
+        }
+        self.debug.line = None;
+        // What follows a terminator can only be the line of the next block.
+        self.module.instructions_in(block.after.clone()).try_for_each(|line| self.track_line(line))
+    }
+
+    /// The op for a merge instruction: a selection or loop, or the mark of a flat one.
+    fn merge_state(&mut self, code: impl Into<Code>, control: Instruction<'a>) -> OpState {
+        let location = self.location(None);
+        let mut state = self.state(code, location);
+        let (name, enumeration, at) = match control.op() {
+            Opcode::LoopMerge => (key::LOOP_CONTROL, enums::LOOP_CONTROL, 2),
+            _ => (key::SELECTION_CONTROL, enums::SELECTION_CONTROL, 1),
+        };
+        let mask = self.ir.enum_attr(enumeration, control.input::<u32>(at));
+        state.set_attr(self.ir, name, mask);
+        if let parameters @ [_, ..] = control.inputs_from(at + 1) {
+            let parameters = self.ir.i32_array_attr(parameters);
+            state.set_attr(self.ir, key::LOOP_PARAMETERS, parameters);
+        }
+        state
+    }
+
+    fn branch(
+        &mut self,
+        layout: &Layout<'a>,
+        index: BlockIndex,
+        control: Option<Instruction<'a>>,
+    ) -> Checked {
+        let terminator = layout.graph.blocks[index as usize].terminator;
+        let location = self.location(Some(self.body.label));
+        let mut state = self.state(terminator.op(), location);
+        if terminator.op() != Opcode::Branch {
+            state.operands.push(self.value(terminator.input(0))?);
+        }
+        let mut flat = control;
+        if let Some(control) = flat.take_if(|_| layout.placements[index as usize].opens) {
+            let construct = self.merge_state(
+                if control.op() == Opcode::LoopMerge { Pseudo::Loop } else { Pseudo::Selection },
+                control,
+            );
+            match &mut self.body.constructs.of(index).op {
+                Some((opened, _)) => *opened = construct,
+                None => self.open_construct(layout, index, construct),
+            }
+        }
+        self.set_branch_attributes(terminator, &mut state)?;
+        // Edges to one block must pass the very same values, or export would tell them apart.
+        let mut passed = HashMap::<BlockIndex, Values>::default();
+        for &to in layout.graph.branches.successors(index) {
+            if !layout.graph.phis(to).is_empty() && !passed.contains_key(&to) {
+                passed.insert(
+                    to,
+                    layout.graph.incoming(index, to).map(|id| self.value(id)).collect::<Checked<_>>()?,
+                );
+            }
+            state.add_successor(self.target(layout, to)?, passed.get(&to).map_or(&[], |values| values));
+        }
+        if let Some((control, merge)) = flat.zip(layout.graph.merges[index as usize]) {
+            let mut mark = self.merge_state(control.op(), control);
+            for named in [merge.block].into_iter().chain(merge.continuing) {
+                mark.add_successor(self.target(layout, named)?, &[]);
+            }
+            self.append(&mark);
+        }
+        self.append(&state);
+        Ok(())
+    }
+
+    fn set_branch_attributes(&mut self, terminator: Instruction<'a>, state: &mut OpState) -> Checked {
+        let (name, value) = match (terminator.op(), terminator.inputs()) {
+            (Opcode::BranchConditional, [_, _, _, weights @ ..]) if !weights.is_empty() => {
+                (key::BRANCH_WEIGHTS, self.ir.i32_array_attr(weights))
+            }
+            (Opcode::Switch, [_, _, cases @ ..]) if !cases.is_empty() => {
+                let ty = self.ir.type_of(state.operands[0]);
+                let width = self
+                    .ir
+                    .bit_width(ty)
+                    .ok_or_else(|| self.error("its selector is not 8, 16, 32 or 64 bits wide"))?;
+                let literal = |case: &[u32]| {
+                    truncate(
+                        case[..case.len() - 1].iter().rfold(0, |bits, &word| bits << 32 | u64::from(word)),
+                        width,
+                    )
+                };
+                let literals: Vec<_> = cases.chunks(1 + width.div_ceil(32) as usize).map(literal).collect();
+                let shape = self.ir.vector_type(literals.len() as u32, ty);
+                (key::LITERALS, self.ir.dense_attr(shape, &literals))
+            }
+            _ => return Ok(()),
+        };
+        state.set_attr(self.ir, name, value);
+        Ok(())
+    }
+
+    /// Where a branch from the current region to block `to` goes.
+    fn target(&mut self, layout: &Layout<'a>, to: BlockIndex) -> Checked<Block> {
+        let own = self.body.scope.and_then(|header| {
+            let construct = self.body.constructs.of(header);
+            let back = construct.looping.filter(|_| header == to).map(|(header, _)| header);
+            back.or((layout.placements[to as usize].closes == Some(header)).then_some(construct.merge))
+        });
+        let label: Id = layout.graph.blocks[to as usize].label;
+        own.or(layout.landings[to as usize])
+            .ok_or_else(|| self.id_error(label, "is the merge block of another construct"))
+    }
+
+    fn finish_construct(
+        &mut self,
+        Construct { region, merge, looping, op, yields, .. }: Construct,
+    ) -> Checked {
+        let (mut state, host) = op.ok_or_else(|| self.error("a header does not end in a branch"))?;
+        if let Some((_, continuing)) = looping {
+            self.ir.append_block(region, continuing);
+            self.ir
+                .first_op(self.ir.blocks(region)[0])
+                .inspect(|&entry| self.ir.set_location(entry, state.location));
+        }
+        self.ir.append_block(region, merge);
+        let mut ending = self.state(Pseudo::Merge, state.location);
+        ending.operands.extend(yields.iter().map(|&(value, _)| value));
+        self.body.block = Some(merge);
+        self.append(&ending);
+        state.result_types.extend(yields.iter().map(|&(value, _)| self.ir.type_of(value)));
+        state.regions.push(region);
+        let op = self.ir.create(&state);
+        self.ir.prepend(host, op);
+        yields
+            .iter()
+            .zip(self.ir.results(op))
+            .for_each(|(&(_, stand_in), result)| self.ir.replace(stand_in, result));
+        Ok(())
+    }
+}

@@ -1,0 +1,313 @@
+//! The module, and the ops directly inside it.
+
+use spiracle_binary::{Id, Instruction, decode_string};
+use spiracle_dialect::attributes::Vce;
+use spiracle_dialect::{Code, Pseudo, enums, key};
+use spiracle_grammar::{Category, Extension, Op as Opcode, Version};
+use spiracle_ir::verify::Checked;
+use spiracle_ir::{Attr, Block, Location, Op, OpState, Type};
+use spiracle_support::{Diagnostic, Place};
+
+use super::{Importer, decorations, types};
+use crate::blocks::Buffers;
+
+/// Whether an instruction gets no op, since a table or its users carry all that it says.
+fn is_absorbed(instruction: Instruction<'_>) -> bool {
+    use Opcode as O;
+    let opcode = instruction.op();
+    matches!(opcode, O::Nop | O::ExtInstImport | O::TypeForwardPointer | O::String | O::Name | O::MemberName)
+        || matches!(opcode, O::Source | O::SourceContinued | O::SourceExtension | O::ModuleProcessed)
+        || decorations::is_tabled(opcode)
+        || types::is_type(instruction)
+}
+
+fn is_entry_point(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::EntryPoint | Opcode::GraphEntryPointARM)
+}
+
+/// What the module's own op is made from.
+struct Preamble<'a> {
+    vce: Vce,
+    memory_model: Option<Instruction<'a>>,
+    decorated_constants: Vec<Attr>,
+    /// Entry points and execution modes, whose ops come last.
+    modes: Vec<Instruction<'a>>,
+}
+
+impl<'a> Importer<'a> {
+    pub(super) fn module(&mut self) -> Checked<Op> {
+        let module = self.module;
+        let version = module.version();
+        if !(Version::V1_0..=Version::LATEST).contains(&version) {
+            return Err(
+                Diagnostic::error(Place::Word(1), format!("cannot import SPIR-V version {version}")).into()
+            );
+        }
+        // The ops are checked as they are made, which needs a module around them from the start.
+        let (region, block) = self.ir.new_body();
+        let mut state = self.state(Pseudo::Module, Location::default());
+        state.regions.push(region);
+        let root = self.ir.create(&state);
+        self.body.module_block = Some(block);
+
+        let declarations = module.instructions_in(0..self.body.code.start);
+        for entry_point in module.instructions().filter(|instruction| is_entry_point(instruction.op())) {
+            let (function, name) = self.entry_point_name(entry_point)?;
+            self.reserve_symbol(function, name);
+        }
+        self.choose_inlined_operations(declarations.clone());
+        let vce = Vce { version, capabilities: Vec::new(), extensions: Vec::new() };
+        let mut preamble =
+            Preamble { vce, memory_model: None, decorated_constants: Vec::new(), modes: Vec::new() };
+        declarations.clone().try_for_each(|instruction| self.declaration(instruction, &mut preamble))?;
+        let mut later = self.definitions()?;
+        self.debug.line = None;
+        for &instruction in &preamble.modes {
+            later.push(self.mode(instruction)?);
+        }
+        for op in std::mem::take(&mut self.declarations).into_iter().chain(later) {
+            self.ir.detach(op);
+            self.ir.append(block, op);
+        }
+        self.finish_module(root, preamble).map(|()| root)
+    }
+
+    fn finish_module(&mut self, root: Op, preamble: Preamble<'a>) -> Checked {
+        let Preamble { vce, memory_model, decorated_constants, .. } = preamble;
+        let models = memory_model
+            .ok_or_else(|| Diagnostic::error(Place::Whole, "cannot import a module with no OpMemoryModel"))?;
+        let lacks_block = self.types.lacks_a_block(self.ir, &Buffers::of(self.ir, root));
+        let entries = [
+            (key::ADDRESSING_MODEL, Some(self.ir.enum_attr(enums::ADDRESSING_MODEL, models.input::<u32>(0)))),
+            (key::MEMORY_MODEL, Some(self.ir.enum_attr(enums::MEMORY_MODEL, models.input::<u32>(1)))),
+            (key::VCE, Some(self.ir.make_dialect_attr(vce))),
+            (key::EXPLICIT_BLOCKS, lacks_block.then_some(Attr::UNIT)),
+            (
+                key::DECORATED_CONSTANTS,
+                (!decorated_constants.is_empty()).then(|| self.ir.array_attr(&decorated_constants)),
+            ),
+        ];
+        let (attributes, location) = (self.dictionary(entries), self.module_location()?);
+        self.ir.set_dictionary(root, attributes);
+        self.ir.set_location(root, location);
+        Ok(())
+    }
+
+    fn declaration(&mut self, instruction: Instruction<'a>, preamble: &mut Preamble<'a>) -> Checked {
+        self.at = instruction.index();
+        let extension = || Extension::from_name(&instruction.string(0).0);
+        match (instruction.op(), instruction.result()) {
+            _ if is_absorbed(instruction) => {}
+            (Opcode::Line | Opcode::NoLine, _) => self.track_line(instruction)?,
+            (Opcode::Capability, _) => preamble.vce.capabilities.push(instruction.input(0)),
+            (Opcode::Extension, _) if extension().is_some() => preamble.vce.extensions.extend(extension()),
+            (Opcode::MemoryModel, _) if preamble.memory_model.is_none() => {
+                preamble.memory_model = Some(instruction)
+            }
+            (Opcode::EntryPoint | Opcode::ExecutionMode | Opcode::ExecutionModeId, _) => {
+                preamble.modes.push(instruction)
+            }
+            (_, Some(id)) if self.constants.is_inlined(instruction) => {
+                if self.decorations.has_any(id) {
+                    match self.decorated_constant(instruction, id)? {
+                        Some(entry) => preamble.decorated_constants.push(entry),
+                        None => _ = self.symbol(id)?,
+                    }
+                }
+            }
+            _ => match self.named_declaration(instruction)? {
+                Some(op) => self.declarations.push(op),
+                None => self.declare_generic(instruction)?,
+            },
+        }
+        Ok(())
+    }
+
+    /// A module-level op with its symbol, decorations and location.
+    pub(super) fn global_state(
+        &mut self,
+        code: impl Into<Code>,
+        instruction: Instruction<'a>,
+    ) -> Checked<OpState> {
+        let location = match instruction.result() {
+            Some(id) => self.symbol_info(id).location(self.ir),
+            None => self.location(None),
+        };
+        let mut state = self.state(code, location);
+        state.attributes = self.decoration_attrs(instruction.result())?;
+        if let Some(id) = instruction.result() {
+            let name = self.symbol_name(id);
+            let name = self.ir.make_attr(spiracle_ir::AttrData::String(name));
+            state.set_attr(self.ir, key::SYMBOL_NAME, name);
+        }
+        Ok(state)
+    }
+
+    pub(super) fn module_block(&self) -> Option<Block> {
+        self.body.module_block
+    }
+
+    /// Makes a module-level op known by its symbol.
+    pub(super) fn register(&mut self, op: Op) -> Op {
+        self.ir.symbol_name(op).inspect(|&name| self.symbols.ops.insert(name, op));
+        op
+    }
+
+    fn symbol_attrs(&mut self, ids: &[u32]) -> Checked<Vec<Attr>> {
+        ids.iter().map(|&id| self.symbol(Id(id)).map(|name| self.ir.symbol_attr(name))).collect()
+    }
+
+    fn named_declaration(&mut self, instruction: Instruction<'a>) -> Checked<Option<Op>> {
+        let (opcode, ty) = (instruction.op(), self.result_type(instruction)?);
+        let typed = (key::TYPE, Some(self.ir.type_attr(ty)));
+        let (code, entries): (Code, _) = match opcode {
+            Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse => (
+                Opcode::SpecConstant.into(),
+                [(key::DEFAULT_VALUE, self.scalar(instruction, ty)), (key::TYPE, None)],
+            ),
+            Opcode::SpecConstantComposite => {
+                let parts = self.symbol_attrs(instruction.inputs())?;
+                (opcode.into(), [typed, (key::CONSTITUENTS, Some(self.ir.array_attr(&parts)))])
+            }
+            Opcode::SpecConstantCompositeReplicateEXT => {
+                (opcode.into(), [typed, (key::CONSTITUENT, self.symbol_attrs(instruction.inputs())?.pop())])
+            }
+            Opcode::Variable
+                if spiracle_dialect::Spirv::as_pointer(self.ir, ty)
+                    .is_some_and(|(_, storage)| storage == instruction.input(0)) =>
+            {
+                (
+                    Pseudo::GlobalVariable.into(),
+                    [typed, (key::INITIALIZER, self.symbol_attrs(instruction.inputs_from(1))?.pop())],
+                )
+            }
+            _ => return Ok(None),
+        };
+        let mut state = self.global_state(code, instruction)?;
+        entries
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .for_each(|(name, value)| state.set_attr(self.ir, name, value));
+        Ok(self.verified(&state, self.module_block()).map(|op| self.register(op)))
+    }
+
+    pub(super) fn declare_generic(&mut self, instruction: Instruction<'a>) -> Checked {
+        self.generic_global(instruction).map(|op| self.declarations.push(op))
+    }
+
+    pub(super) fn generic_global(&mut self, instruction: Instruction<'a>) -> Checked<Op> {
+        self.at = instruction.index();
+        let generic = self.generic_instruction(instruction, None)?;
+        let mut state = self.global_state(Pseudo::GenericGlobal, instruction)?;
+        let generic = self.ir.make_dialect_attr(generic);
+        state.set_attr(self.ir, key::INSTRUCTION, generic);
+        if let Some(ty) = instruction.result_type() {
+            let ty = self.ty(ty).map(|ty| self.ir.type_attr(ty))?;
+            state.set_attr(self.ir, key::TYPE, ty);
+        }
+        let op = self.ir.create(&state);
+        Ok(self.register(op))
+    }
+
+    fn entry_point_name(&mut self, instruction: Instruction<'a>) -> Checked<(Id, spiracle_ir::Name)> {
+        self.at = instruction.index();
+        let at = usize::from(instruction.op() == Opcode::EntryPoint);
+        let name = String::from_utf8(decode_string(instruction.inputs_from(at + 1)));
+        let name = name.map_err(|_| self.error("its name is not UTF-8"))?;
+        Ok((instruction.input(at), self.ir.name(&name)))
+    }
+
+    /// An entry point or an execution mode.
+    pub(super) fn mode(&mut self, instruction: Instruction<'a>) -> Checked<Op> {
+        self.at = instruction.index();
+        let opcode = instruction.op();
+        let is_literal = |operand: &spiracle_binary::operands::Operand<'_>| {
+            operand.at == 0 || operand.kind.category() != Category::Id
+        };
+        let entries = if is_entry_point(opcode) {
+            let (function, name) = self.entry_point_name(instruction)?;
+            let symbol = self.symbol(function)?;
+            let interface =
+                self.symbol_attrs(instruction.string(1 + usize::from(opcode == Opcode::EntryPoint)).1)?;
+            let model = (opcode == Opcode::EntryPoint)
+                .then(|| self.ir.enum_attr(enums::EXECUTION_MODEL, instruction.input::<u32>(0)));
+            vec![
+                (key::EXECUTION_MODEL, model),
+                (key::FUNCTION, Some(self.ir.symbol_attr(symbol))),
+                (key::INTERFACE, Some(self.ir.array_attr(&interface))),
+                (
+                    key::ENTRY_POINT_NAME,
+                    (name != symbol).then(|| self.ir.make_attr(spiracle_ir::AttrData::String(name))),
+                ),
+            ]
+        } else if opcode == Opcode::ExecutionMode && self.operands(instruction).iter().all(is_literal) {
+            vec![
+                (key::FUNCTION, self.symbol_attrs(&instruction.inputs()[..1])?.pop()),
+                (
+                    key::EXECUTION_MODE,
+                    Some(self.ir.enum_attr(enums::EXECUTION_MODE, instruction.input::<u32>(1))),
+                ),
+                (key::VALUES, Some(self.ir.i32_array_attr(instruction.inputs_from(2)))),
+            ]
+        } else {
+            return self.generic_global(instruction);
+        };
+        let (state, attributes) = (self.state(opcode, Location::default()), self.dictionary(entries));
+        let op = self.ir.create(&state);
+        self.ir.set_dictionary(op, attributes);
+        Ok(op)
+    }
+
+    /// The functions and graphs, and what stands between them, in order.
+    fn definitions(&mut self) -> Checked<Vec<Op>> {
+        let (mut ops, mut bodies) = (Vec::new(), Vec::new());
+        let mut rest = self.module.instructions_in(self.body.code.clone());
+        while let Some(instruction) = rest.next() {
+            self.at = instruction.index();
+            let end = match instruction.op() {
+                Opcode::Function => Opcode::FunctionEnd,
+                Opcode::GraphARM => Opcode::GraphEndARM,
+                _ if is_absorbed(instruction) => continue,
+                Opcode::Line | Opcode::NoLine => {
+                    self.track_line(instruction)?;
+                    continue;
+                }
+                opcode => {
+                    ops.push(if is_entry_point(opcode) {
+                        self.mode(instruction)?
+                    } else {
+                        self.generic_global(instruction)?
+                    });
+                    continue;
+                }
+            };
+            let last = rest
+                .find(|later| later.op() == end)
+                .ok_or_else(|| self.error(format_args!("no {end} follows")))?;
+            let inside = instruction.index().0 + 1..last.index().0;
+            let op = if end == Opcode::FunctionEnd {
+                self.function_head(instruction, inside.clone())?
+            } else {
+                self.graph_head(instruction)?
+            };
+            ops.push(self.register(op));
+            bodies.push((op, end, inside, self.debug.line.take()));
+        }
+        // A call is checked against its callee, so every signature is made before any body.
+        for (op, end, inside, line) in bodies {
+            self.debug.line = line;
+            if end == Opcode::FunctionEnd {
+                self.function_body(op, inside)?
+            } else {
+                self.graph_body(op, inside)?
+            }
+        }
+        Ok(ops)
+    }
+
+    /// The attribute for a signature.
+    pub(super) fn signature_attr(&mut self, inputs: &[Type], results: &[Type]) -> Attr {
+        let ty = self.ir.function_type(inputs, results);
+        self.ir.type_attr(ty)
+    }
+}

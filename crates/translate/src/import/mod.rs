@@ -1,0 +1,180 @@
+//! Reads a flat module into a `spirv.module`.
+//!
+//! Each instruction is tried as MLIR's own op, and becomes a generic op if that op's verifier refuses
+//! it. Types and constants are read when something uses them.
+
+mod constants;
+mod control_flow;
+mod debug;
+mod decorations;
+mod flow_graph;
+mod functions;
+mod globals;
+mod graphs;
+mod instructions;
+mod structure;
+mod symbols;
+mod types;
+
+use std::fmt::Display;
+
+use spiracle_binary::{Id, Instruction, InstructionIndex, Module, operands};
+use spiracle_dialect::{Code, row_of};
+use spiracle_ir::verify::{self, Checked, Verifier};
+use spiracle_ir::{Attr, Ir, Location, Op, OpKind, OpState};
+use spiracle_support::{Diagnostic, HashMap, limits};
+
+use crate::fields::Fields;
+
+/// How selections and loops are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nesting {
+    /// As regions, wherever those can hold them.
+    Regions,
+    /// As plain blocks with marks.
+    Flat,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    kind: OpKind,
+    fields: Option<Fields>,
+}
+
+/// A table with an entry for each id.
+struct ById<T>(Vec<Option<T>>);
+
+impl<T: Copy> ById<T> {
+    fn new(module: &Module) -> Self {
+        Self(vec![None; module.id_count()])
+    }
+
+    #[inline]
+    fn get(&self, id: Id) -> Option<T> {
+        *self.0.get(id.index())?
+    }
+
+    /// An id that the module does not define has no entry to set.
+    #[inline]
+    fn set(&mut self, id: Id, value: impl Into<Option<T>>) {
+        self.0.get_mut(id.index()).into_iter().zip([value.into()]).for_each(|(entry, value)| *entry = value);
+    }
+}
+
+struct Importer<'a> {
+    ir: &'a mut Ir,
+    module: &'a Module,
+    nesting: Nesting,
+    /// The instruction that errors point at.
+    at: InstructionIndex,
+    /// How many declarations are waiting for one that they refer to.
+    depth: usize,
+    rows: HashMap<Code, Option<Row>>,
+    debug: debug::Table,
+    decorations: decorations::Table<'a>,
+    symbols: symbols::Table,
+    types: types::Table,
+    constants: constants::Table,
+    /// The module-level ops that come before the functions.
+    declarations: Vec<Op>,
+    body: functions::Body,
+}
+
+/// Returns a verified `spirv.module`, which is in no block.
+pub fn import(ir: &mut Ir, module: &Module) -> Result<Op, Vec<Diagnostic>> {
+    for instruction in module.instructions() {
+        operands::walk(instruction, module, |_| {}).map_err(|fault| {
+            vec![Diagnostic::error(
+                module.place(instruction.index()),
+                format!("{}: {fault}", instruction.op()),
+            )]
+        })?;
+    }
+    ir.reserve(2 * module.instruction_count() as usize);
+    // Code that never runs may jump into a construct or use its values, which no region allows.
+    attempt(ir, module, Nesting::Regions).or_else(|_| attempt(ir, module, Nesting::Flat))
+}
+
+fn attempt(ir: &mut Ir, module: &Module, nesting: Nesting) -> Result<Op, Vec<Diagnostic>> {
+    let mut importer = Importer {
+        debug: debug::Table::new(ir, module),
+        decorations: decorations::Table::new(module).map_err(|error| vec![error])?,
+        symbols: symbols::Table::new(module),
+        types: types::Table::new(module),
+        constants: constants::Table::new(module),
+        body: functions::Body::new(module),
+        declarations: Vec::new(),
+        rows: HashMap::default(),
+        at: InstructionIndex(0),
+        depth: 0,
+        nesting,
+        module,
+        ir,
+    };
+    let root = importer.module().map_err(|error| vec![*error])?;
+    ir.apply_replacements();
+    verify::verify(ir, root).map(|()| root)
+}
+
+impl<'a> Importer<'a> {
+    #[cold]
+    fn error(&self, message: impl Display) -> Box<Diagnostic> {
+        let opcode = self.module.instruction(self.at).op();
+        Box::new(Diagnostic::error(self.module.place(self.at), format!("cannot import {opcode}: {message}")))
+    }
+
+    #[cold]
+    fn id_error(&self, id: Id, complaint: &str) -> Box<Diagnostic> {
+        self.error(format_args!("%{} {complaint}", self.module.original_id(id)))
+    }
+
+    #[inline]
+    fn definition(&self, id: Id) -> Checked<Instruction<'a>> {
+        self.module.definition(id).ok_or_else(|| self.id_error(id, "is not defined"))
+    }
+
+    /// Runs a step that may recurse.
+    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        // Half, since a level here can be two in the text, and the text must be readable.
+        const LIMIT: usize = limits::NESTING / 2;
+        if self.depth >= LIMIT {
+            return Err(self.error(format_args!("declarations nest deeper than the limit of {LIMIT}")));
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    #[inline]
+    fn row(&mut self, code: Code) -> Option<Row> {
+        let prepare =
+            || row_of(code).map(|row| Row { kind: self.ir.op_kind(row.name), fields: Fields::of(row) });
+        *self.rows.entry(code).or_insert_with(prepare)
+    }
+
+    /// An empty op of a kind that the dialect has.
+    #[inline]
+    fn state(&mut self, code: impl Into<Code>, location: Location) -> OpState {
+        OpState::new(self.row(code.into()).expect("the dialect has an op for this code").kind, location)
+    }
+
+    /// The op that `state` describes, if its verifier takes it.
+    #[inline]
+    fn verified(&mut self, state: &OpState, parent: Option<spiracle_ir::Block>) -> Option<Op> {
+        let op = self.ir.create(state);
+        parent.inspect(|&block| self.ir.append(block, op));
+        let verifier = Verifier { ir: self.ir, symbols: &self.symbols.ops, function: self.body.function };
+        let is_valid = verify::verify_alone(&verifier, op).is_ok();
+        if !is_valid {
+            self.ir.detach(op);
+        }
+        is_valid.then_some(op)
+    }
+
+    fn dictionary(&mut self, entries: impl IntoIterator<Item = (&'static str, Option<Attr>)>) -> Attr {
+        let present = entries.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        let entries: Vec<_> = present.map(|(name, value)| (self.ir.name(name), value)).collect();
+        self.ir.dictionary_attr(&entries)
+    }
+}

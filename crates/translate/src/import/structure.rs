@@ -1,0 +1,155 @@
+//! Which selections and loops of a function can be regions, and which blocks each one holds.
+//!
+//! A construct holds the blocks that its header dominates, up to its merge block. It can be a region
+//! if no branch leaves it except to that merge block.
+
+use spiracle_support::{DominatorTree, Graph};
+
+/// Deeper constructs stay flat, which bounds both indentation and recursion.
+const DEEPEST: u32 = 48;
+
+/// A block, by its place in its function.
+pub(super) type BlockIndex = u32;
+
+/// What a header's merge instruction says.
+#[derive(Clone, Copy)]
+pub(super) struct Merge {
+    pub block: BlockIndex,
+    pub continuing: Option<BlockIndex>,
+}
+
+/// A construct is known by its header. `None` is the function's own body.
+pub(super) type Scope = Option<BlockIndex>;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placement {
+    /// The region that holds the block. For a header, the one around its construct.
+    pub scope: Scope,
+    /// Whether the block is the header of a region.
+    pub opens: bool,
+    /// The region that it is the merge block of.
+    pub closes: Scope,
+}
+
+/// `merges` has an entry for each block of `branches`.
+pub(super) fn place(branches: &Graph, merges: &[Option<Merge>]) -> Vec<Placement> {
+    let named = |(header, &merge): (BlockIndex, &Option<Merge>)| {
+        merge
+            .into_iter()
+            .flat_map(|merge| [Some(merge.block), merge.continuing])
+            .flatten()
+            .map(move |block| (header, block))
+    };
+    let structural = Graph::new(merges.len(), branches.edges().chain((0..).zip(merges).flat_map(named)));
+    let (tree, order) = (DominatorTree::new(&structural, 0), structural.reverse_postorder(0));
+    let mut nest = Nest::new(merges, &tree, &order);
+    nest.refuse_unfit_loops(branches);
+    nest.refuse_escapes(branches, &order);
+    nest.flatten_refused(&order)
+}
+
+/// Placements, as if every construct could be a region.
+struct Nest<'a> {
+    merges: &'a [Option<Merge>],
+    blocks: Vec<Placement>,
+    /// By header, how many constructs are around its blocks.
+    depths: Vec<u32>,
+    /// By header, whether its construct can be a region.
+    fits: Vec<bool>,
+    /// The blocks that nothing leads to.
+    strays: Vec<BlockIndex>,
+}
+
+impl<'a> Nest<'a> {
+    fn new(merges: &'a [Option<Merge>], tree: &DominatorTree, order: &[BlockIndex]) -> Self {
+        let count = merges.len();
+        let strays = (0..count as u32).filter(|&block| !tree.is_reachable(block)).collect();
+        let mut nest = Self {
+            merges,
+            blocks: vec![Placement::default(); count],
+            depths: vec![0; count],
+            fits: vec![false; count],
+            strays,
+        };
+        for &block in order {
+            let at = block as usize;
+            if let Some(above) = tree.immediate_dominator(block).filter(|_| block != 0) {
+                let is_merge = nest.blocks[above as usize].opens
+                    && merges[above as usize].is_some_and(|merge| merge.block == block);
+                nest.blocks[at].closes = is_merge.then_some(above);
+                nest.blocks[at].scope =
+                    if is_merge { nest.blocks[above as usize].scope } else { nest.inside(above) };
+            }
+            nest.blocks[at].opens = merges[at].is_some_and(|merge| {
+                merge.block != block && tree.immediate_dominator(merge.block) == Some(block)
+            });
+            nest.depths[at] = nest.depth(nest.blocks[at].scope) + 1;
+            nest.fits[at] = nest.blocks[at].opens && nest.depths[at] <= DEEPEST;
+        }
+        for index in 0..nest.strays.len() {
+            let stray = nest.strays[index];
+            nest.blocks[stray as usize].scope = nest.inside(stray - 1);
+        }
+        nest
+    }
+
+    /// The scope of the block's branch.
+    fn inside(&self, block: BlockIndex) -> Scope {
+        let placement = self.blocks[block as usize];
+        if placement.opens { Some(block) } else { placement.scope }
+    }
+
+    fn depth(&self, scope: Scope) -> u32 {
+        scope.map_or(0, |header| self.depths[header as usize])
+    }
+
+    /// MLIR's loop goes back to its header from one block of its own, which is the continue target.
+    fn refuse_unfit_loops(&mut self, branches: &Graph) {
+        for (header, merge) in (0..).zip(self.merges) {
+            let Some(continuing) = merge.and_then(|merge| merge.continuing) else { continue };
+            let Placement { scope, closes, .. } = self.blocks[continuing as usize];
+            let is_plain =
+                scope == Some(header) && closes.is_none() && self.merges[continuing as usize].is_none();
+            self.fits[header as usize] &= is_plain && branches.successors(continuing).contains(&header);
+        }
+    }
+
+    /// A branch that leaves a construct other than to its merge block rules out a region, and so for
+    /// each construct that it crosses.
+    fn refuse_escapes(&mut self, branches: &Graph, order: &[BlockIndex]) {
+        // By header, the least depth that a branch from inside reaches.
+        let mut reach = self.depths.clone();
+        for (from, to) in branches.edges() {
+            let Some(source) = self.inside(from) else { continue };
+            let Placement { scope, opens, closes } = self.blocks[to as usize];
+            // A back edge leads inside the loop, and so is no deeper than its source.
+            let enters_loop =
+                opens && self.merges[to as usize].is_some_and(|merge| merge.continuing.is_some());
+            let is_back_edge = enters_loop && from >= to;
+            let target = if is_back_edge { Some(to) } else { closes.or(scope) };
+            reach[source as usize] = reach[source as usize].min(self.depth(target));
+        }
+        for &header in order.iter().rev().filter(|&&block| self.blocks[block as usize].opens) {
+            let at = header as usize;
+            self.fits[at] &= reach[at] >= self.depths[at];
+            self.blocks[at]
+                .scope
+                .inspect(|&outer| reach[outer as usize] = reach[outer as usize].min(reach[at]));
+        }
+    }
+
+    /// Moves the blocks of each construct that is no region to the nearest region around it.
+    fn flatten_refused(mut self, order: &[BlockIndex]) -> Vec<Placement> {
+        for &block in order.iter().chain(&self.strays) {
+            let Placement { scope, closes, .. } = self.blocks[block as usize];
+            let fits = |&header: &BlockIndex| self.fits[header as usize];
+            let scope =
+                scope.and_then(
+                    |header| if fits(&header) { Some(header) } else { self.blocks[header as usize].scope },
+                );
+            self.blocks[block as usize] =
+                Placement { scope, opens: fits(&block), closes: closes.filter(fits) };
+        }
+        self.blocks
+    }
+}

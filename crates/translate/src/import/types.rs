@@ -1,0 +1,329 @@
+//! Types. One that MLIR has no form for, with its decorations, becomes `!spirv.op<...>`.
+
+use spiracle_binary::{Id, Instruction, Module};
+use spiracle_dialect::Spirv;
+use spiracle_dialect::types::{Image, Member, SpirvType, Struct, push_parts};
+use spiracle_grammar::{
+    CooperativeMatrixUse, Decoration, Dim, Enumerant, FPEncoding, Op as Opcode, Scope, Yields,
+};
+use spiracle_ir::verify::Checked;
+use spiracle_ir::{DYNAMIC, Ir, Name, Signedness, Type, TypeData};
+use spiracle_support::{HashMap, HashSet, limits};
+
+use super::symbols::Namer;
+use super::{ById, Importer};
+use crate::blocks::Buffers;
+
+/// How many types the text of one type may spell out. Each is about 16 bytes.
+const MOST_PARTS: usize = limits::EXPANDED_ALIAS_BYTES / 16;
+
+pub(super) struct Table {
+    types: ById<Type>,
+    identifiers: Namer,
+    /// With forward pointers, any struct may be part of a cycle, and so needs an identifier.
+    has_cycles: bool,
+    /// `OpCopyLogical` converts between types that may look the same, and needs them to stay apart.
+    keeps_twins_apart: bool,
+    aggregates: HashSet<Type>,
+    structs: Vec<Type>,
+    sizes: HashMap<Type, usize>,
+}
+
+impl Table {
+    pub fn new(module: &Module) -> Self {
+        let has = |opcode| module.instructions().any(|instruction| instruction.op() == opcode);
+        Self {
+            types: ById::new(module),
+            identifiers: Namer::default(),
+            has_cycles: has(Opcode::TypeForwardPointer),
+            keeps_twins_apart: has(Opcode::CopyLogical),
+            aggregates: HashSet::default(),
+            structs: Vec::new(),
+            sizes: HashMap::default(),
+        }
+    }
+
+    /// Whether export would add a `Block` that the module does not have.
+    pub fn lacks_a_block(&self, ir: &Ir, buffers: &Buffers) -> bool {
+        self.structs.iter().any(|&ty| ir.as_struct(ty).is_some_and(|body| buffers.lacks_block(ir, ty, body)))
+    }
+}
+
+pub(super) fn is_type(instruction: Instruction<'_>) -> bool {
+    instruction.entry().is_some_and(|entry| entry.yields == Yields::Id && entry.name().starts_with("OpType"))
+}
+
+impl<'a> Importer<'a> {
+    #[inline]
+    pub(super) fn ty(&mut self, id: Id) -> Checked<Type> {
+        match self.types.types.get(id) {
+            Some(ty) => Ok(ty),
+            None => self.first_use(id),
+        }
+    }
+
+    /// The type of an instruction's result, or `none` if it has no result.
+    #[inline]
+    pub(super) fn result_type(&mut self, instruction: Instruction<'_>) -> Checked<Type> {
+        instruction.result_type().map_or(Ok(Type::NONE), |id| self.ty(id))
+    }
+
+    fn first_use(&mut self, id: Id) -> Checked<Type> {
+        let declaration = Some(self.definition(id)?).filter(|&found| is_type(found));
+        let declaration = declaration.ok_or_else(|| self.id_error(id, "is not a type"))?;
+        let ty = self.nested(|this| match declaration.op() {
+            Opcode::TypeStruct => this.structure(declaration, id),
+            _ => match this.native_type(declaration, id)? {
+                Some(ty) if !this.is_twin(declaration, ty) => Ok(ty),
+                _ => this.generic_type(declaration, id),
+            },
+        })?;
+        self.types.types.set(id, ty);
+        self.keep_type_names(declaration, id, ty);
+        if (self.depth == 0 || !self.types.has_cycles)
+            && self.spelled_size(ty, &mut Vec::new(), MOST_PARTS).is_none()
+        {
+            return Err(self.id_error(
+                id,
+                &format!("is a type whose text would be too deep, or have more than {MOST_PARTS} parts"),
+            ));
+        }
+        Ok(ty)
+    }
+
+    /// How many types the text of `ty` spells out, if that is at most `budget`.
+    fn spelled_size(&mut self, ty: Type, open: &mut Vec<Type>, budget: usize) -> Option<usize> {
+        let is_named = matches!(self.ir.spirv_type(ty), Some(SpirvType::Named(_)));
+        let mut size = self.types.sizes.get(&ty).copied().or((is_named && open.contains(&ty)).then_some(1));
+        if size.is_none() && open.len() < limits::NESTING / 2 {
+            let mut parts = Vec::new();
+            push_parts(self.ir, ty, &mut parts);
+            open.push(ty);
+            size = parts.into_iter().try_fold(1, |size: usize, part| {
+                Some(size + self.spelled_size(part, open, budget.checked_sub(size)?)?)
+            });
+            open.pop();
+            // Inside a cycle, the text of a type depends on what surrounds it.
+            self.types.sizes.extend(size.filter(|_| !self.types.has_cycles).map(|size| (ty, size)));
+        }
+        size.filter(|&size| size <= budget)
+    }
+
+    fn is_twin(&mut self, declaration: Instruction<'_>, ty: Type) -> bool {
+        self.types.keeps_twins_apart
+            && matches!(declaration.op(), Opcode::TypeArray | Opcode::TypeStruct)
+            && !self.types.aggregates.insert(ty)
+    }
+
+    fn generic_type(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Type> {
+        let instruction = self.generic_instruction(declaration, None)?;
+        let decorations = self.type_decorations(&self.decorations.of(id))?;
+        let mut with = |identity| {
+            let (instruction, decorations) = (instruction.clone(), decorations.clone());
+            self.ir.make_dialect_type(SpirvType::Generic { instruction, decorations, identity })
+        };
+        let (plain, apart) = (with(0), with(self.module.original_id(id)));
+        let is_seen = self.types.keeps_twins_apart
+            && declaration.op() == Opcode::TypeArray
+            && !self.types.aggregates.insert(plain);
+        Ok(if is_seen { apart } else { plain })
+    }
+
+    /// A part of a type, if MLIR's types may be made of it.
+    fn element(&mut self, id: u32) -> Checked<Option<Type>> {
+        let ty = self.ty(Id(id))?;
+        Ok(Some(ty).filter(|_| !matches!(self.ir.type_data(ty), TypeData::None | TypeData::Function { .. })))
+    }
+
+    fn native_type(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Option<Type>> {
+        let is_array = matches!(declaration.op(), Opcode::TypeArray | Opcode::TypeRuntimeArray);
+        let stride = match self.decorations.of(id)[..] {
+            [] => 0,
+            [only] if is_array && only.decoration == Decoration::ArrayStride && only.parameters() != [0] => {
+                only.parameters()[0]
+            }
+            _ => return Ok(None),
+        };
+        let data = match (declaration.op(), declaration.inputs()) {
+            (Opcode::TypeVoid, _) => return Ok(Some(Type::NONE)),
+            (Opcode::TypeBool, _) => return Ok(Some(Type::I1)),
+            (Opcode::TypeInt, &[width @ (8 | 16 | 32 | 64), sign @ (0 | 1)]) => {
+                return Ok(Some(
+                    self.ir
+                        .int_type(width, if sign == 1 { Signedness::Signed } else { Signedness::Signless }),
+                ));
+            }
+            (Opcode::TypeFloat, [16]) => return Ok(Some(Type::F16)),
+            (Opcode::TypeFloat, [32]) => return Ok(Some(Type::F32)),
+            (Opcode::TypeFloat, [64]) => return Ok(Some(Type::F64)),
+            (Opcode::TypeFloat, &[16, encoding]) if encoding == FPEncoding::BFloat16KHR.0 => {
+                return Ok(Some(Type::BF16));
+            }
+            (Opcode::TypeVector, &[element, length @ (2..=4 | 8 | 16)]) => {
+                let element = self.ty(Id(element))?;
+                return Ok(self.ir.is_scalar(element).then(|| self.ir.vector_type(length, element)));
+            }
+            (Opcode::TypeFunction, &[result, ref inputs @ ..]) => {
+                let result = Some(self.ty(Id(result))?).filter(|&result| result != Type::NONE);
+                let inputs = inputs.iter().map(|&input| self.ty(Id(input))).collect::<Checked<Vec<_>>>()?;
+                return Ok(Some(self.ir.function_type(&inputs, result.as_slice())));
+            }
+            (Opcode::TypeArray, &[element, length]) => {
+                let length = self.word_constant(length).filter(|&length| length > 0);
+                self.element(element)?.zip(length).map(|(element, length)| SpirvType::Array {
+                    element,
+                    length,
+                    stride,
+                })
+            }
+            (Opcode::TypeRuntimeArray, &[element]) => {
+                self.element(element)?.map(|element| SpirvType::RuntimeArray { element, stride })
+            }
+            (Opcode::TypePointer, &[storage, pointee]) => {
+                self.element(pointee)?.map(|pointee| SpirvType::Pointer { pointee, storage: storage.into() })
+            }
+            (Opcode::TypeMatrix, &[column, columns @ 2..=4]) => {
+                let column = self.ty(Id(column))?;
+                let is_float = matches!(self.ir.as_vector(column), Some((2..=4, scalar)) if self.ir.as_float(scalar).is_some());
+                is_float.then_some(SpirvType::Matrix { column, columns })
+            }
+            (
+                Opcode::TypeImage,
+                &[
+                    element,
+                    dim,
+                    depth @ 0..=2,
+                    arrayed @ 0..=1,
+                    multisampled @ 0..=1,
+                    sampled @ 0..=2,
+                    format,
+                ],
+            ) => {
+                let (element, dim, format) = (self.ty(Id(element))?, dim.into(), format.into());
+                let (is_arrayed, is_multisampled) = (arrayed == 1, multisampled == 1);
+                Some(SpirvType::Image(Image {
+                    element,
+                    dim,
+                    depth,
+                    is_arrayed,
+                    is_multisampled,
+                    sampled,
+                    format,
+                }))
+            }
+            (Opcode::TypeSampledImage, &[image]) => {
+                let image = self.ty(Id(image))?;
+                let is_allowed = |image: &Image| !matches!(image.dim, Dim::SubpassData | Dim::Buffer);
+                matches!(self.ir.spirv_type(image), Some(SpirvType::Image(data)) if is_allowed(data))
+                    .then_some(SpirvType::SampledImage(image))
+            }
+            (Opcode::TypeCooperativeMatrixKHR, &[element, scope, rows, columns, usage]) => self
+                .element(element)?
+                .and_then(|element| self.cooperative_matrix(element, [scope, rows, columns, usage])),
+            (Opcode::TypeTensorARM, &[element, ref extents @ ..]) => self
+                .element(element)?
+                .zip(self.tensor_shape(extents))
+                .map(|(element, shape)| SpirvType::Tensor { shape, element }),
+            _ => None,
+        };
+        Ok(data.map(|data| self.ir.make_dialect_type(data)))
+    }
+
+    fn cooperative_matrix(&self, element: Type, constants: [u32; 4]) -> Option<SpirvType> {
+        let [scope, rows, columns, usage] = constants.map(|id| self.word_constant(id));
+        let (scope, usage) = (Scope(scope?), CooperativeMatrixUse(usage?));
+        let shape = [rows?.into(), columns?.into()];
+        scope.entry().and(usage.entry()).map(|_| SpirvType::CooperativeMatrix {
+            shape,
+            element,
+            scope,
+            usage,
+        })
+    }
+
+    fn tensor_shape(&self, operands: &[u32]) -> Option<Box<[i64]>> {
+        let Some(&rank) = operands.first() else { return Some(Box::default()) };
+        let rank =
+            self.word_constant(rank).filter(|&rank| (1..=limits::NESTING as u32).contains(&rank))? as usize;
+        let Some(&shape) = operands.get(1) else { return Some(vec![DYNAMIC; rank].into()) };
+        let extents = self
+            .module
+            .definition(Id(shape))
+            .filter(|shape| shape.op() == Opcode::ConstantComposite)?
+            .inputs();
+        let extent =
+            |&id| self.word_constant(id).filter(|&extent| extent > 0 && extents.len() == rank).map(i64::from);
+        extents.iter().map(extent).collect::<Option<Box<[_]>>>().filter(|shape| !shape.is_empty())
+    }
+
+    fn structure(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Type> {
+        let is_named =
+            self.types.has_cycles || self.debug.name(id).is_some() || self.debug.has_member_names(id);
+        let named = is_named.then(|| self.named_struct(id));
+        self.types.types.set(id, named);
+        let body = self
+            .struct_body(declaration, id)
+            .map(|body| self.ir.make_dialect_type(SpirvType::Struct(body)))?;
+        let named = named.or_else(|| self.is_twin(declaration, body).then(|| self.named_struct(id)));
+        named.inspect(|&named| self.ir.set_type_body(named, body));
+        self.types.structs.push(named.unwrap_or(body));
+        Ok(named.unwrap_or(body))
+    }
+
+    /// MLIR reads only a bare word as an identifier, and one identifier has one body in an [`Ir`].
+    fn named_struct(&mut self, id: Id) -> Type {
+        let wanted = match self.debug.name(id) {
+            Some(name) => self.as_word(name),
+            None => self.made_up_name("struct", id),
+        };
+        loop {
+            let identifier = self.types.identifiers.claim(self.ir, wanted);
+            let named = self.ir.make_dialect_type(SpirvType::Named(identifier));
+            if self.ir.type_body(named).is_none() {
+                return named;
+            }
+        }
+    }
+
+    fn as_word(&mut self, name: Name) -> Name {
+        let text = self.ir.text(name);
+        let start = if text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            ""
+        } else {
+            "_"
+        };
+        let word = start.to_owned()
+            + &text.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"_$.".contains(letter), "_");
+        self.ir.name(&word)
+    }
+
+    fn struct_body(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Struct> {
+        let (applied, count) = (self.decorations.of(id), declaration.inputs().len());
+        let of = |member| {
+            &applied[applied.partition_point(|one| one.member < member)
+                ..applied.partition_point(|one| one.member <= member)]
+        };
+        if applied.last().and_then(|last| last.member).is_some_and(|member| member as usize >= count) {
+            return Err(self.id_error(id, "has a decoration on a member that it lacks"));
+        }
+        // The short form of offsets needs exactly one on every member.
+        let offsets = |member| of(Some(member)).iter().filter(|one| one.decoration == Decoration::Offset);
+        let has_offsets = (0..count as u32).all(|member| offsets(member).count() == 1);
+        let mut members = Vec::new();
+        for (member, &ty) in (0..).zip(declaration.inputs()) {
+            let offset = offsets(member).next().filter(|_| has_offsets).map(|one| one.parameters()[0]);
+            let others =
+                of(Some(member)).iter().filter(|one| !has_offsets || one.decoration != Decoration::Offset);
+            let decorations = self.type_decorations(&others.copied().collect::<Vec<_>>())?;
+            // Only a pointer may come later, so that no struct holds itself.
+            let part = self.definition(Id(ty))?;
+            if part.index() >= declaration.index()
+                && !matches!(part.op(), Opcode::TypePointer | Opcode::TypeUntypedPointerKHR)
+            {
+                return Err(self.id_error(Id(ty), "is used before it is declared"));
+            }
+            members.push(Member { ty: self.ty(Id(ty))?, offset, decorations });
+        }
+        Ok(Struct { members: members.into(), decorations: self.type_decorations(of(None))? })
+    }
+}
