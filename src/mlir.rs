@@ -40,8 +40,13 @@ fn refuse_abi_attributes(ir: &Ir, module: Op) -> Result<(), Diagnostic> {
     let is_bound = |op, list| {
         ir.array_of(op, list).iter().any(|&one| ir.entry(one, key::INTERFACE_VARIABLE_ABI).is_some())
     };
+    let entry_points: spiracle_support::HashSet<_> = ir
+        .children(module)
+        .filter_map(|op| ir.attr(op, key::FUNCTION))
+        .map(|name| ir.as_name(name))
+        .collect();
     let unlowered = ir.children(module).find(|&op| {
-        ir.attr(op, key::ENTRY_POINT_ABI).is_some()
+        (ir.attr(op, key::ENTRY_POINT_ABI).is_some() && !entry_points.contains(&ir.symbol_name(op)))
             || is_bound(op, key::ARGUMENT_ATTRIBUTES)
             || is_bound(op, key::RESULT_ATTRIBUTES)
     });

@@ -196,37 +196,27 @@ impl Exporter<'_> {
         self.composite(*count as u64, elements, |this, elements| match inner {
             [] => this.dense_id(element, elements),
             _ => {
-                let part = this.nested(|this| this.tensor(inner, element, elements))?;
-                this.of_tensor_type(inner, element, part)
+                let (opcode, parts) = this.nested(|this| this.tensor(inner, element, elements))?;
+                let operands = this.tensor_operands(inner, element)?;
+                let ty = this.builder.declare(Opcode::TypeTensorARM, None, &operands);
+                Ok(this.builder.declare(opcode, Some(ty), &parts))
             }
         })
     }
 
-    fn of_tensor_type(&mut self, shape: &[i64], element: Type, (opcode, parts): Declaration) -> Checked<Id> {
-        let operands = self.tensor_operands(shape, element)?;
-        let ty = self.builder.declare(Opcode::TypeTensorARM, None, &operands);
-        Ok(self.builder.declare(opcode, Some(ty), &parts))
-    }
-
     /// The instruction repeats one part, so a value from deeper inside takes one at each level.
     fn replicated(&mut self, value: Attr, ty: Type) -> Checked<Declaration> {
-        let (ir, repeat) =
-            (self.ir, |id: Id| (Opcode::ConstantCompositeReplicateEXT, Words::from_slice(&[id.0])));
+        let (ir, part) = (self.ir, self.ir.part_type(ty, 0).unwrap_or(Type::NONE));
         self.ty(ty)?;
-        let part = ir.part_type(ty, 0).unwrap_or(Type::NONE);
-        let mut id = match constants::check(ir, value, part) {
+        let is_zero =
+            matches!(ir.attr_data(value), AttrData::Int { bits: 0, .. } | AttrData::Float { bits: 0, .. });
+        let id = match constants::check(ir, value, part) {
+            _ if is_zero && matches!(ir.spirv_type(ty), Some(SpirvType::Tensor { .. })) => {
+                return Ok((Opcode::ConstantNull, Words::new()));
+            }
             Ok(()) => self.constant(value, part)?,
             Err(_) => self.replicated(value, part).and_then(|inner| self.shared(part, inner))?,
         };
-        if let Some(SpirvType::Tensor { shape, .. }) = ir.spirv_type(ty) {
-            if matches!(ir.attr_data(value), AttrData::Int { bits: 0, .. } | AttrData::Float { bits: 0, .. })
-            {
-                return Ok((Opcode::ConstantNull, Words::new()));
-            }
-            for start in (1..shape.len()).rev() {
-                id = self.of_tensor_type(&shape[start..], part, repeat(id))?;
-            }
-        }
-        Ok(repeat(id))
+        Ok((Opcode::ConstantCompositeReplicateEXT, Words::from_slice(&[id.0])))
     }
 }

@@ -24,8 +24,9 @@ struct Construct {
     outer: Scope,
     region: Region,
     merge: Block,
-    /// Of a loop: its header inside the region, and its continue block.
-    looping: Option<(Block, Block)>,
+    /// Of a loop: its header inside the region, and the block that goes back there.
+    header: Option<Block>,
+    latch: Option<Block>,
     /// The op so far, and the block that it will be the first op of.
     op: Option<(OpState, Block)>,
     /// Each value that is used after it, and the stand-in for the result that carries it.
@@ -113,17 +114,15 @@ impl<'a> Importer<'a> {
             let Some(merge) = layout.graph.merges[index as usize].filter(|_| placement.opens) else {
                 continue;
             };
-            let continuing = merge.continuing.and_then(|continuing| layout.landings[continuing as usize]);
-            let looping = continuing
-                .map(|continuing| self.block_with_phis(layout, index).map(|header| (header, continuing)))
-                .transpose()?;
+            let header = merge.continuing.map(|_| self.block_with_phis(layout, index)).transpose()?;
             let ((region, _), merge) = (self.ir.new_body(), self.block_with_phis(layout, merge.block)?);
-            looping.inspect(|&(header, _)| self.ir.append_block(region, header));
+            header.inspect(|&header| self.ir.append_block(region, header));
             self.body.constructs.all.push(Construct {
                 outer: placement.scope,
                 region,
                 merge,
-                looping,
+                header,
+                latch: None,
                 op: None,
                 yields: SmallVec::new(),
             });
@@ -131,15 +130,12 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    /// Goes on in `block`, which joins the current region unless that keeps it for its end.
+    /// Goes on in `block`, which joins the current region.
     fn enter(&mut self, layout: &Layout<'a>, block: Block) {
-        let construct = self.body.scope.map(|header| self.body.constructs.of(header));
-        let is_continuing = construct
-            .as_ref()
-            .and_then(|construct| construct.looping)
-            .is_some_and(|(_, continuing)| continuing == block);
-        if !is_continuing && self.ir.parent_region(block).is_none() {
-            self.ir.append_block(construct.map_or(layout.region, |construct| construct.region), block);
+        if self.ir.parent_region(block).is_none() {
+            let region =
+                self.body.scope.map_or(layout.region, |header| self.body.constructs.of(header).region);
+            self.ir.append_block(region, block);
         }
         self.body.block = Some(block);
     }
@@ -183,7 +179,7 @@ impl<'a> Importer<'a> {
             self.enter(layout, landing);
             self.define_phis(layout, index, landing);
         }
-        if let Some((header, _)) = placement.opens.then(|| self.body.constructs.of(index).looping).flatten() {
+        if let Some(header) = placement.opens.then(|| self.body.constructs.of(index).header).flatten() {
             let (values, state) =
                 (self.phi_values(layout, index)?, self.state(Pseudo::Loop, Location::default()));
             self.open_construct(layout, index, state);
@@ -335,7 +331,8 @@ impl<'a> Importer<'a> {
     fn target(&mut self, layout: &Layout<'a>, to: BlockIndex) -> Checked<Block> {
         let own = self.body.scope.and_then(|header| {
             let construct = self.body.constructs.of(header);
-            let back = construct.looping.filter(|_| header == to).map(|(header, _)| header);
+            let back = construct.header.filter(|_| header == to);
+            construct.latch = back.and(self.body.block).or(construct.latch);
             back.or((layout.placements[to as usize].closes == Some(header)).then_some(construct.merge))
         });
         let label: Id = layout.graph.blocks[to as usize].label;
@@ -343,13 +340,11 @@ impl<'a> Importer<'a> {
             .ok_or_else(|| self.id_error(label, "is the merge block of another construct"))
     }
 
-    fn finish_construct(
-        &mut self,
-        Construct { region, merge, looping, op, yields, .. }: Construct,
-    ) -> Checked {
+    fn finish_construct(&mut self, Construct { region, merge, latch, op, yields, .. }: Construct) -> Checked {
         let (mut state, host) = op.ok_or_else(|| self.error("a header does not end in a branch"))?;
-        if let Some((_, continuing)) = looping {
-            self.ir.append_block(region, continuing);
+        if let Some(latch) = latch {
+            let others = self.ir.blocks(region).iter().copied().filter(|&block| block != latch);
+            self.ir.set_blocks(region, &others.chain([latch]).collect::<Vec<_>>());
             self.ir
                 .first_op(self.ir.blocks(region)[0])
                 .inspect(|&entry| self.ir.set_location(entry, state.location));

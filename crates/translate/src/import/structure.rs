@@ -43,8 +43,8 @@ pub(super) fn place(branches: &Graph, merges: &[Option<Merge>]) -> Vec<Placement
     let structural = Graph::new(merges.len(), branches.edges().chain((0..).zip(merges).flat_map(named)));
     let (tree, order) = (DominatorTree::new(&structural, 0), structural.reverse_postorder(0));
     let mut nest = Nest::new(merges, &tree, &order);
-    nest.refuse_unfit_loops(branches);
     nest.refuse_escapes(branches, &order);
+    nest.refuse_unfit_loops(branches, &order);
     nest.flatten_refused(&order)
 }
 
@@ -103,14 +103,27 @@ impl<'a> Nest<'a> {
         scope.map_or(0, |header| self.depths[header as usize])
     }
 
-    /// MLIR's loop goes back to its header from one block of its own, which is the continue target.
-    fn refuse_unfit_loops(&mut self, branches: &Graph) {
-        for (header, merge) in (0..).zip(self.merges) {
-            let Some(continuing) = merge.and_then(|merge| merge.continuing) else { continue };
+    /// MLIR's loop has no say in its continue target: that is the block with the back edge.
+    fn refuse_unfit_loops(&mut self, branches: &Graph, order: &[BlockIndex]) {
+        let predecessors = branches.reversed();
+        for &header in order.iter().rev() {
+            let Some(continuing) = self.merges[header as usize].and_then(|merge| merge.continuing) else {
+                continue;
+            };
             let Placement { scope, closes, .. } = self.blocks[continuing as usize];
-            let is_plain =
-                scope == Some(header) && closes.is_none() && self.merges[continuing as usize].is_none();
-            self.fits[header as usize] &= is_plain && branches.successors(continuing).contains(&header);
+            let is_latch =
+                |block| self.merges[block as usize].is_none() && branches.successors(block).contains(&header);
+            // The target may move down to the back edge only if no `continue` relies on where it is.
+            let is_movable = matches!(*predecessors.successors(continuing), [only]
+                if self.inside(only) == Some(header) && (only == header || branches.successors(only).len() == 1));
+            let step = |&block: &BlockIndex| match (self.merges[block as usize], branches.successors(block)) {
+                (Some(merge), _) => self.fits[block as usize].then_some(merge.block),
+                (None, &[next]) => (next > block).then_some(next),
+                _ => None,
+            };
+            let can_move = || is_movable && std::iter::successors(Some(continuing), step).any(is_latch);
+            self.fits[header as usize] &=
+                scope == Some(header) && closes.is_none() && (is_latch(continuing) || can_move());
         }
     }
 

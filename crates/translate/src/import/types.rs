@@ -20,7 +20,9 @@ const MOST_PARTS: usize = limits::EXPANDED_ALIAS_BYTES / 16;
 pub(super) struct Table {
     types: ById<Type>,
     identifiers: Namer,
-    /// With forward pointers, any struct may be part of a cycle, and so needs an identifier.
+    /// The structs that are waiting for their members.
+    open: Vec<Id>,
+    /// Whether there are forward pointers, through which a struct may lead to itself.
     has_cycles: bool,
     /// `OpCopyLogical` converts between types that may look the same, and needs them to stay apart.
     keeps_twins_apart: bool,
@@ -35,6 +37,7 @@ impl Table {
         Self {
             types: ById::new(module),
             identifiers: Namer::default(),
+            open: Vec::new(),
             has_cycles: has(Opcode::TypeForwardPointer),
             keeps_twins_apart: has(Opcode::CopyLogical),
             aggregates: HashSet::default(),
@@ -78,8 +81,10 @@ impl<'a> Importer<'a> {
                 _ => this.generic_type(declaration, id),
             },
         })?;
-        self.types.types.set(id, ty);
-        self.keep_type_names(declaration, id, ty);
+        if self.types.types.get(id).is_none() {
+            self.types.types.set(id, ty);
+            self.keep_type_names(declaration, id, ty);
+        }
         if (self.depth == 0 || !self.types.has_cycles)
             && self.spelled_size(ty, &mut Vec::new(), MOST_PARTS).is_none()
         {
@@ -257,14 +262,21 @@ impl<'a> Importer<'a> {
     }
 
     fn structure(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Type> {
-        let is_named =
-            self.types.has_cycles || self.debug.name(id).is_some() || self.debug.has_member_names(id);
-        let named = is_named.then(|| self.named_struct(id));
-        self.types.types.set(id, named);
+        // A struct that is met again inside itself needs an identifier to be referred to.
+        if self.types.open.contains(&id) {
+            return Ok(self.named_struct(id));
+        }
+        self.types.open.push(id);
         let body = self
             .struct_body(declaration, id)
             .map(|body| self.ir.make_dialect_type(SpirvType::Struct(body)))?;
-        let named = named.or_else(|| self.is_twin(declaration, body).then(|| self.named_struct(id)));
+        self.types.open.pop();
+        let has_names = self.debug.name(id).is_some() || self.debug.has_member_names(id);
+        let named = self
+            .types
+            .types
+            .get(id)
+            .or_else(|| (has_names || self.is_twin(declaration, body)).then(|| self.named_struct(id)));
         named.inspect(|&named| self.ir.set_type_body(named, body));
         self.types.structs.push(named.unwrap_or(body));
         Ok(named.unwrap_or(body))
