@@ -1,7 +1,7 @@
 //! Constants and specialization constants.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Capability, Op, Version};
+use spiracle_grammar::{Capability, Decoration, Op, Version};
 
 use super::{composites, tensors};
 use crate::fault::Check;
@@ -30,7 +30,7 @@ pub fn check(i: &Inst<'_>) -> Check {
             let ty = i.type_named(0);
             ensure!(ty.holds.any(Holds::DESCRIPTOR) && !ty.is_composite(), "{ty} is not a descriptor type");
         }
-        Op::ConstantDataKHR | Op::SpecConstantDataKHR => return data(i),
+        Op::ConstantDataKHR | Op::SpecConstantDataKHR => data(i)?,
         _ => {}
     }
     forbid!(
@@ -106,6 +106,7 @@ fn operation(i: &Inst<'_>) -> Check {
 
 fn data(i: &Inst<'_>) -> Check {
     i.returns(INT.array(0))?;
+    forbid!(i.ty.has(Decoration::ArrayStride), "the data is packed, so {} cannot have an ArrayStride", i.ty);
     ensure!(i.count() > 0, "there must be at least one word of data");
     let words = (u64::from(i.ty.length) * u64::from(i.ty.element().width)).div_ceil(32);
     ensure!(words == 0 || words == i.count() as u64, "{} takes {words} words, not {}", i.ty, i.count());

@@ -123,7 +123,7 @@ fn pointer_argument(i: &Inst<'_>, at: usize, class: S) -> Check {
     let may_be_variable = match class {
         S::PhysicalStorageBuffer => return Ok(()),
         S::UniformConstant => true,
-        S::Function | S::Private | S::AtomicCounter | S::TileImageEXT | S::TileAttachmentQCOM => false,
+        S::Function | S::Private | S::AtomicCounter | S::TileImageEXT => false,
         S::Workgroup => cx.has(C::VariablePointers),
         S::StorageBuffer => {
             return i.needs(&[C::VariablePointersStorageBuffer], "passing a StorageBuffer pointer");

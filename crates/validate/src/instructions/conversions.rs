@@ -126,12 +126,13 @@ fn bitcast(i: &Inst<'_>) -> Check {
 }
 
 fn bitcast_extract(i: &Inst<'_>) -> Check {
-    i.signature(NUMBERS, &[NUMBERS.same_length(), INT])?;
-    ensure!(i.type_of(0).width > i.ty.width, "{} must be wider than the result", i.name(0));
+    i.signature(NUMBERS, &[NUMBERS, INT])?;
     if i.cx.is_vulkan {
         let is_sub_byte = i.ty.holds.any(Holds::SUB_BYTE_FLOAT);
         ensure!(is_sub_byte, ["Result-12468"], "Vulkan extracts only 4- and 6-bit floats, not {}", i.ty);
         i.takes(0, INTS).vuid(vuid!("Base-12469"))?;
     }
+    i.takes(0, NUMBERS.same_length())?;
+    ensure!(i.type_of(0).width > i.ty.width, "{} must be wider than the result", i.name(0));
     Ok(())
 }

@@ -63,15 +63,14 @@ pub fn matrix_type(i: &Inst<'_>, ty: Ty<'_>) -> Check {
         }
     }
     i.takes_all(1, INT.constant())?;
-    let Some(scope) = cx.constant_word(i.input(1)).filter(|_| i.op == Op::TypeCooperativeMatrixKHR) else {
-        return Ok(());
-    };
+    let Some(scope) = cx.constant_word(i.input(1)) else { return Ok(()) };
     forbid!(
-        cx.is_vulkan && !matches!(scope, Scope::Workgroup | Scope::Subgroup),
+        !matches!(scope, Scope::Workgroup | Scope::Subgroup),
         ["Scope-12243"],
-        "in Vulkan, the scope must be Workgroup or Subgroup, not {scope}"
+        "the scope must be Workgroup or Subgroup, not {scope}"
     );
-    for entry_point in cx.entry_points.iter().filter(|_| scope == Scope::Workgroup) {
+    let needs_size = scope == Scope::Workgroup && i.op == Op::TypeCooperativeMatrixKHR;
+    for entry_point in cx.entry_points.iter().filter(|_| needs_size) {
         let sizes = match cx.mode(entry_point.function, ExecutionMode::LocalSizeId) {
             Some(mode) => mode.inputs_from(2),
             None if cx.mode(entry_point.function, ExecutionMode::LocalSize).is_some() => &[],
@@ -297,6 +296,7 @@ fn layout(i: &Inst<'_>, at: usize, shape: Shape, width: u32) -> Check {
     if !is_interleaved {
         return Ok(());
     }
+    i.needs(&[C::CooperativeMatrixLayoutsARM], layout)?;
     i.takes_constant(at + 1)?;
     let Some(stride) = i.constant(at + 1) else { return Ok(()) };
     ensure!(matches!(stride, 1 | 2 | 4), "with {layout}, the stride must be 1, 2 or 4");

@@ -286,8 +286,7 @@ fn sample(i: &Inst<'_>, sampling: Sampling) -> Check {
         image.refuse(&[Dim::Cube, Dim::Buffer, Dim::SubpassData, Dim::TileImageDataEXT])?;
         forbid!(image.is_arrayed, "a projective sample cannot take an arrayed image");
     }
-    let takes_integers =
-        cx.has(C::Kernel) && matches!(i.op, Op::ImageSampleExplicitLod | Op::ImageSparseSampleExplicitLod);
+    let takes_integers = matches!(i.op, Op::ImageSampleExplicitLod | Op::ImageSparseSampleExplicitLod);
     let least = image.coordinates() + u32::from(sampling.is_projective);
     coordinate(i, if takes_integers { NUMBERS } else { FLOATS }, least)?;
     if sampling.has_reference {
@@ -351,12 +350,7 @@ fn read(i: &Inst<'_>) -> Check {
         let is_origin = i.op_of(1) == Op::ConstantNull
             || composite
                 .is_some_and(|parts| parts.inputs().iter().all(|&part| cx.constant(Id(part)) == Some(0)));
-        forbid!(
-            cx.is_vulkan && !is_origin,
-            ["SubpassData-04660"],
-            "{} must be the constant (0, 0)",
-            i.name(1)
-        );
+        ensure!(is_origin, ["SubpassData-04660"], "{} must be the constant (0, 0)", i.name(1));
     }
     image_operands::check(i, image, Sampling::default(), 2)
 }
@@ -445,7 +439,7 @@ pub fn texel_pointer(i: &Inst<'_>) -> Check {
         image.dim
     );
     let length = image.coordinates().min(3);
-    i.takes_each(at + 1, &[if length == 1 { INT } else { INT.vec(length as u8) }, INT])?;
+    i.takes_each(at + 1, &[if length == 1 { I32 } else { I32.vec(length as u8) }, INT])?;
     ensure!(
         image.is_multisampled || i.constant(at + 2) == Some(0),
         "{} must be the constant 0",

@@ -8,7 +8,7 @@ use crate::model::want::*;
 
 pub fn bits(i: &Inst<'_>) -> Check {
     const ALIKE: Want = INTS.same_length().same_width();
-    match i.op {
+    let operands: &[Want] = match i.op {
         Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ShiftLeftLogical => {
             i.returns(INTS)?;
             i.takes(0, ALIKE)?;
@@ -18,17 +18,15 @@ pub fn bits(i: &Inst<'_>) -> Check {
             i.returns(INTS)?;
             return i.takes_all(0, ALIKE);
         }
-        Op::BitFieldInsert => i.signature(INTS, &[RESULT, RESULT, INT, INT])?,
-        Op::BitFieldSExtract | Op::BitFieldUExtract | Op::BitReverse => {
-            i.signature(INTS, &[RESULT, INT, INT])?
-        }
-        Op::BitCount => i.signature(INTS, &[INTS.same_length()])?,
+        Op::BitFieldInsert => &[RESULT, RESULT, INT, INT],
+        Op::BitFieldSExtract | Op::BitFieldUExtract | Op::BitReverse => &[RESULT, INT, INT],
+        Op::BitCount => const { &[INTS.same_length()] },
         _ => return Ok(()),
-    }
-    if i.cx.is_vulkan && !i.cx.options.allow_vulkan_32_bit_bitwise {
+    };
+    if i.cx.is_vulkan && !i.cx.options.allow_vulkan_32_bit_bitwise && i.type_of(0).is(INTS) {
         i.takes(0, INTS.bits(32)).vuid("VUID-RuntimeSpirv-None-10824")?;
     }
-    Ok(())
+    i.signature(INTS, operands)
 }
 
 pub fn relations(i: &Inst<'_>) -> Check {

@@ -70,7 +70,8 @@ pub fn accessed<'c>(i: &Inst<'c>, at: usize) -> Check<Ty<'c>> {
         Op::Variable | Op::AccessChain | Op::FunctionParameter => true,
         _ if cx.addressing != AddressingModel::Logical => true,
         op if pointers::makes_variable_pointer(op) => cx.has(C::VariablePointersStorageBuffer),
-        op => !matches!(op, Op::Undef | Op::Bitcast | Op::CompositeExtract | Op::InBoundsPtrAccessChain),
+        Op::InBoundsPtrAccessChain | Op::UntypedInBoundsPtrAccessChainKHR => false,
+        op => !matches!(op, Op::Undef | Op::Bitcast | Op::CompositeExtract),
     };
     ensure!(is_traceable, "{} comes from {}, so it is not a logical pointer", i.name(at), i.op_of(at));
     Ok(pointer)
@@ -88,15 +89,13 @@ fn load(i: &Inst<'_>) -> Check {
     forbid!(is_unsized, "a runtime array cannot be loaded");
     operands(i, 1, Direction::Read, pointer, i.ty)?;
     whole_narrow_value(i, i.ty)?;
-    if cx.is_vulkan {
-        forbid!(
-            i.stages().any(Stages::MESH_EXT) && pointer.storage_class() == Some(S::Output),
-            ["MeshEXT-07107"],
-            "a MeshEXT shader cannot read its outputs"
-        );
-        if i.ty.holds.any(Holds::DESCRIPTOR) && cx.has(C::DescriptorHeapEXT) {
-            descriptor_source(i)?;
-        }
+    forbid!(
+        i.stages().any(Stages::MESH_EXT) && pointer.storage_class() == Some(S::Output),
+        ["MeshEXT-07107"],
+        "a MeshEXT shader cannot read its outputs"
+    );
+    if i.ty.holds.any(Holds::DESCRIPTOR) && cx.is_vulkan && cx.has(C::DescriptorHeapEXT) {
+        descriptor_source(i)?;
     }
     Ok(())
 }
@@ -146,7 +145,6 @@ fn store(i: &Inst<'_>) -> Check {
         object.holds.any(Holds::DESCRIPTOR)
             && cx.is_vulkan
             && !cx.options.before_hlsl_legalization
-            && !cx.has(C::BindlessTextureNV)
             && object.without_arrays().op != Op::TypeTensorARM,
         ["OpTypeImage-06924"],
         "in Vulkan, an image, a sampler or an acceleration structure cannot be stored"
@@ -222,7 +220,7 @@ pub fn operands(i: &Inst<'_>, at: usize, direction: Direction, pointer: Ty<'_>, 
             fail!(["PhysicalStorageBuffer64-04708"], "an access to PhysicalStorageBuffer must be Aligned");
         };
         forbid!(
-            i.cx.is_vulkan && alignment < value.largest_scalar,
+            alignment < value.largest_scalar,
             ["PhysicalStorageBuffer64-06314"],
             "the alignment, {alignment}, is below the size of the largest scalar in {value}"
         );

@@ -19,6 +19,20 @@ pub fn makes_variable_pointer(op: Op) -> bool {
     )
 }
 
+/// Whether a memory instruction works only on physical pointers.
+fn needs_address(op: Op) -> bool {
+    matches!(
+        op,
+        Op::GenericPtrMemSemantics
+            | Op::UntypedPrefetchKHR
+            | Op::UntypedInBoundsPtrAccessChainKHR
+            | Op::VariableLengthArrayINTEL
+            | Op::UntypedVariableLengthArrayINTEL
+            | Op::MaskedGatherINTEL
+            | Op::MaskedScatterINTEL
+    )
+}
+
 /// Checks an instruction that gives a pointer into `class`.
 #[inline]
 pub fn result(i: &Inst<'_>, class: S) -> Check {
@@ -46,6 +60,7 @@ pub fn operand(i: &Inst<'_>, at: usize) -> Check {
         | Op::PtrNotEqual
         | Op::PtrDiff => variable_pointer(i, i.type_of(at).input(0)),
         Op::FunctionCall | Op::CopyObject | Op::LifetimeStart | Op::LifetimeStop => Ok(()),
+        op if needs_address(op) => fail!("{op} cannot take a logical pointer"),
         op if matches!(class_of(op), Memory | Atomic | Extension | Graph | Reserved | Unclassified) => Ok(()),
         _ => fail!("this instruction cannot take the logical pointer {}", i.input::<spiracle_binary::Id>(at)),
     }

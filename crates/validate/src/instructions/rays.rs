@@ -70,6 +70,7 @@ fn operand(i: &Inst<'_>, at: usize, name: &str) -> Check {
         "tmin" | "tmax" | "time" | "currenttime" | "hit" | "hitt" => F32,
         "intersection" => I32.constant(),
         "hitkind" | "sbtindex" => U32,
+        "missindex" | "sbtstride" | "sbtoffset" if i.op.to_string().ends_with("EXT") => U32,
         "payload" => return variable_in(&[S::RayPayloadKHR, S::IncomingRayPayloadKHR]),
         "callabledata" => return variable_in(&[S::CallableDataKHR, S::IncomingCallableDataKHR]),
         "hitobjectattribute" | "hitobjectattributes" => {

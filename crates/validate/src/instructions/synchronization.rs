@@ -143,7 +143,7 @@ fn semantics(i: &Inst<'_>, at: usize) -> Check {
         i.needs(&[C::VulkanMemoryModel], of_vulkan_model)?;
     }
     memory_order(i, order)?;
-    if cx.is_vulkan {
+    if has_vulkan_semantics(i) {
         let has_classes = mask.intersects(VULKAN_CLASSES);
         forbid!(
             order.0 != 0 && !has_classes,
@@ -180,8 +180,12 @@ fn semantics(i: &Inst<'_>, at: usize) -> Check {
     Ok(())
 }
 
+fn has_vulkan_semantics(i: &Inst<'_>) -> bool {
+    i.cx.is_vulkan || i.cx.memory_model == MemoryModel::Vulkan
+}
+
 fn memory_order(i: &Inst<'_>, order: M) -> Check {
-    let is_vulkan = i.cx.is_vulkan;
+    let is_vulkan = has_vulkan_semantics(i);
     ensure!(order.0.count_ones() <= 1, ["MemorySemantics-10865"], "{order} is more than one memory order");
     let (is_refused, vuid) = match i.op {
         _ if is_vulkan && order == M::SequentiallyConsistent => (true, vuid!("MemorySemantics-10866")),
@@ -212,7 +216,7 @@ fn unequal(i: &Inst<'_>, unequal: M) -> Check {
         "the Unequal memory order cannot be stronger than the Equal one"
     );
     let rules = [
-        (i.cx.is_vulkan && extra.intersects(VULKAN_CLASSES), vuid!("UnequalMemorySemantics-10877")),
+        (has_vulkan_semantics(i) && extra.intersects(VULKAN_CLASSES), vuid!("UnequalMemorySemantics-10877")),
         (extra.contains(M::MakeVisible), vuid!("UnequalMemorySemantics-10878")),
         (M(unequal.0 ^ equal.0).contains(M::Volatile), vuid!("UnequalMemorySemantics-10879")),
     ];

@@ -92,7 +92,11 @@ fn integer(i: &Inst<'_>) -> Check {
     };
     i.needs(needed, format_args!("an integer of {width} bits"))?;
     ensure!(signedness <= 1, "the signedness must be 0 or 1, not {signedness}");
-    forbid!(signedness == 1 && cx.has(C::Kernel), "with the capability Kernel, the signedness must be 0");
+    // Modules in use have signed integers of other widths, which spirv-val lets pass.
+    forbid!(
+        signedness == 1 && width == 32 && cx.has(C::Kernel),
+        "with the capability Kernel, the signedness must be 0"
+    );
     Ok(())
 }
 
@@ -131,7 +135,7 @@ fn vector(i: &Inst<'_>, ty: Ty<'_>) -> Check {
         };
     }
     let needed: &[C] = match length {
-        0 => fail!("a vector cannot have 0 components"),
+        0 => fail!(["None-12295"], "a vector cannot have 0 components"),
         2..=4 => &[],
         8 | 16 => &[C::Vector16, C::LongVectorEXT],
         _ => &[C::LongVectorEXT],
@@ -216,7 +220,8 @@ fn structure(i: &Inst<'_>, ty: Ty<'_>) -> Check {
     Ok(())
 }
 
-fn storage_class(i: &Inst<'_>) -> Check {
+/// Checks the first operand of a pointer type or a variable.
+pub fn storage_class(i: &Inst<'_>) -> Check {
     let class = i.input(0);
     let is_foreign =
         matches!(class, S::CrossWorkgroup | S::Generic | S::AtomicCounter) || class >= S::CodeSectionINTEL;

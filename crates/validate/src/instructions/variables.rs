@@ -18,6 +18,7 @@ pub fn check(i: &Inst<'_>) -> Check {
     let initializer = i.inputs.get(1 + usize::from(is_untyped)).copied().map(Id);
     initializer.map_or(Ok(()), |initializer| initial_value(i, class, data, initializer))?;
     booleans(i, class, data)?;
+    super::types::storage_class(i)?;
     forbid!(matches!(class, S::Generic | S::PhysicalStorageBuffer), "a variable cannot be in {class}");
     ensure!(
         (class == S::Function) == i.function.is_some(),
@@ -106,15 +107,10 @@ fn booleans(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
             ["Input-07290"],
             "an {class} variable with a boolean must be a built-in"
         ),
-        S::Uniform
-        | S::PushConstant
-        | S::StorageBuffer
-        | S::AtomicCounter
-        | S::Image
-        | S::ShaderRecordBufferKHR => {
-            fail!("a {class} variable cannot hold a boolean")
-        }
-        _ => {}
+        S::Function | S::Private | S::Workgroup | S::CrossWorkgroup | S::UniformConstant => {}
+        S::TaskPayloadWorkgroupEXT | S::NodePayloadAMDX | S::HitObjectAttributeNV | S::HitObjectAttributeEXT => {}
+        _ if (S::CallableDataKHR..=S::IncomingRayPayloadKHR).contains(&class) => {}
+        _ => fail!("a {class} variable cannot hold a boolean"),
     }
     Ok(())
 }
@@ -137,11 +133,6 @@ fn vulkan_type(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
                 "a {class} variable must be a struct or an array of structs"
             );
         }
-        S::TileImageEXT => ensure!(
-            item.op == Op::TypeImage && item.input::<Dim>(1) == Dim::TileImageDataEXT,
-            ["None-08724"],
-            "TileImageEXT holds only images with the dimension TileImageDataEXT"
-        ),
         _ => {}
     }
     let is_invariant = || {
@@ -209,6 +200,12 @@ fn vulkan_runtime_array(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
 }
 
 fn special_types(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
+    let item = data.without_array();
+    forbid!(
+        class == S::TileImageEXT && data.exists() && !(item.op == Op::TypeImage && item.input::<Dim>(1) == Dim::TileImageDataEXT),
+        ["None-08724"],
+        "TileImageEXT holds only images with the dimension TileImageDataEXT"
+    );
     let vectors = Holds::ID_VECTOR.when(!i.cx.has(C::LongVectorEXT));
     forbid!(
         data.holds.any(Holds::COOPERATIVE_MATRIX | vectors) && !is_private(class),

@@ -1,4 +1,6 @@
 //! Every decoration of the module in one sorted table, with groups applied to their targets.
+//!
+//! Those of `OpDecorateString` are left out, as no rule is about them.
 
 use spiracle_binary::{Id, Instruction, InstructionIndex};
 use spiracle_grammar::{Decoration, Op};
@@ -38,10 +40,8 @@ impl<'m> Decorations<'m> {
         let mut group_uses = Vec::new();
         for instruction in instructions {
             let member = match instruction.op() {
-                Op::Decorate | Op::DecorateId | Op::DecorateString => None,
-                Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
-                    Some(instruction.input(1))
-                }
+                Op::Decorate | Op::DecorateId => None,
+                Op::MemberDecorate | Op::MemberDecorateIdEXT => Some(instruction.input(1)),
                 Op::GroupDecorate | Op::GroupMemberDecorate => {
                     group_uses.push(instruction);
                     continue;

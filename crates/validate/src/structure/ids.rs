@@ -23,6 +23,10 @@ impl<'c> Checker<'c> {
             self.faults.at(i.raw.index(), stages::storage_class(i, class));
             self.faults.at(i.raw.index(), pointers::result(i, class).nature(Nature::OfOperands));
         }
+        forbid!(
+            i.ty.op == Op::TypeFunction && i.op != Op::AsmINTEL,
+            "the function type {result_type} cannot be a result type"
+        );
         Ok(())
     }
 

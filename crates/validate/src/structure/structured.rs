@@ -94,6 +94,9 @@ pub fn check(cx: &Context<'_>, cfg: &Cfg) -> Check {
     };
     structure.unique_merges()?;
     structure.back_edges(&order)?;
+    if order.len() < cfg.blocks.len() {
+        structure.unreachable_cycles(&graph)?;
+    }
     each(&mut |block| structure.header(block), &order)?;
     each(&mut |block| structure.nest(block), &order)?;
     each(&mut |block| structure.branches(block), &order)?;
@@ -133,17 +136,36 @@ impl Structure<'_> {
         for &from in order {
             is_passed[from as usize] = true;
             for &to in self.cfg.branches.successors(from).iter().filter(|&&to| is_passed[to as usize]) {
-                let (header, at) = (self.block(to), self.block(from).terminator);
-                let label = header.label;
-                if header.continue_target.is_none() {
-                    return Err(fault!("this branches back to {label}, which has no OpLoopMerge")).at(at);
-                }
+                self.needs_loop_header(from, to)?;
                 if self.place(to).back_edge.replace(from).is_some_and(|other| other != from) {
-                    return Err(fault!("the loop {label} may have only one back edge")).at(at);
+                    return Err(fault!("the loop {} may have only one back edge", self.cfg.label(to)))
+                        .at(self.block(from).terminator);
                 }
             }
         }
         Ok(())
+    }
+
+    fn needs_loop_header(&self, from: u32, to: u32) -> Check {
+        match self.block(to) {
+            Block { continue_target: Some(_), .. } => Ok(()),
+            Block { label, .. } => Err(fault!("this branches back to {label}, which has no OpLoopMerge"))
+                .at(self.block(from).terminator),
+        }
+    }
+
+    /// Dead code has no constructs, but its cycles too must be loops. One more node leads to all of it.
+    fn unreachable_cycles(&self, graph: &Graph) -> Check {
+        let (root, predecessors) = (graph.node_count() as u32, graph.reversed());
+        let sources = (0..root).filter(|&block| predecessors.successors(block).is_empty());
+        let starts = [0].into_iter().chain(sources).chain(0..root).map(|block| (root, block));
+        let order = Graph::new(root as usize + 1, graph.edges().chain(starts)).reverse_postorder(root);
+        let mut is_passed = vec![false; self.places.len()];
+        order[1..].iter().try_for_each(|&from| {
+            is_passed[from as usize] = true;
+            let targets = self.cfg.branches.successors(from).iter();
+            targets.filter(|&&to| is_passed[to as usize]).try_for_each(|&to| self.needs_loop_header(from, to))
+        })
     }
 
     /// Requires a header to dominate what it declares.

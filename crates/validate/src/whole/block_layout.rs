@@ -41,13 +41,14 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
         return;
     }
     let mut layouts = HashMap::default();
-    let has_untyped = cx.has(C::UntypedPointersKHR) || cx.has(C::DescriptorHeapEXT);
+    let has_views = cx.has_any(&[C::UntypedPointersKHR, C::DescriptorHeapEXT, C::PhysicalStorageBufferAddresses]);
     let bodies = cx.functions.iter().flat_map(|function| cx.module.instructions_in(function.range.clone()));
-    let in_bodies = bodies.take_while(|_| has_untyped || cx.since(Version::V1_5));
+    let in_bodies = bodies.take_while(|_| has_views || cx.since(Version::V1_5));
     for instruction in cx.declarations().chain(in_bodies) {
         let Some((class, ty)) = memory_viewed(cx, instruction) else { continue };
         let is_variable = is_variable(instruction.op());
         let check = match rules(cx, class, ty, is_variable) {
+            Some(_) if cx.options.skip_block_layout => Ok(()),
             Some(rules) => {
                 // The blocks of a descriptor array are in memories of their own.
                 let is_descriptors =
@@ -66,11 +67,11 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
 fn memory_viewed<'c>(cx: &'c Context<'c>, instruction: Instruction<'c>) -> Option<(S, Ty<'c>)> {
     let i = || Inst::new(cx, instruction, None);
     let untyped = |pointer: Ty<'c>, ty| pointer.is_untyped_pointer().then_some((pointer, ty));
+    let result = cx.ty(instruction.result_type().unwrap_or_default());
+    let is_physical = |ty: Ty<'_>| ty.op == Op::TypePointer && ty.input::<S>(0) == S::PhysicalStorageBuffer;
     let (pointer, ty) = match instruction.op() {
         Op::Variable | Op::UntypedVariableKHR | Op::BufferPointerEXT => (i().ty, cx.data_type(i().id())),
-        Op::TypePointer if instruction.input::<S>(0) == S::PhysicalStorageBuffer => {
-            (cx.ty(i().id()), i().type_named(1))
-        }
+        _ if is_physical(result) => (result, result.pointee()),
         Op::Load => untyped(i().type_of(0), i().ty)?,
         Op::Store => untyped(i().type_of(0), i().type_of(1))?,
         Op::UntypedAccessChainKHR
@@ -112,7 +113,9 @@ fn rules(cx: &Context<'_>, class: S, ty: Ty<'_>, is_variable: bool) -> Option<Ru
 
 fn without_layout(cx: &Context<'_>, class: S, ty: Ty<'_>) -> Check {
     let is_forbidden = match class {
-        S::UniformConstant | S::Workgroup => true,
+        S::UniformConstant => true,
+        // The interface that lists a block requires the capability for it.
+        S::Workgroup => !ty.has(D::Block),
         S::Function | S::Private => cx.since(Version::V1_5),
         _ => false,
     };
@@ -128,8 +131,6 @@ fn without_layout(cx: &Context<'_>, class: S, ty: Ty<'_>) -> Check {
 struct Layout<'c> {
     cx: &'c Context<'c>,
     rules: Rules,
-    /// Whether offsets and strides are checked, beyond being there.
-    is_strict: bool,
     is_relaxed: bool,
     /// Of a struct, its measure. Of an array, the offset of its last innermost element, as `size`.
     measures: ByType<Measure>,
@@ -144,7 +145,6 @@ impl<'c> Layout<'c> {
         let mut layout = Self {
             cx,
             rules,
-            is_strict: !options.skip_block_layout,
             is_relaxed: options.relax_block_layout || options.target_env.api() != Api::Vulkan(1, 0),
             measures: ByType::default(),
             seen: HashSet::default(),
@@ -284,7 +284,7 @@ impl<'c> Layout<'c> {
         let count = if ty.length == 0 { 1 } else { ROW.min(ty.length.into()) };
         (0..count)
             .for_each(|at| self.visit(ty.element(), matrices, start + at * (stride.unwrap_or(0) % ROW)));
-        let Some(stride) = stride.filter(|_| self.is_strict) else { return Ok(()) };
+        let Some(stride) = stride else { return Ok(()) };
         let (rules, alignment) = (self.rules, self.measure(ty, matrices).alignment);
         ensure!(stride != 0, "the stride cannot be 0");
         ensure!(
@@ -308,10 +308,10 @@ impl<'c> Layout<'c> {
                     has(D::RowMajor) || has(D::ColMajor),
                     "member {number} is a matrix, so it needs RowMajor or ColMajor"
                 );
-                ensure!(has(D::MatrixStride), "member {number} is a matrix, so it needs a MatrixStride");
+                ensure!(self.matrices(ty, number).stride != 0, "member {number} is a matrix, so it needs a MatrixStride above 0");
             }
             self.visit(member, self.matrices(ty, number), start + offset.unwrap_or(0) % ROW);
-            placed.extend(offset.filter(|_| self.is_strict).map(|offset| (offset, number)));
+            placed.extend(offset.map(|offset| (offset, number)));
         }
         placed.sort_unstable();
         let mut free = 0;
@@ -343,7 +343,14 @@ impl<'c> Layout<'c> {
                 "member {number}, at the offset {offset}, straddles {ROW} bytes"
             );
         }
-        let vuid = (ty.op == Op::TypeSampler).then_some("VUID-RuntimeSpirv-samplerDescriptorAlignment-11476");
+        let vuid = match ty.op {
+            Op::TypeSampler => Some("VUID-RuntimeSpirv-samplerDescriptorAlignment-11476"),
+            Op::TypeImage => Some("VUID-RuntimeSpirv-imageDescriptorAlignment-11477"),
+            Op::TypeBufferEXT => Some("VUID-RuntimeSpirv-bufferDescriptorAlignment-11478"),
+            Op::TypeAccelerationStructureKHR => Some("VUID-RuntimeSpirv-bufferDescriptorAlignment-11479"),
+            Op::TypeTensorARM => Some("VUID-RuntimeSpirv-tensorDescriptorAlignment-11480"),
+            _ => None,
+        };
         ensure!(
             offset.is_multiple_of(alignment),
             [vuid],

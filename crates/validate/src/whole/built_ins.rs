@@ -3,9 +3,10 @@
 use spiracle_binary::Id;
 use spiracle_grammar::{BuiltIn as B, Capability as C, Decoration as D, ExecutionMode, ExecutionModel, Op};
 
-use super::built_in_table::{self as table, Row};
+use super::built_in_table::{self as table, Row, Rule};
 use crate::fault::{Check, Faults, any_of};
-use crate::model::{Context, Decorated, EntryPoint, Stages, Ty, is_variable};
+use crate::model::want::Want;
+use crate::model::{Context, Decorated, EntryPoint, Role, Stages, Ty, is_variable};
 
 pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     if !cx.is_vulkan {
@@ -16,11 +17,12 @@ pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     {
         faults.at(cx.def(decorated.target).index, declaration(cx, decorated));
     }
-    for (&global, stages) in cx.globals.iter().zip(cx.stages_of_globals(uses)) {
+    let stages_of_globals = cx.stages_of_globals(uses);
+    for (&global, &stages) in cx.globals.iter().zip(&stages_of_globals) {
         for decorated in cx.built_ins_of(global) {
             let Some(row) = table::row(decorated.value()) else { continue };
             let usage = Usage { cx, global, decorated, built_in: decorated.value(), stages };
-            for check in [usage.storage_class(&row), usage.stage(&row), usage.needs()] {
+            for check in [usage.storage_class(&row), usage.ty(&row), usage.stage(&row), usage.needs()] {
                 faults.at(cx.def(global).index, check);
             }
         }
@@ -30,8 +32,12 @@ pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     {
         let mut culls = 0;
         for variable in entry_point.interface() {
+            let def = cx.def(variable);
+            let is_used = def.role.any(Role::GLOBAL) && stages_of_globals[def.number as usize].any(Stages::MESH_EXT);
             for decorated in cx.built_ins_of(variable) {
-                faults.at(cx.def(variable).index, mesh_output(cx, entry_point, variable, decorated));
+                if is_used {
+                    faults.at(def.index, mesh_output(cx, entry_point, variable, decorated));
+                }
                 culls += usize::from(decorated.value::<B>() == B::CullPrimitiveEXT);
             }
         }
@@ -57,24 +63,22 @@ fn type_of<'c>(cx: &'c Context<'c>, decorated: &Decorated<'_>) -> Ty<'c> {
 fn declaration(cx: &Context<'_>, decorated: &Decorated<'_>) -> Check {
     let (built_in, ty) = (decorated.value(), type_of(cx, decorated));
     forbid!(built_in == B::VertexId, "Vulkan has VertexIndex in place of the built-in VertexId");
-    let Some(Row { ty: (want, vuid), .. }) = table::row(built_in) else { return Ok(()) };
+    let Some(row) = table::row(built_in) else { return Ok(()) };
     let is_variable_only =
         matches!(built_in, B::SubgroupSize | B::SubgroupId | B::NumSubgroups | B::SubgroupLocalInvocationId)
             || matches!(built_in, B::SamplerHeapEXT | B::ResourceHeapEXT)
             || (B::SubgroupEqMask..=B::SubgroupLtMask).contains(&built_in);
     forbid!(is_variable_only && decorated.member.is_some(), "the built-in {built_in} cannot be a member");
-    // A variable may have one element for each vertex or primitive.
-    let per_primitive = table::per_primitive(built_in);
-    let may_be_arrayed =
-        decorated.member.is_none() && (built_in <= B::CullDistance || per_primitive.is_some());
-    let vuid = per_primitive.filter(|_| cx.stages.any(Stages::MESH_EXT)).map_or(vuid, |vuids| vuids.ty);
-    forbid!(
-        built_in == B::CullPrimitiveEXT
-            && decorated.member.is_some()
-            && !cx.ty(decorated.target).has(D::Block),
-        [vuid],
-        "a struct with the built-in {built_in} must be decorated Block"
-    );
+    if may_be_arrayed(built_in) { Ok(()) } else { has_type(built_in, row.ty, ty, false) }
+}
+
+/// Whether a variable may have one element for each vertex or primitive. The stage decides that, so
+/// the type is judged where the built-in is used.
+fn may_be_arrayed(built_in: B) -> bool {
+    built_in <= B::CullDistance || table::per_primitive(built_in).is_some()
+}
+
+fn has_type(built_in: B, (want, vuid): Rule<Want>, ty: Ty<'_>, may_be_arrayed: bool) -> Check {
     ensure!(
         ty.is(want) || may_be_arrayed && ty.op == Op::TypeArray && ty.element().is(want),
         [vuid],
@@ -114,16 +118,28 @@ impl Usage<'_> {
         Ok(())
     }
 
+    fn ty(&self, row: &Row) -> Check {
+        let Self { cx, decorated, built_in, stages, .. } = *self;
+        if !may_be_arrayed(built_in) || stages == Stages::NONE {
+            return Ok(());
+        }
+        let (want, mut vuid) = row.ty;
+        let mut arrayed = Stages::TESSELLATION | Stages::GEOMETRY | Stages::MESH;
+        if let Some(vuids) = table::per_primitive(built_in) {
+            arrayed = Stages::MESH;
+            vuid = if stages.any(Stages::MESH_EXT) { vuids.ty } else { vuid };
+        }
+        forbid!(
+            built_in == B::CullPrimitiveEXT && decorated.member.is_some() && !cx.ty(decorated.target).has(D::Block),
+            [vuid],
+            "a struct with the built-in {built_in} must be decorated Block"
+        );
+        let is_arrayed = decorated.member.is_none() && stages.outside(arrayed).is_none();
+        has_type(built_in, (want, vuid), type_of(cx, decorated), is_arrayed)
+    }
+
     fn stage(&self, row: &Row) -> Check {
         let (built_in, (allowed, vuid)) = (self.built_in, row.stages);
-        let (want, of_type) = row.ty;
-        forbid!(
-            built_in <= B::CullDistance
-                && self.stages.any(Stages::VERTEX | Stages::FRAGMENT)
-                && !type_of(self.cx, self.decorated).is(want),
-            [of_type],
-            "this shader has a single vertex or none, so the built-in {built_in} must be {want}"
-        );
         match self.stages.outside(allowed) {
             Some(stages) => fail!(
                 [vuid],

@@ -46,7 +46,11 @@ fn combination(cx: &Context<'_>, repeats: &[Decorated<'_>]) -> Check {
             }
         }
         D::UserSemantic | D::FuncParamAttr => {}
-        _ => fail!("{target} is decorated {kind} more than once"),
+        // Groups may overlap with each other and with what is applied directly.
+        _ => forbid!(
+            repeats.iter().filter(|row| is_direct(cx, row)).count() > 1,
+            "{target} is decorated {kind} more than once"
+        ),
     }
     for &(_, rival) in RIVALS.iter().filter(|pair| pair.0 == kind) {
         forbid!(
@@ -64,6 +68,7 @@ fn on_member(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
             | D::Block
             | D::BufferBlock
             | D::ArrayStride
+            | D::ArrayStrideIdEXT
             | D::GLSLShared
             | D::GLSLPacked
             | D::CPacked
@@ -101,7 +106,7 @@ fn on_id(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
     let Decorated { target, kind, .. } = *row;
     let (op, ty) = (cx.op_of(target), cx.ty(target));
     let (fits, what) = match kind {
-        _ if !is_direct(cx, row) => return Ok(()),
+        _ if !is_direct(cx, row) && kind != D::Location => return Ok(()),
         D::RowMajor | D::ColMajor | D::MatrixStride | D::OffsetIdEXT => (false, "a member of a struct"),
         D::SpecId => (
             matches!(
@@ -114,6 +119,10 @@ fn on_id(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
             (ty.is_struct(), "a struct type")
         }
         D::ArrayStride => (ty.is_array() || ty.is_pointer(), "an array or pointer type"),
+        D::UTFEncodedKHR => (ty.is_array() && ty.element().is(INT.bits(8)), "an array of 8-bit integers"),
+        D::PerVertexKHR if cx.is_vulkan && !cx.type_of(target).is_pointer() => {
+            fail!(["PerVertexKHR-06777"], "{kind} applies to an Input variable, which {target} is not")
+        }
         D::ArrayStrideIdEXT => (ty.is_array() && ty.holds.any(Holds::DESCRIPTOR), "an array of descriptors"),
         D::BuiltIn if cx.is_shader && row.value::<BuiltIn>() == BuiltIn::WorkgroupSize => {
             (cx.is_constant(target), "a constant")
@@ -197,7 +206,7 @@ fn meaning(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
             "{kind} cannot be applied to {op}"
         ),
         D::RelaxedPrecision => forbid!(
-            cx.ty(target).exists() && !cx.ty(target).is_struct(),
+            cx.ty(target).exists() && row.member.is_none(),
             "RelaxedPrecision cannot be applied to the type {target}"
         ),
         D::Coherent | D::Volatile => {
@@ -277,10 +286,10 @@ fn access(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
         S::Uniform | S::StorageBuffer if !data.exists() => true,
         S::Uniform => data.is_block(),
         S::StorageBuffer => data.has(D::Block),
-        _ => {
-            data.op == Op::TypeImage && data.input::<u32>(5) == 2
-                || data.op == Op::TypeTensorARM && class == S::UniformConstant
+        S::UniformConstant => {
+            data.op == Op::TypeImage && data.input::<u32>(5) == 2 || data.op == Op::TypeTensorARM
         }
+        _ => false,
     };
     ensure!(fits, "{kind} applies to a storage image, a tensor or a block, which {target} is not");
     Ok(())

@@ -61,7 +61,7 @@ fn workgroup_size(cx: &Context<'_>, entry_point: &EntryPoint<'_>, built_in: Opti
     ];
     forbid!(
         cx.is_vulkan
-            && Stages::of(entry_point.model).any(Stages::COMPUTE | Stages::TASK_EXT | Stages::MESH_EXT)
+            && Stages::of(entry_point.model).any(Stages::WORKGROUP)
             && sizes == [None; 3]
             && mode(M::TileShadingRateQCOM).is_none(),
         ["None-10685"],

@@ -4,7 +4,7 @@ use spiracle_binary::Id;
 use spiracle_grammar::{
     BuiltIn, Capability as C, Decoration as D, ExecutionModel as Model, Op, StorageClass as S, Version,
 };
-use spiracle_support::{HashMap, HashSet};
+use spiracle_support::HashSet;
 
 use crate::fault::{Check, Faults};
 use crate::model::want::*;
@@ -152,16 +152,11 @@ impl Interface<'_> {
                 self.of_class(class).filter(is_block).count() > 1,
                 "the interface has more than one {class} block of built-ins"
             );
-            let mut owners = HashMap::default();
+            let mut seen = HashSet::default();
             for variable in self.of_class(class).filter(|_| cx.is_vulkan) {
                 for row in cx.built_ins_of(variable) {
-                    let (built_in, owner) = (row.value::<BuiltIn>(), (variable, row.member));
-                    let other = owners.insert(built_in, owner);
-                    forbid!(
-                        other.is_some_and(|other| other != owner),
-                        [vuid],
-                        "the interface has {built_in} twice in {class}"
-                    );
+                    let built_in: BuiltIn = row.value();
+                    ensure!(seen.insert(built_in), [vuid], "the interface has {built_in} twice in {class}");
                 }
             }
         }
@@ -182,14 +177,36 @@ impl Interface<'_> {
             );
         }
         forbid!(
-            model == Model::MeshEXT && class == S::Output && !data.is_array(),
-            "each output of a MeshEXT shader must be an array"
+            class == S::Workgroup && cx.is_shader && cx.op_of(variable) == Op::UntypedVariableKHR && !data.has(D::Block),
+            "an untyped Workgroup variable must hold a Block"
         );
-        if !cx.is_vulkan || !matches!(class, S::Input | S::Output) {
+        let has_built_in_members = data.is_struct() && data.holds.any(Holds::BUILT_IN);
+        forbid!(
+            has_built_in_members && !data.has(D::Block),
+            ["Location-04919"],
+            "a struct of built-ins must be decorated Block"
+        );
+        if !matches!(class, S::Input | S::Output) {
             return Ok(());
         }
         forbid!(
-            has(D::BuiltIn) && (has(D::Location) || has(D::Component)),
+            model == Model::MeshEXT && class == S::Output && !data.is_array() && !has(D::BuiltIn),
+            "each output of a MeshEXT shader must be an array"
+        );
+        // NVIDIA's task shaders pass on a block with a layout.
+        if cx.decorations.has_within(data.id, D::Offset) && !cx.has(C::MeshShadingNV) {
+            forbid!(class == S::Input, ["Offset-12509"], "the members of an Input variable cannot have an Offset");
+            ensure!(
+                cx.has(C::TransformFeedback),
+                ["Offset-04716"],
+                "the members of an Output variable may have an Offset only for transform feedback"
+            );
+        }
+        if !cx.is_vulkan {
+            return Ok(());
+        }
+        forbid!(
+            (has(D::BuiltIn) || has_built_in_members) && (has(D::Location) || has(D::Component)),
             ["Location-04915"],
             "a built-in cannot have a Location or a Component"
         );

@@ -99,7 +99,6 @@ impl Assignment<'_> {
         };
         let data = if is_arrayed { data.without_array() } else { data };
         if data.is_struct() && data.holds.any(Holds::BUILT_IN) {
-            ensure!(data.has(D::Block), ["Location-04919"], "a struct of built-ins must be decorated Block");
             return Ok(());
         }
         if let Some(location) = value(D::Location) {

@@ -23,7 +23,7 @@ pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     declarations::check(cx, faults);
     entry_points::check(cx, faults);
     decorations::check(cx, faults);
-    resources::check(cx, uses, faults);
+    resources::check(cx, faults);
     block_layout::check(cx, faults);
     interfaces::check(cx, uses, faults);
     locations::check(cx, faults);
