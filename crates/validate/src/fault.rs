@@ -79,6 +79,7 @@ pub trait Amend {
     /// Blames `index`, unless the rule has already blamed another instruction.
     fn at(self, index: InstructionIndex) -> Self;
     fn vuid(self, vuid: &'static str) -> Self;
+    /// Sets the nature, unless the rule has already set one.
     fn nature(self, nature: Nature) -> Self;
 }
 
@@ -95,7 +96,10 @@ impl<T> Amend for Check<T> {
 
     #[inline]
     fn nature(self, nature: Nature) -> Self {
-        self.map_err(|fault| Box::new(Fault { nature, ..*fault }))
+        self.map_err(|fault| match fault.nature {
+            Nature::Independent => Box::new(Fault { nature, ..*fault }),
+            _ => fault,
+        })
     }
 }
 

@@ -114,7 +114,8 @@ pub fn constituents(i: &Inst<'_>) -> Check {
 
 /// Requires the one operand to suit every part of the result.
 pub fn replicated(i: &Inst<'_>) -> Check {
-    let is_composite = i.ty.is_composite() && i.ty.op != Op::TypeRuntimeArray || i.ty.op == Op::TypeTensorARM && i.ty.inputs.len() == 3;
+    let is_composite = i.ty.is_composite() && i.ty.op != Op::TypeRuntimeArray
+        || i.ty.op == Op::TypeTensorARM && i.ty.inputs.len() == 3;
     ensure!(is_composite, "the result must be a composite, not {}", i.ty);
     match i.ty.op {
         Op::TypeStruct => i.ty.members().try_for_each(|member| constituent(i, 0, member)),

@@ -136,7 +136,8 @@ fn operand(i: &Inst<'_>, op: D, at: usize, name: &str) -> Check {
             core(&[if at.is_multiple_of(2) { Op::Constant } else { Op::String }])
         }
         (D::DebugValue, "Value") | (_, "Variable" | "Entity") => Ok(()),
-        (_, "Size" | "Offset" | "Value") => i.takes_constant(at),
+        (_, "Size" | "Offset") => i.takes(at, SCALAR.constant()),
+        (_, "Value") => i.takes_constant(at),
         (_, "Column Major") => i.takes(at, BOOL.constant()),
         _ if is_shader_set(i) => core(&[Op::Constant]).and_then(|()| i.takes(at, U32)),
         _ => Ok(()),

@@ -108,7 +108,10 @@ fn booleans(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
             "an {class} variable with a boolean must be a built-in"
         ),
         S::Function | S::Private | S::Workgroup | S::CrossWorkgroup | S::UniformConstant => {}
-        S::TaskPayloadWorkgroupEXT | S::NodePayloadAMDX | S::HitObjectAttributeNV | S::HitObjectAttributeEXT => {}
+        S::TaskPayloadWorkgroupEXT
+        | S::NodePayloadAMDX
+        | S::HitObjectAttributeNV
+        | S::HitObjectAttributeEXT => {}
         _ if (S::CallableDataKHR..=S::IncomingRayPayloadKHR).contains(&class) => {}
         _ => fail!("a {class} variable cannot hold a boolean"),
     }
@@ -202,7 +205,9 @@ fn vulkan_runtime_array(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
 fn special_types(i: &Inst<'_>, class: S, data: Ty<'_>) -> Check {
     let item = data.without_array();
     forbid!(
-        class == S::TileImageEXT && data.exists() && !(item.op == Op::TypeImage && item.input::<Dim>(1) == Dim::TileImageDataEXT),
+        class == S::TileImageEXT
+            && data.exists()
+            && !(item.op == Op::TypeImage && item.input::<Dim>(1) == Dim::TileImageDataEXT),
         ["None-08724"],
         "TileImageEXT holds only images with the dimension TileImageDataEXT"
     );
@@ -258,6 +263,11 @@ fn tile_attachment(i: &Inst<'_>, data: Ty<'_>) -> Check {
         data.op == Op::TypeImage && data.input::<Dim>(1) != Dim::Dim2D,
         ["OpTypeImage-10693"],
         "a tile attachment must be a 2D image"
+    );
+    forbid!(
+        data.op == Op::TypeImage && data.input::<u32>(5) == 0,
+        ["OpTypeImage-10694"],
+        "the Sampled of a tile attachment must be 1 or 2"
     );
     ensure!(
         has(Decoration::DescriptorSet) && has(Decoration::Binding),

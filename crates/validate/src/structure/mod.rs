@@ -113,10 +113,7 @@ impl<'c> Checker<'c> {
         if i.op == Op::Phi && check.is_ok() {
             check = self.cfg.as_mut().map_or(Ok(()), |cfg| cfg.phi(i, self.block));
         }
-        if let Err(fault) = check {
-            let nature = if fault.nature == Nature::Independent { Nature::OfOperands } else { fault.nature };
-            self.faults.at(i.raw.index(), Err(fault).nature(nature));
-        }
+        self.faults.at(i.raw.index(), check.nature(Nature::OfOperands));
     }
 
     /// Checks the form and the ids of an instruction, and says whether its opcode's rules can run.

@@ -41,7 +41,8 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
         return;
     }
     let mut layouts = HashMap::default();
-    let has_views = cx.has_any(&[C::UntypedPointersKHR, C::DescriptorHeapEXT, C::PhysicalStorageBufferAddresses]);
+    let has_views =
+        cx.has_any(&[C::UntypedPointersKHR, C::DescriptorHeapEXT, C::PhysicalStorageBufferAddresses]);
     let bodies = cx.functions.iter().flat_map(|function| cx.module.instructions_in(function.range.clone()));
     let in_bodies = bodies.take_while(|_| has_views || cx.since(Version::V1_5));
     for instruction in cx.declarations().chain(in_bodies) {
@@ -308,7 +309,10 @@ impl<'c> Layout<'c> {
                     has(D::RowMajor) || has(D::ColMajor),
                     "member {number} is a matrix, so it needs RowMajor or ColMajor"
                 );
-                ensure!(self.matrices(ty, number).stride != 0, "member {number} is a matrix, so it needs a MatrixStride above 0");
+                ensure!(
+                    self.matrices(ty, number).stride != 0,
+                    "member {number} is a matrix, so it needs a MatrixStride above 0"
+                );
             }
             self.visit(member, self.matrices(ty, number), start + offset.unwrap_or(0) % ROW);
             placed.extend(offset.map(|offset| (offset, number)));

@@ -33,7 +33,8 @@ pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
         let mut culls = 0;
         for variable in entry_point.interface() {
             let def = cx.def(variable);
-            let is_used = def.role.any(Role::GLOBAL) && stages_of_globals[def.number as usize].any(Stages::MESH_EXT);
+            let is_used =
+                def.role.any(Role::GLOBAL) && stages_of_globals[def.number as usize].any(Stages::MESH_EXT);
             for decorated in cx.built_ins_of(variable) {
                 if is_used {
                     faults.at(def.index, mesh_output(cx, entry_point, variable, decorated));
@@ -130,7 +131,9 @@ impl Usage<'_> {
             vuid = if stages.any(Stages::MESH_EXT) { vuids.ty } else { vuid };
         }
         forbid!(
-            built_in == B::CullPrimitiveEXT && decorated.member.is_some() && !cx.ty(decorated.target).has(D::Block),
+            built_in == B::CullPrimitiveEXT
+                && decorated.member.is_some()
+                && !cx.ty(decorated.target).has(D::Block),
             [vuid],
             "a struct with the built-in {built_in} must be decorated Block"
         );

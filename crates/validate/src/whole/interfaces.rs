@@ -177,7 +177,10 @@ impl Interface<'_> {
             );
         }
         forbid!(
-            class == S::Workgroup && cx.is_shader && cx.op_of(variable) == Op::UntypedVariableKHR && !data.has(D::Block),
+            class == S::Workgroup
+                && cx.is_shader
+                && cx.op_of(variable) == Op::UntypedVariableKHR
+                && !data.has(D::Block),
             "an untyped Workgroup variable must hold a Block"
         );
         let has_built_in_members = data.is_struct() && data.holds.any(Holds::BUILT_IN);
@@ -194,8 +197,12 @@ impl Interface<'_> {
             "each output of a MeshEXT shader must be an array"
         );
         // NVIDIA's task shaders pass on a block with a layout.
-        if cx.decorations.has_within(data.id, D::Offset) && !cx.has(C::MeshShadingNV) {
-            forbid!(class == S::Input, ["Offset-12509"], "the members of an Input variable cannot have an Offset");
+        if data.is_struct() && cx.decorations.has_within(data.id, D::Offset) && !cx.has(C::MeshShadingNV) {
+            forbid!(
+                class == S::Input,
+                ["Offset-12509"],
+                "the members of an Input variable cannot have an Offset"
+            );
             ensure!(
                 cx.has(C::TransformFeedback),
                 ["Offset-04716"],

@@ -21,10 +21,18 @@ fn resource(cx: &Context<'_>, variable: Id) -> Check {
     match class {
         _ if !block.is_struct() => {}
         S::PushConstant | S::StorageBuffer => {
-            ensure!(block.has(D::Block), ["PushConstant-06675"], "in {class}, {block} must be decorated Block")
+            ensure!(
+                block.has(D::Block),
+                ["PushConstant-06675"],
+                "in {class}, {block} must be decorated Block"
+            )
         }
         S::Uniform => {
-            ensure!(block.is_block(), ["Uniform-06676"], "in Uniform, {block} must be decorated Block or BufferBlock")
+            ensure!(
+                block.is_block(),
+                ["Uniform-06676"],
+                "in Uniform, {block} must be decorated Block or BufferBlock"
+            )
         }
         _ => {}
     }

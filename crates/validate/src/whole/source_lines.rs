@@ -1,11 +1,10 @@
-//! The lines and columns in shader debug information must be within the source text that it holds.
+//! The lines and columns in debug information must be within the source text that it holds.
 
 use spiracle_binary::{Id, decode_string};
-use spiracle_grammar::{ExtInstSet, Op, ShaderDebugOp as D};
+use spiracle_grammar::{Entry, ExtInstSet, Op, ShaderDebugOp as D};
 use spiracle_support::HashMap;
 
 use crate::fault::{Check, Faults};
-use crate::instructions::extended::named_ids;
 use crate::model::{Context, Inst};
 
 /// By `DebugSource`, the last column of each line of its text.
@@ -13,14 +12,14 @@ type Sources = HashMap<Id, Vec<u64>>;
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     let mut imports = cx.declarations().take_while(|instruction| instruction.op() != Op::MemoryModel);
-    if !imports.any(|import| {
-        import.result().and_then(|id| cx.module.imported_set(id)) == Some(ExtInstSet::ShaderDebug)
-    }) {
+    let has_lines = |set| matches!(set, Some(ExtInstSet::ShaderDebug | ExtInstSet::OpenClDebug));
+    if !imports.any(|import| has_lines(import.result().and_then(|id| cx.module.imported_set(id)))) {
         return;
     }
     let (mut sources, mut last) = (Sources::default(), Id(0));
-    for instruction in cx.module.instructions() {
-        let Some(op) = cx.extended_op(instruction, ExtInstSet::ShaderDebug) else { continue };
+    for instruction in cx.module.instructions().filter(|&instruction| has_lines(cx.extended_set(instruction)))
+    {
+        let op = instruction.input(1);
         let i = Inst::new(cx, instruction, None).inner(Op::ExtInst, 2);
         if op == D::DebugSource {
             last = i.id();
@@ -37,15 +36,18 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
 }
 
 fn position(i: &Inst<'_>, op: D, sources: &Sources) -> Check {
-    let operand = |wanted| named_ids(i).find(|&(_, name)| name == wanted).map(|(at, _)| at);
+    let specs = i.cx.extended_entry(i.raw).map_or(&[][..], Entry::operands);
+    let operand = |wanted| specs.iter().position(|spec| spec.name().trim_matches('\'') == wanted);
+    let number = |name| match i.cx.extended_set(i.raw) {
+        Some(ExtInstSet::ShaderDebug) => i.constant(operand(name)?),
+        _ => i.inputs.get(operand(name)?).map(|&literal| literal.into()),
+    };
     let Some(source) = operand("Source") else { return Ok(()) };
     let names = match op {
         D::DebugLine => [("Line Start", "Column Start"), ("Line End", "Column End")],
         _ => [("Line", "Column"); 2],
     };
-    let [Some(start), Some(end)] =
-        names.map(|(line, column)| i.constant(operand(line)?).zip(i.constant(operand(column)?)))
-    else {
+    let [Some(start), Some(end)] = names.map(|(line, column)| number(line).zip(number(column))) else {
         return Ok(());
     };
     ensure!(start <= end, "it ends, at line {} and column {}, before it starts", end.0, end.1);
