@@ -97,13 +97,18 @@ impl Printer<'_> {
             instruction.inputs().iter().for_each(|&id| outcome = outcome.and(self.id(Id(id))));
             Ok(())
         } else {
-            operands::walk(instruction, self.module, |operand| {
-                outcome = outcome.and(match operand.kind {
-                    Kind::IdRef => self.id(Id(operand.words[0])),
-                    _ => self.operand(instruction, operand),
-                });
-                printed = operand.at + operand.words.len();
-            })
+            operands::walk(
+                instruction,
+                self.module,
+                #[inline(always)]
+                |operand| {
+                    outcome = outcome.and(match operand.kind {
+                        Kind::IdRef => self.id(Id(operand.words[0])),
+                        _ => self.operand(instruction, operand),
+                    });
+                    printed = operand.at + operand.words.len();
+                },
+            )
         };
         if let Err(malformed) = walked {
             self.raw(instruction.inputs_from(printed));

@@ -102,13 +102,19 @@ impl<'m> Instruction<'m> {
         let words = self.inputs_from(at);
         let bytes = decode_string(words);
         let rest = words.get(bytes.len() / 4 + 1..).unwrap_or_default();
-        (String::from_utf8_lossy(&bytes).into_owned(), rest)
+        let text = String::from_utf8(bytes);
+        (text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()), rest)
     }
 }
 
 /// The bytes of a literal string, up to its terminator.
 pub fn decode_string(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()
+    let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
+    let words = last.map_or(words, |last| &words[..=last]);
+    let mut bytes = words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    let tail = bytes.len().saturating_sub(4);
+    bytes.truncate(tail + bytes[tail..].iter().take_while(|&&byte| byte != 0).count());
+    bytes
 }
 
 /// The words of a literal string, which must hold no zero byte.

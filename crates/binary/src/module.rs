@@ -100,10 +100,24 @@ impl Module {
         if largest_id.index() > 4 * module.words.len() {
             module.renumber();
         } else {
-            module.definitions = vec![UNDEFINED; largest_id.index() + 1];
-            (0..module.instruction_count()).for_each(|index| module.define(InstructionIndex(index)));
+            module.define_all(largest_id);
         }
         Ok(module)
+    }
+
+    fn define_all(&mut self, largest_id: Id) {
+        let (mut definitions, mut imports) = (vec![UNDEFINED; largest_id.index() + 1], Vec::new());
+        // Going backward leaves the first definition of each id.
+        for instruction in self.instructions().rev() {
+            if let Some(id) = instruction.result() {
+                definitions[id.index()] = instruction.index().0;
+                if instruction.op() == Op::ExtInstImport {
+                    imports.push(instruction.index());
+                }
+            }
+        }
+        self.definitions = definitions;
+        imports.into_iter().rev().for_each(|import| self.define(import));
     }
 
     /// Finds where each instruction starts, and returns the largest result id.
@@ -178,7 +192,7 @@ impl Module {
         self.yields.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&self, index: InstructionIndex) -> Instruction<'_> {
         let at = index.0 as usize;
         let words = &self.words[self.offsets[at] as usize..self.offsets[at + 1] as usize];

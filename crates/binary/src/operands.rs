@@ -97,11 +97,10 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
             if spec.kind == Kind::LiteralExtInstInteger {
                 return self.extended_instruction();
             }
-            if spec.quantifier == Quantifier::One || self.has_more() {
+            let mut is_due = spec.quantifier == Quantifier::One || self.has_more();
+            while is_due {
                 self.operand(spec.kind)?;
-            }
-            while spec.quantifier == Quantifier::Any && self.has_more() {
-                self.operand(spec.kind)?;
+                is_due = spec.quantifier == Quantifier::Any && self.has_more();
             }
         }
         Ok(())
@@ -113,7 +112,7 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
     }
 
     /// Visits the next `length` words as one operand, and returns the first.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, kind: Kind, length: usize) -> Result<u32, Malformed> {
         let words = self.words.get(self.at..self.at + length).ok_or(Malformed::MissingOperand(kind))?;
         (self.visit)(Operand { kind, at: self.at, words });
@@ -121,9 +120,14 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
         Ok(words[0])
     }
 
-    #[inline]
+    /// Each common kind has a call of its own, in which an inlined visitor loses its other cases.
+    #[inline(always)]
     fn operand(&mut self, kind: Kind) -> Result<(), Malformed> {
-        if kind == Kind::IdRef { self.take(kind, 1).map(drop) } else { self.other_operand(kind) }
+        match kind {
+            Kind::IdRef => self.take(Kind::IdRef, 1).map(drop),
+            Kind::LiteralInteger => self.take(Kind::LiteralInteger, 1).map(drop),
+            _ => self.other_operand(kind),
+        }
     }
 
     fn other_operand(&mut self, kind: Kind) -> Result<(), Malformed> {
@@ -158,8 +162,9 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
     }
 
     fn pair(&mut self, (first, length): (Kind, usize), second: Kind) -> Result<(), Malformed> {
-        self.take(first, length)?;
-        self.take(second, 1).map(drop)
+        [(first, length), (second, 1)]
+            .into_iter()
+            .try_for_each(|(kind, length)| self.take(kind, length).map(drop))
     }
 
     fn parameters(&mut self, kind: Kind, value: u32) -> Result<(), Malformed> {
@@ -169,7 +174,7 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
     fn extended_instruction(&mut self) -> Result<(), Malformed> {
         let number = self.take(Kind::LiteralExtInstInteger, 1)?;
         if let Some(set) = self.context.imported_set(Id(self.words[self.at - 2])) {
-            let is_semantic = !set.import_name().starts_with("NonSemantic.");
+            let is_semantic = set == ExtInstSet::Glsl || !set.import_name().starts_with("NonSemantic.");
             match set.namespace().get(number) {
                 Some(entry) => self.list(entry.operands())?,
                 None if is_semantic => return Err(Malformed::UnknownExtendedInstruction(set, number)),

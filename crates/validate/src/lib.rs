@@ -49,12 +49,21 @@ fn find_faults(cx: &Context<'_>) -> Faults {
         return faults;
     }
     let size = cx.module.instruction_count() as usize;
-    let bodies = parallel::map(&cx.functions, size, || Checker::new(cx), Checker::function);
+    let (declared, bodies) = parallel::join(
+        size,
+        || {
+            let mut faults = structure::check_declared_opcodes(cx);
+            whole::check_declarations(cx, &mut faults);
+            faults
+        },
+        || parallel::map(&cx.functions, size, || Checker::new(cx), Checker::function),
+    );
+    faults.append(declared);
     let mut uses = Vec::with_capacity(bodies.len());
     for (found, used) in bodies {
         faults.append(found);
         uses.push(used);
     }
-    whole::check(cx, &uses, &mut faults);
+    whole::check_uses(cx, &uses, &mut faults);
     faults
 }

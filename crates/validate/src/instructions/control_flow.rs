@@ -14,7 +14,12 @@ pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;
     let return_type = || cx.type_of(i.function.map_or(Id(0), |function| function.id));
     match i.op {
-        Op::Label | Op::Branch | Op::SelectionMerge | Op::FunctionEnd | Op::FunctionParameter => {}
+        Op::Label
+        | Op::Branch
+        | Op::SelectionMerge
+        | Op::FunctionEnd
+        | Op::FunctionParameter
+        | Op::Unreachable => {}
         Op::Function => function(i)?,
         Op::FunctionCall => call(i)?,
         Op::Phi => phi(i)?,

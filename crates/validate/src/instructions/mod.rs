@@ -54,6 +54,7 @@ fn by_family(i: &Inst<'_>) -> Check {
         OpClass::ConstantCreation => constants::check(i),
         OpClass::ControlFlow | OpClass::Function => control_flow::check(i),
         OpClass::Conversion => conversions::check(i),
+        OpClass::Barrier | OpClass::Debug | OpClass::Derivative => miscellaneous::check(i),
         OpClass::Extension => extended::check(i),
         OpClass::Group | OpClass::NonUniform => groups::check(i),
         OpClass::Image => image::check(i),

@@ -298,10 +298,17 @@ impl<'m> Context<'m> {
 
     /// The instructions outside functions.
     pub fn declarations(&self) -> impl Iterator<Item = Instruction<'m>> {
-        let starts = [0].into_iter().chain(self.functions.iter().map(|function| function.range.end));
-        let ends = self.functions.iter().map(|function| function.range.start);
-        let gaps = starts.zip(ends.chain([self.module.instruction_count()]));
-        gaps.flat_map(|(start, end)| self.module.instructions_in(start..end))
+        let (mut next, mut functions) = (0, &self.functions[..]);
+        std::iter::from_fn(move || {
+            while let [function, later @ ..] = functions
+                && function.range.start == next
+            {
+                (next, functions) = (function.range.end, later);
+            }
+            let index = (next < self.module.instruction_count()).then_some(InstructionIndex(next))?;
+            next += 1;
+            Some(self.module.instruction(index))
+        })
     }
 
     pub fn extended_set(&self, instruction: Instruction<'_>) -> Option<ExtInstSet> {

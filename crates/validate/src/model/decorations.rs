@@ -23,9 +23,14 @@ impl Decorated<'_> {
         self.parameters.first().copied().unwrap_or(0).into()
     }
 
-    fn key(&self) -> (Id, Option<u32>, Decoration) {
-        (self.target, self.member, self.kind)
+    fn key(&self) -> u128 {
+        key(self.target, self.member, self.kind)
     }
+}
+
+/// The order of the table, as one number because that compares faster than a tuple.
+fn key(target: Id, member: Option<u32>, kind: Decoration) -> u128 {
+    u128::from(target.0) << 96 | member.map_or(0, |member| u128::from(member) + 1) << 32 | u128::from(kind.0)
 }
 
 pub struct Decorations<'m> {
@@ -35,8 +40,8 @@ pub struct Decorations<'m> {
 }
 
 impl<'m> Decorations<'m> {
-    pub(super) fn new(instructions: impl Iterator<Item = Instruction<'m>>) -> Self {
-        let mut table = Self { rows: Vec::new(), overflow: None };
+    pub(super) fn new(instructions: impl ExactSizeIterator<Item = Instruction<'m>>) -> Self {
+        let mut table = Self { rows: Vec::with_capacity(instructions.len()), overflow: None };
         let mut group_uses = Vec::new();
         for instruction in instructions {
             let member = match instruction.op() {
@@ -95,11 +100,12 @@ impl<'m> Decorations<'m> {
     /// The decorations of `target` and of its members.
     pub fn within(&self, target: Id) -> &[Decorated<'m>] {
         let rest = &self.rows[self.rows.partition_point(|row| row.target < target)..];
-        &rest[..rest.partition_point(|row| row.target == target)]
+        let is_own = |row: &Decorated<'_>| row.target == target;
+        if rest.first().is_some_and(is_own) { &rest[..rest.partition_point(is_own)] } else { &[] }
     }
 
     pub fn find(&self, target: Id, member: Option<u32>, kind: Decoration) -> Option<&Decorated<'m>> {
-        let key = (target, member, kind);
+        let key = key(target, member, kind);
         self.rows.get(self.rows.partition_point(|row| row.key() < key)).filter(|row| row.key() == key)
     }
 

@@ -9,6 +9,9 @@ use super::types::TypeInfo;
 use super::{Context, Def, EntryPoint, Function, Holds, Role, Stages, class_of, is_type, is_variable};
 use crate::Options;
 
+/// Room for the types of most shaders, whose table is otherwise moved several times as it grows.
+const USUAL_TYPES: usize = 64;
+
 impl<'m> Context<'m> {
     pub fn new(module: &'m Module, options: &'m Options) -> Self {
         // Types depend on capabilities and decorations, which a well-ordered module declares first.
@@ -19,7 +22,8 @@ impl<'m> Context<'m> {
                 || op == Op::SamplerImageAddressingModeNV
                 || (Op::AliasDomainDeclINTEL..=Op::AliasScopeListDeclINTEL).contains(&op)
         };
-        let preamble = module.instructions().take_while(is_preamble);
+        let preamble =
+            module.instructions_in(0..module.instructions().take_while(is_preamble).count() as u32);
         let mut cx = Self {
             module,
             options,
@@ -45,8 +49,9 @@ impl<'m> Context<'m> {
             stages: Stages::NONE,
             has_encoded_floats: false,
             defs: vec![Def::UNDEFINED; module.id_count()],
-            types: vec![TypeInfo::default()],
+            types: Vec::with_capacity(USUAL_TYPES),
         };
+        cx.types.push(TypeInfo::default());
         preamble.for_each(|instruction| cx.read_setting(instruction));
         cx.is_shader = cx.has(Capability::Shader);
         let mut next = 0;

@@ -79,8 +79,12 @@ pub fn class_of(op: Op) -> OpClass {
 }
 
 /// Whether the opcode defines a type. The grammar files a few of these under other classes.
+#[inline]
 pub fn is_type(op: Op) -> bool {
-    op.entry().is_some_and(|entry| entry.name().starts_with("OpType")) && op != Op::TypeForwardPointer
+    match op.entry() {
+        _ if op < Op::TypePipeStorage => (Op::TypeVoid..=Op::TypePipe).contains(&op),
+        entry => entry.is_some_and(|entry| entry.name().starts_with("OpType")),
+    }
 }
 
 /// Whether the opcode defines a constant, specializable or not.

@@ -79,6 +79,8 @@ pub struct TypeInfo<'m> {
     pub struct_depth: u32,
     /// The size in bytes of the largest scalar within.
     pub largest_scalar: u32,
+    /// The scalar of a vector or matrix, or else the type itself.
+    pub(super) component: Id,
     /// The type inside all of its arrays.
     pub(super) innermost: Id,
     pub(super) value_role: Role,
@@ -87,7 +89,8 @@ pub struct TypeInfo<'m> {
 impl<'m> TypeInfo<'m> {
     pub(super) fn new(cx: &Context<'m>, instruction: Instruction<'m>) -> Self {
         let (id, op) = (instruction.result().unwrap_or_default(), instruction.op());
-        let mut ty = Self { id, op, inputs: instruction.inputs(), innermost: id, ..Self::default() };
+        let mut ty =
+            Self { id, op, inputs: instruction.inputs(), component: id, innermost: id, ..Self::default() };
         let count = || cx.constant(instruction.input(1)).map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
         match op {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => ty.describe_scalar(cx, instruction),
@@ -157,6 +160,7 @@ impl<'m> TypeInfo<'m> {
     fn describe_aggregate(&mut self, cx: &Context<'_>, form: Forms, length: u32) {
         let element = cx.ty(self.input(0));
         (self.form, self.length) = (form, length);
+        self.component = if form == Forms::MATRIX { element.element().id } else { self.input(0) };
         (self.scalar, self.width, self.encoding) = (element.scalar, element.width, element.encoding);
         self.include(cx, element.id);
     }
@@ -331,11 +335,7 @@ impl<'c> Ty<'c> {
     /// The scalar of a vector or matrix. Any other type is its own component.
     #[inline]
     pub fn component(self) -> Self {
-        match self.form {
-            Forms::VECTOR | Forms::COOPERATIVE => self.part(0),
-            Forms::MATRIX => self.part(0).element(),
-            _ => self,
-        }
+        self.cx.ty(self.info.component)
     }
 
     #[inline]

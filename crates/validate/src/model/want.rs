@@ -192,7 +192,7 @@ impl Want {
             && (self.rows == 0 || ty.element().length == self.rows.into())
             && self.op.is_none_or(|op| ty.op == op)
             && (!self.ties.any(Ties::TYPE) || ty == peer)
-            && (!self.ties.any(Ties::COMPONENT) || ty.component() == peer.component())
+            && (!self.ties.any(Ties::COMPONENT) || ty.component == peer.component)
             && (!self.ties.any(Ties::LENGTH) || ty.form == peer.form && ty.may_have_length(peer.length))
             && (!self.ties.any(Ties::WIDTH) || ty.width == peer.width)
     }

@@ -68,7 +68,7 @@ impl<'c> Checker<'c> {
     /// A use of what is defined after the first function and not in the current one.
     #[inline(never)]
     fn outside_use(&self, i: &Inst<'c>, id: Id, def: Def) -> Check {
-        match self.cx.function_at(def.index).filter(|_| i.function.is_some()) {
+        match i.function.and_then(|_| self.cx.function_at(def.index)) {
             Some(owner) => fail!("{id} belongs to another function, {}", owner.id),
             None => Ok(()),
         }
@@ -79,6 +79,10 @@ impl<'c> Checker<'c> {
         let def = self.cx.def(id);
         if !def.exists() {
             return Err(fault!("{id} is never defined")).nature(Nature::Recurring);
+        }
+        // Most of a module's forward references are these, and may be to anything.
+        if matches!(i.op, Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate) {
+            return Ok(());
         }
         if is_type(i.op) {
             let is_pointer = self.cx.forward_pointers.contains(&id) && self.cx.ty(id).is_pointer();
@@ -181,7 +185,7 @@ fn takes_types(op: Op) -> bool {
 fn may_refer_forward(i: &Inst<'_>, at: usize) -> bool {
     match i.op {
         Op::GroupDecorate | Op::GroupMemberDecorate | Op::BranchConditional | Op::Switch => at > 0,
-        Op::Name | Op::MemberName | Op::TypeForwardPointer | Op::GraphEntryPointARM => true,
+        Op::TypeForwardPointer | Op::GraphEntryPointARM => true,
         Op::Branch | Op::SelectionMerge | Op::LoopMerge | Op::Phi => true,
         Op::ConditionalExtensionINTEL | Op::ExtInstWithForwardRefsKHR => true,
         Op::ExtInst => {

@@ -234,6 +234,8 @@ impl Outline<'_> {
             _ => {}
         }
         match op {
+            // Most instructions only compute, which the rest of this would find out more slowly.
+            _ if self.next == Next::Body && is_computation(op) => {}
             Op::Line | Op::NoLine => {}
             Op::Function => fail!("the function before this one has no OpFunctionEnd"),
             Op::FunctionParameter => {
@@ -277,6 +279,12 @@ impl Outline<'_> {
         }
         Ok(())
     }
+}
+
+#[inline]
+fn is_computation(op: Op) -> bool {
+    (Op::Load..=Op::InBoundsPtrAccessChain).contains(&op)
+        || (Op::VectorExtractDynamic..=Op::AtomicXor).contains(&op)
 }
 
 fn is_line(instruction: Instruction<'_>) -> bool {

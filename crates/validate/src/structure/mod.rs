@@ -16,7 +16,8 @@ use crate::instructions;
 use crate::model::{Context, Def, Function, Inst};
 use cfg::Cfg;
 
-/// Checks everything outside functions, and says whether the module is sound enough to go on.
+/// Checks the outline and the ids of everything outside functions, and says whether the module is
+/// sound enough to go on.
 pub fn check_declarations(cx: &Context<'_>, faults: &mut Faults) -> bool {
     if !faults.add(layout::header(cx)) || !faults.add(layout::sections(cx)) {
         return false;
@@ -27,12 +28,19 @@ pub fn check_declarations(cx: &Context<'_>, faults: &mut Faults) -> bool {
     for instruction in cx.declarations() {
         is_sound &= checker.operands(&Inst::new(cx, instruction, None));
     }
-    if is_sound {
-        cx.declarations().for_each(|instruction| checker.opcode_rules(&Inst::new(cx, instruction, None)));
-    }
     environment::check(cx, faults);
     faults.append(checker.faults);
     is_sound
+}
+
+/// The rules of the opcodes outside functions.
+pub fn check_declared_opcodes(cx: &Context<'_>) -> Faults {
+    let mut faults = Faults::default();
+    for instruction in cx.declarations() {
+        let check = instructions::check(&Inst::new(cx, instruction, None));
+        faults.at(instruction.index(), check.nature(Nature::OfOperands));
+    }
+    faults
 }
 
 /// How an opcode can be checked without the grammar.
@@ -148,20 +156,31 @@ impl<'c> Checker<'c> {
     #[inline(never)]
     fn walk_operands(&mut self, i: &Inst<'c>) -> Check {
         let mut check = Ok(());
-        let form = operands::walk(i.raw, self.cx.module, |operand| {
-            if check.is_ok() {
-                check = self.operand(i, operand);
-            }
-        });
+        let form = operands::walk(
+            i.raw,
+            self.cx.module,
+            #[inline(always)]
+            |operand| {
+                if check.is_ok() {
+                    check = self.operand(i, operand);
+                }
+            },
+        );
         check?;
         form.map_err(|malformed| fault!("{malformed}"))
     }
 
-    #[inline]
-    fn operand(&mut self, i: &Inst<'c>, Operand { kind, at, words }: Operand<'c>) -> Check {
-        if kind == OperandKind::IdRef {
-            return self.id_operand(i, at, Id(words[0]));
+    #[inline(always)]
+    fn operand(&mut self, i: &Inst<'c>, operand: Operand<'c>) -> Check {
+        match operand.kind {
+            OperandKind::IdRef => self.id_operand(i, operand.at, Id(operand.words[0])),
+            OperandKind::LiteralInteger | OperandKind::LiteralExtInstInteger => Ok(()),
+            _ => self.other_operand(i, operand),
         }
+    }
+
+    #[inline(never)]
+    fn other_operand(&mut self, i: &Inst<'c>, Operand { kind, at, words }: Operand<'c>) -> Check {
         let aside = match kind.category() {
             Category::Id => {
                 self.id_operand(i, at, Id(words[0]))?;

@@ -35,7 +35,7 @@ fn unique_types(cx: &Context<'_>, faults: &mut Faults) {
     if cx.has_extension("SPV_VALIDATOR_ignore_type_decl_unique") {
         return;
     }
-    let mut seen = HashMap::default();
+    let mut seen = HashMap::with_capacity_and_hasher(32, Default::default());
     for ty in cx.types() {
         let may_repeat =
             ty.is_array() || ty.is_struct() || ty.is_pointer() || ty.op == Op::TypeNodePayloadArrayAMDX;

@@ -39,7 +39,8 @@ fn repeated_modes(cx: &Context<'_>, faults: &mut Faults) {
     let is_mode =
         |instruction: &Instruction<'_>| matches!(instruction.op(), Op::ExecutionMode | Op::ExecutionModeId);
     let mut seen = HashSet::default();
-    for instruction in cx.declarations().skip_while(|earlier| !is_mode(earlier)).take_while(is_mode) {
+    let first = cx.entry_points.last().map_or(0, |last| last.index.0 + 1);
+    for instruction in cx.module.instructions_in(first..cx.module.instruction_count()).take_while(is_mode) {
         let mode = instruction.input(1);
         let is_per_type = (M::DenormPreserve..=M::RoundingModeRTZ).contains(&mode)
             || (M::RoundingModeRTPINTEL..=M::FloatingPointModeIEEEINTEL).contains(&mode)

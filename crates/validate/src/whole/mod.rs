@@ -18,13 +18,17 @@ use spiracle_binary::Id;
 use crate::fault::Faults;
 use crate::model::Context;
 
-/// `uses` holds, for each function, the globals that it uses.
-pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
+/// The rules that can run while the functions are being checked.
+pub fn check_declarations(cx: &Context<'_>, faults: &mut Faults) {
     declarations::check(cx, faults);
     entry_points::check(cx, faults);
     decorations::check(cx, faults);
     resources::check(cx, faults);
     block_layout::check(cx, faults);
+}
+
+/// `uses` holds, for each function, the globals that it uses.
+pub fn check_uses(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     interfaces::check(cx, uses, faults);
     locations::check(cx, faults);
     built_ins::check(cx, uses, faults);
