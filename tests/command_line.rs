@@ -247,3 +247,40 @@ fn help_has_examples_and_completions_know_the_flags() {
     assert!(folder.text("compile --help").contains("Examples:"));
     assert!(folder.text("completions bash").contains("--preserve-numeric-ids"));
 }
+
+#[test]
+fn val_searches_a_folder_and_speaks_in_order() {
+    let folder = Folder::new();
+    fs::create_dir_all(folder.0.path().join("modules/deep")).unwrap();
+    assert_eq!(folder.run("as shader.spvasm -o modules/good.spv").status, 0);
+    let good = folder.read("modules/good.spv").unwrap();
+    folder.write("modules/deep/cut.spv", &good[..24]);
+    folder.write("modules/notes.txt", "not a module");
+    let run = folder.run("val modules");
+    assert_eq!(run.status, 1);
+    assert!(run.errors.contains("cut.spv: word 5: error: OpCapability claims 2 words"), "{}", run.errors);
+    assert!(run.errors.ends_with("1 of 2 modules are not valid\n"), "{}", run.errors);
+
+    let lines = String::from_utf8(folder.run("val --format json modules").out).unwrap();
+    let verdicts: Vec<serde_json::Value> = lines.lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!([&verdicts[0]["valid"], &verdicts[1]["valid"]], [false, true]);
+    assert_eq!(verdicts[0]["errors"][0]["place"]["word"], 5);
+}
+
+#[test]
+fn an_invalid_module_is_not_written_and_its_error_names_both_lines() {
+    let folder = Folder::new();
+    let text = SHADER.replace("OpName %head", "%file = OpString \"a.glsl\" OpName %head");
+    folder.write("odd.spvasm", text.replace("OpReturn", "OpLine %file 7 3\nOpKill"));
+    for command in ["val odd.spvasm", "compile odd.spvasm -o odd.spv"] {
+        let run = folder.run(command);
+        assert_eq!(run.status, 1);
+        assert!(
+            run.errors.contains("odd.spvasm:17:1") && run.errors.contains("a.glsl:7:3"),
+            "{}",
+            run.errors
+        );
+    }
+    assert_eq!(folder.read("odd.spv"), None);
+    assert_eq!(folder.run("compile odd.spvasm -o odd.spv --no-validate").status, 0);
+}
