@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod grammar;
 mod mutate;
 
@@ -14,6 +15,7 @@ enum Task {
         /// The folder with `spirv.core.grammar.json`, the `extinst.*` files and `spir-v.xml`.
         folder: PathBuf,
     },
+    Bench(bench::Arguments),
     Mutate(mutate::Arguments),
 }
 
@@ -23,6 +25,7 @@ fn workspace_root() -> PathBuf {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Bench(arguments) => arguments.run(),
         Task::Mutate(arguments) => arguments.run(),
         Task::Grammar { folder } => {
             grammar::generate(&folder, &workspace_root().join("crates/grammar/src/generated"))

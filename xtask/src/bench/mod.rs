@@ -1,0 +1,122 @@
+//! Times Spiracle beside the tools that it replaces, on inputs that are generated here.
+
+mod branches;
+mod inputs;
+mod kernels;
+mod measure;
+mod shaders;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::ensure;
+
+use inputs::Inputs;
+use measure::measure;
+
+/// Print the speed table. The reference tools must be on PATH: mlir-opt, mlir-translate, llc and
+/// llvm-as of LLVM 22, and spirv-val, spirv-as and spirv-dis.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The rows to measure [default: all]
+    #[arg(value_parser = ROWS.iter().map(|row| row.name).collect::<Vec<_>>())]
+    rows: Vec<String>,
+    /// The program to time [default: a new release build]
+    #[arg(long)]
+    binary: Option<PathBuf>,
+    /// How many runs each median is taken from.
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    /// Where to write the inputs, which stay there for profiling.
+    #[arg(long, default_value = "target/bench")]
+    folder: PathBuf,
+}
+
+struct Row {
+    name: &'static str,
+    subcommand: &'static str,
+    flags: &'static [&'static str],
+    input: &'static str,
+    against: Against,
+}
+
+enum Against {
+    /// A reference tool, with the same arguments.
+    Tool(&'static str),
+    /// Spiracle itself, on this input of a tenth of the size.
+    Tenth(&'static str),
+}
+
+const SERIALIZE: &[&str] = &["--no-implicit-module", "--serialize-spirv"];
+const DESERIALIZE: &[&str] = &["--deserialize-spirv"];
+const OBJECT: &[&str] = &["-O0", "-filetype=obj"];
+
+const ROWS: &[Row] = {
+    use Against::{Tenth, Tool};
+    const fn row(
+        name: &'static str,
+        subcommand: &'static str,
+        flags: &'static [&'static str],
+        input: &'static str,
+        against: Against,
+    ) -> Row {
+        Row { name, subcommand, flags, input, against }
+    }
+    &[
+        row("serialize", "translate", SERIALIZE, "shaders.mlir", Tool("mlir-translate")),
+        row("serialize-small", "translate", SERIALIZE, "shader.mlir", Tool("mlir-translate")),
+        row("deserialize", "translate", DESERIALIZE, "shaders.spv", Tool("mlir-translate")),
+        row("opt", "opt", &[], "shaders.mlir", Tool("mlir-opt")),
+        row("llc", "llc", OBJECT, "kernels.ll", Tool("llc")),
+        row("llc-bitcode", "llc", OBJECT, "kernels.bc", Tool("llc")),
+        row("val", "val", &[], "shaders.spv", Tool("spirv-val")),
+        row("val-folder", "val", &[], "modules", Tool("spirv-val")),
+        row("dis", "dis", &[], "shaders.spv", Tool("spirv-dis")),
+        row("as", "as", &[], "shaders.spvasm", Tool("spirv-as")),
+        row("growth-val", "val", &[], "many-branches.spv", Tenth("branches.spv")),
+        row("growth-deserialize", "translate", DESERIALIZE, "many-branches.spv", Tenth("branches.spv")),
+        row("growth-llc", "llc", OBJECT, "many-branches.ll", Tenth("branches.ll")),
+    ]
+};
+
+impl Arguments {
+    pub fn run(self) -> anyhow::Result<()> {
+        let binary = self.binary.map_or_else(release_build, Ok)?;
+        let mut inputs = Inputs::new(self.folder, binary.clone())?;
+        println!("| row | Spiracle | against | result |\n|---|---|---|---|");
+        for row in
+            ROWS.iter().filter(|row| self.rows.is_empty() || self.rows.iter().any(|name| name == row.name))
+        {
+            let mut command = |start: &[OsString], input| -> anyhow::Result<Command> {
+                let mut command = Command::new(&start[0]);
+                command.args(&start[1..]).args(row.flags).arg(inputs.get(input)?);
+                if row.subcommand != "val" {
+                    command.arg("-o").arg(inputs.folder().join("out"));
+                }
+                Ok(command)
+            };
+            let spiracle = [binary.clone().into(), row.subcommand.into()];
+            let (label, rival) = match row.against {
+                Against::Tool(tool) => (tool, command(&[tool.into()], row.input)?),
+                Against::Tenth(input) => ("a tenth of the input", command(&spiracle, input)?),
+            };
+            let [ours, theirs] = measure([command(&spiracle, row.input)?, rival], self.runs)?;
+            let ratio = ours.time.div_duration_f64(theirs.time);
+            let result = match row.against {
+                Against::Tool(_) => format!("{:.1}x as fast", ratio.recip()),
+                Against::Tenth(_) => format!("{ratio:.1}x the time"),
+            };
+            println!("| {} | {ours} | {label}: {theirs} | {result} |", row.name);
+        }
+        Ok(())
+    }
+}
+
+fn release_build() -> anyhow::Result<PathBuf> {
+    let (root, target) = (crate::workspace_root(), Path::new("target"));
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--bin", "spiracle", "--target-dir"]).arg(target).current_dir(&root);
+    ensure!(build.status()?.success(), "the release build failed");
+    Ok(root.join(target).join("release/spiracle"))
+}
