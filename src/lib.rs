@@ -12,6 +12,8 @@ mod input;
 mod llvm;
 #[cfg(feature = "mlir")]
 mod mlir;
+#[cfg(feature = "mlir")]
+mod optimize;
 mod requirements;
 mod validate;
 
@@ -24,6 +26,8 @@ pub use errors::Errors;
 pub use input::{Input, InputKind};
 #[cfg(feature = "llvm")]
 pub use llvm::{Extensions, LlvmOptions, compile_llvm_unvalidated};
+#[cfg(feature = "mlir")]
+pub use optimize::optimize;
 pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};

@@ -1,28 +1,90 @@
 //! `spiracle opt`.
 
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use spiracle::{Input, InputKind};
 use spiracle_ir::print::Locations;
+use spiracle_passes::{PASSES, Pipeline};
 
-use crate::report::Reporter;
-use crate::{Outcome, files, mlir};
+use crate::report::{Reporter, fail};
+use crate::{Outcome, Stop, files, mlir};
+
+const EXAMPLES: &str = "\
+Examples:
+  spiracle opt old.mlir -o new.mlir
+  spiracle opt --inline --canonicalize --cse shader.mlir
+  spiracle opt --pass-pipeline='builtin.module(spirv.module(inline{default-pipeline=cse}))' shader.mlir";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
     flags: mlir::Flags,
+    /// The passes to run, nested by op, with their options in braces
+    #[arg(short = 'p', long, value_name = "PIPELINE")]
+    pass_pipeline: Option<String>,
+    #[command(flatten)]
+    passes: PassFlags,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
+        let pipeline = self.pipeline().map_err(|message| fail(Stop::BadUsage, message))?;
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
         Reporter::new(&self.flags.input, &input).check(input.expect(&[InputKind::Mlir]))?;
         let output = self.flags.run(&input, |part| {
             let root = part.read()?;
-            let mut pieces = part.print(root, Locations::None);
+            let mut pieces = vec![pipeline.run(&mut part.ir, root)?.into_bytes()];
+            pieces.extend(part.print(root, Locations::None));
             pieces.push(b"\n".into());
             Ok(pieces)
         })?;
         files::write(&self.flags.output, &output)
+    }
+
+    fn pipeline(&self) -> Result<Pipeline, String> {
+        match (&self.pass_pipeline, &self.passes.0[..]) {
+            (Some(text), []) => Pipeline::parse(text),
+            (Some(_), _) => Err("'--pass-pipeline' can't be used with individual pass options".to_owned()),
+            (None, passes) => {
+                let mut pipeline = Pipeline::default();
+                passes.iter().try_for_each(|(name, options)| pipeline.add(name, options)).map(|()| pipeline)
+            }
+        }
+    }
+}
+
+/// The passes that were named by flags, with their options, in the order of the command line.
+struct PassFlags(Vec<(&'static str, String)>);
+
+impl clap::Args for PassFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(PASSES.iter().map(|pass| {
+            let flag = Arg::new(pass.name).long(pass.name).help(pass.summary).help_heading("Passes");
+            let repeatable = flag.action(ArgAction::Append).value_name("OPTIONS");
+            repeatable.num_args(0..=1).require_equals(true).default_missing_value("")
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for PassFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut uses = Vec::new();
+        for name in PASSES.iter().map(|pass| pass.name) {
+            let options = matches.get_many::<String>(name).into_iter().flatten();
+            uses.extend(
+                matches.indices_of(name).into_iter().flatten().zip(options.map(|text| (name, text.clone()))),
+            );
+        }
+        uses.sort_unstable();
+        Ok(Self(uses.into_iter().map(|(_, pass)| pass).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
     }
 }

@@ -42,7 +42,8 @@ pub fn check(ir: &Ir, value: Attr, ty: Type) -> Result<(), String> {
             (0..count).zip(parts).try_for_each(|(index, &part)| {
                 check(ir, part, ir.part_type(ty, index).unwrap_or(Type::NONE))
             })?;
-            if parts.len() == count as usize {
+            // MLIR does not count the elements of an array, so export has to.
+            if parts.len() == count as usize || matches!(ir.spirv_type(ty), Some(SpirvType::Array { .. })) {
                 Ok(())
             } else {
                 Err(format!("has {} elements, but '{}' has {count}", parts.len(), ir.show(ty)))

@@ -24,8 +24,10 @@ macro_rules! enumerations {
             static DATA: enumerations!(@type $kind) = enumerations!(@data concat!("spirv.", $mnemonic), $kind [$($entry)*]);
             Enum(&DATA)
         };)*
-        static ALL: &[&Enum] = &[$(&$constant),*];
+        static ALL: &[(&Enum, Option<OperandKind>)] = &[$((&$constant, enumerations!(@kind $kind))),*];
     };
+    (@kind Listed) => { None };
+    (@kind $kind:ident) => { Some(OperandKind::$kind) };
     (@type Listed) => { Listed };
     (@type $kind:ident) => { Spelled };
     (@data $mnemonic:expr, Listed [$($name:ident)*]) => {
@@ -169,7 +171,12 @@ impl Enumeration for Listed {
 
 /// The enumeration of `#spirv.mnemonic<...>`.
 pub(crate) fn by_mnemonic(mnemonic: &str) -> Option<Enum> {
-    ALL.iter().map(|&&enumeration| enumeration).find(|enumeration| short_name(*enumeration) == mnemonic)
+    ALL.iter().map(|row| *row.0).find(|enumeration| short_name(*enumeration) == mnemonic)
+}
+
+/// The grammar's kind for an enumeration, unless only MLIR has it.
+pub fn operand_kind(enumeration: Enum) -> Option<OperandKind> {
+    ALL.iter().find(|row| *row.0 == enumeration)?.1
 }
 
 fn short_name(enumeration: Enum) -> &'static str {

@@ -16,6 +16,7 @@ use crate::ops::calls::{CALL, check_call};
 
 const VISIBILITY: &str = "sym_visibility";
 const TARGETS: &str = "targets";
+const PLAIN_POISON: &str = "#ub.poison";
 
 const fn row(name: &'static str, form: &'static Form) -> OpDef {
     OpDef::new(name, form, 0)
@@ -113,7 +114,14 @@ const POISON: Form = Form {
     results: &[one("result", &ANYTHING)],
     attributes: &[optional_attr(key::VALUE, &ANY_ATTR)],
     traits: Traits::PURE.and(Traits::CONSTANT),
-    syntax: Syntax::Template("$attrs : type(result)"),
+    syntax: Syntax::Custom(parse_poison, |printer, op| {
+        let ir = printer.ir;
+        printer.other_attributes(op, &[key::VALUE]);
+        if let Some(value) = ir.attr(op, key::VALUE).filter(|&value| ir.show_attr(value) != PLAIN_POISON) {
+            printer.text(" <").attribute(value).text(">");
+        }
+        printer.text(" : ").ty(ir.result_type(op));
+    }),
     ..Form::EMPTY
 };
 
@@ -208,6 +216,18 @@ fn parse_constant(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     );
     state.set_attr(parser.ir, key::VALUE, value);
     Ok(())
+}
+
+/// `{attributes} <value> : type`, of which only the type is needed.
+fn parse_poison(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
+    parser.optional_attributes(state)?;
+    let value = if parser.eat(b'<') {
+        parser.attribute().and_then(|value| parser.expect(b'>').map(|()| value))?
+    } else {
+        parser.ir.make_attr(AttrData::Opaque(PLAIN_POISON.into(), None))
+    };
+    state.set_attr(parser.ir, key::VALUE, value);
+    parser.colon_type().map(|ty| state.result_types.push(ty))
 }
 
 fn name_constant(ir: &Ir, op: Op, name: &mut String) {

@@ -112,8 +112,8 @@ pub enum Syntax {
     ///
     /// A type that the text leaves out follows from a [`Relation`] or a [`Constraint`].
     Template(&'static str),
-    /// A template, and a reader for an older spelling. The reader gets the first turn, and consumes
-    /// nothing if it returns false.
+    /// A template, and a reader for an older spelling. The reader gets the first turn. If it returns
+    /// false, the template reads on from where it stopped.
     Upgraded(&'static str, fn(&mut Parser<'_>, &mut OpState) -> Parsed<bool>),
     Custom(fn(&mut Parser<'_>, &mut OpState) -> Parsed, fn(&mut Printer<'_>, Op)),
 }

@@ -32,11 +32,12 @@ const SETS: &[(&str, &str, &str)] = &[
     ("arm.experimental-ml-operations", "ArmExperimentalMl", "Arm.ExperimentalMLOperations."),
 ];
 
-/// Published extensions that add only rules, so that no entry of the grammar names them.
+/// Published extensions that no entry of the grammar names, because they add only rules or were renamed.
 const UNLISTED_EXTENSIONS: &[&str] = &[
     "SPV_AMD_gpu_shader_half_float",
     "SPV_AMD_gpu_shader_int16",
     "SPV_EXT_relaxed_printf_string_address_space",
+    "SPV_INTEL_long_constant_composite",
     "SPV_KHR_non_semantic_info",
     "SPV_QCOM_bfloat16_muladd",
     "SPV_QCOM_subgroup_size",

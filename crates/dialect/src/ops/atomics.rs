@@ -7,7 +7,7 @@ use super::prelude::*;
 
 rows! {
     update!(INT) => AtomicAnd, AtomicOr, AtomicXor, AtomicIAdd, AtomicISub, AtomicSMax, AtomicSMin, AtomicUMax, AtomicUMin;
-    update!(FLOAT) => EXT.AtomicFAdd = AtomicFAddEXT;
+    Form { relations: &[pointee!("result"), pointee!("value")], ..update!(FLOAT) } => EXT.AtomicFAdd = AtomicFAddEXT;
     update!(NUMBER) => AtomicExchange;
     STEP => AtomicIIncrement, AtomicIDecrement;
     COMPARE_EXCHANGE => AtomicCompareExchange, AtomicCompareExchangeWeak;

@@ -62,13 +62,15 @@ fn parse_call(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 /// `callee_kind` is the name of the op that may be called.
 pub(crate) fn check_call(&Verifier { ir, symbols, .. }: &Verifier<'_>, op: Op, callee_kind: &str) -> Checked {
     let callee = symbols.referenced(ir, op, key::CALLEE).filter(|&callee| ir.op_name(callee) == callee_kind);
-    let Some((inputs, results)) = callee.and_then(|callee| ir.signature(callee)) else {
+    let Some(callee) = callee else {
         let name =
             ir.attr(op, key::CALLEE).and_then(|name| ir.as_name(name)).map_or("", |name| ir.text(name));
         return Err(
             ir.op_error(op, format_args!("callee function '{name}' not found in nearest symbol table"))
         );
     };
+    // A callee with no signature reports that itself.
+    let Some((inputs, results)) = ir.signature(callee) else { return Ok(()) };
     let (passed, taken) = (ir.operands(op).len(), ir.results(op).len());
     require!(
         ir,

@@ -372,7 +372,10 @@ fn verify_spec_operation(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked
         let source = ir.defining_op(operand).map(|source| ir.code(source));
         let is_constant = matches!(
             source,
-            Some(Code::Core(Opcode::Constant | Opcode::SpecConstantOp) | Code::Pseudo(Pseudo::ReferenceOf))
+            Some(
+                Code::Core(Opcode::Constant | Opcode::ConstantCompositeReplicateEXT | Opcode::SpecConstantOp)
+                    | Code::Pseudo(Pseudo::ReferenceOf)
+            )
         );
         require!(ir, op, is_constant, "invalid operand, must be defined by a constant operation");
     }

@@ -54,14 +54,14 @@ const EXTRACT: Form = Form {
         },
         message: "type of 'result' matches image type of 'sampled_image'",
     }],
-    syntax: Syntax::Template("$sampled_image$attrs : type(sampled_image)"),
+    syntax: Syntax::Upgraded("$sampled_image$attrs : type(sampled_image)", parse_leading_attributes),
     ..PURE
 };
 
 const QUERY_SIZE: Form = Form {
     operands: &[one("image", &IMAGE)],
     results: &[one("result", &INTS)],
-    syntax: Syntax::Template("$image$attrs : type(image) -> type(result)"),
+    syntax: Syntax::Upgraded("$image$attrs : type(image) -> type(result)", parse_leading_attributes),
     verify: Some(verify_query_size),
     ..PURE
 };
@@ -149,6 +149,11 @@ const GATHER_DEPTH: Form = Form {
     ],
     ..SAMPLE
 };
+
+/// MLIR 19 had the attributes before the operand.
+fn parse_leading_attributes(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<bool> {
+    parser.optional_attributes(state).map(|()| false)
+}
 
 fn holds_texels(ir: &Ir, op: Op, texel: Type) -> bool {
     ir.as_image(ir.operand_type(op, 0))

@@ -70,7 +70,16 @@ const BLOCK_READ: Form = Form {
 
 const BLOCK_WRITE: Form = Form {
     attributes: &[],
-    syntax: Syntax::Custom(parse_block_access, print_access),
+    // MLIR prints this without the storage class, though it reads it only with one.
+    syntax: Syntax::Custom(parse_block_access, |printer, op| {
+        let ir = printer.ir;
+        printer
+            .text(" ")
+            .values(ir.operands(op))
+            .other_attributes(op, &[])
+            .text(" : ")
+            .ty(ir.operand_type(op, 1));
+    }),
     verify: Some(|&Verifier { ir, .. }, op| check_value(ir, op, ir.components(ir.operand_type(op, 1)).1)),
     ..STORE
 };
@@ -136,7 +145,12 @@ fn parse_store(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 
 /// A block access points to one component of its value.
 fn parse_block_access(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (storage, pointer) = (enums::quoted(parser, enums::STORAGE_CLASS)?, parser.operand()?);
+    let given = (parser.peek() != b'%').then(|| enums::quoted(parser, enums::STORAGE_CLASS)).transpose()?;
+    let (start, pointer) = (parser.offset(), parser.operand()?);
+    let known = || Some(parser.ir.as_pointer(parser.ir.type_of(parser.defined_value(pointer)?))?.1);
+    let Some(storage) = given.or_else(known) else {
+        return Err(parser.op_error(start, "expected a storage class, or a pointer that is defined above"));
+    };
     let written = parser.eat(b',').then(|| parser.operand()).transpose()?;
     parser.optional_attributes(state)?;
     let ty = parser.colon_type()?;

@@ -44,11 +44,12 @@ fn element(parser: &mut Parser<'_>) -> Parsed<Type> {
         _ if ir.is_scalar(ty) => return Ok(ty),
         TypeData::Int { .. } => "only 1/8/16/32/64-bit integer type allowed but found",
         TypeData::Vector { shape, .. } if shape.len() != 1 => "only 1-D vector allowed but found",
-        TypeData::Vector { shape, .. } if shape[0] < 2 => {
-            "SPIR-V does not allow one-element vectors but found"
+        // MLIR takes any short vector, and leaves it to the validator.
+        TypeData::Vector { shape, .. } if shape[0] <= 4 || ir.is_composite(ty) => return Ok(ty),
+        TypeData::Vector { shape, .. } => {
+            let message = format!("vector length has to be less than or equal to 4 but found {}", shape[0]);
+            return Err(parser.error_at(start, message));
         }
-        TypeData::Vector { .. } if ir.is_composite(ty) => return Ok(ty),
-        TypeData::Vector { .. } => "only vectors of 2, 3, 4, 8 or 16 scalars are allowed but found",
         _ => {
             return Err(
                 parser.error_at(start, format!("cannot use '{}' to compose SPIR-V types", ir.show(ty)))
@@ -61,6 +62,10 @@ fn element(parser: &mut Parser<'_>) -> Parsed<Type> {
 /// `N x`, where `complaint` is the error for any other number of dimensions.
 fn count(parser: &mut Parser<'_>, complaint: &str) -> Parsed<u32> {
     let start = parser.offset();
+    let digits = parser.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+    if parser.rest().get(digits) == Some(&b'.') {
+        return Err(parser.error_at(start, complaint));
+    }
     match parser.dimensions(false)?[..] {
         [count] => count.try_into().map_err(|_| parser.error_at(start, "this count does not fit in 32 bits")),
         _ => Err(parser.error_at(start, complaint)),

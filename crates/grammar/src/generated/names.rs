@@ -246,6 +246,7 @@ closed_enum! { "An extension that the grammar knows." Extension:
     SPV_INTEL_io_pipes
     SPV_INTEL_kernel_attributes
     SPV_INTEL_long_composites
+    SPV_INTEL_long_constant_composite
     SPV_INTEL_loop_fuse
     SPV_INTEL_masked_gather_scatter
     SPV_INTEL_maximum_registers

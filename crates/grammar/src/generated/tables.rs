@@ -4244,7 +4244,7 @@ pub(crate) static IMPORT_NAMES: [Run; 17] = [
     Run(58422, 40), Run(58462, 29), Run(58491, 13), Run(58504, 20), Run(58524, 29),
 ];
 
-pub(crate) static EXTENSION_NAMES: [Run; 203] = [
+pub(crate) static EXTENSION_NAMES: [Run; 204] = [
     Run(58553, 42), Run(58595, 45), Run(58640, 39), Run(58679, 25), Run(58704, 35), Run(58739, 31),
     Run(58770, 34), Run(58804, 27), Run(58831, 48), Run(58879, 31), Run(58910, 29), Run(58939, 31),
     Run(58970, 33), Run(59003, 19), Run(59022, 43), Run(59065, 19), Run(59084, 20), Run(59104, 26),
@@ -4261,45 +4261,45 @@ pub(crate) static EXTENSION_NAMES: [Run; 203] = [
     Run(60725, 25), Run(60750, 27), Run(60777, 22), Run(60799, 34), Run(60833, 30), Run(60863, 33),
     Run(60896, 26), Run(60922, 47), Run(60969, 30), Run(60999, 28), Run(61027, 30), Run(61057, 32),
     Run(61089, 18), Run(61107, 27), Run(61134, 27), Run(61161, 42), Run(61203, 37), Run(61240, 25),
-    Run(61265, 14), Run(61279, 18), Run(61297, 27), Run(61324, 25), Run(61349, 19), Run(61368, 31),
-    Run(61399, 27), Run(61426, 24), Run(61450, 32), Run(61482, 17), Run(61499, 23), Run(61522, 29),
-    Run(61551, 25), Run(61576, 35), Run(61611, 23), Run(61634, 34), Run(61668, 45), Run(61713, 19),
-    Run(61732, 23), Run(61755, 35), Run(61790, 34), Run(61824, 36), Run(61860, 29), Run(61889, 31),
-    Run(61920, 24), Run(61944, 21), Run(61965, 20), Run(61985, 13), Run(61998, 16), Run(62014, 24),
-    Run(62038, 34), Run(62072, 21), Run(62093, 26), Run(62119, 20), Run(62139, 21), Run(62160, 22),
-    Run(62182, 23), Run(62205, 11), Run(62216, 35), Run(62251, 29), Run(62280, 27), Run(62307, 20),
-    Run(62327, 29), Run(62356, 17), Run(62373, 34), Run(62407, 25), Run(62432, 24), Run(62456, 31),
-    Run(62487, 21), Run(62508, 27), Run(62535, 20), Run(62555, 21), Run(62576, 17), Run(62593, 19),
-    Run(62612, 34), Run(62646, 36), Run(62682, 33), Run(62715, 21), Run(62736, 20), Run(62756, 30),
-    Run(62786, 36), Run(62822, 23), Run(62845, 37), Run(62882, 21), Run(62903, 28), Run(62931, 34),
-    Run(62965, 24), Run(62989, 25), Run(63014, 27), Run(63041, 40), Run(63081, 37), Run(63118, 23),
-    Run(63141, 37), Run(63178, 33), Run(63211, 25), Run(63236, 26), Run(63262, 39), Run(63301, 25),
-    Run(63326, 28), Run(63354, 34), Run(63388, 34), Run(63422, 27), Run(63449, 18), Run(63467, 25),
-    Run(63492, 24), Run(63516, 18), Run(63534, 30), Run(63564, 36), Run(63600, 32), Run(63632, 29),
-    Run(63661, 32), Run(63693, 25), Run(63718, 34), Run(63752, 19), Run(63771, 28), Run(63799, 24),
-    Run(63823, 22), Run(63845, 24), Run(63869, 38), Run(63907, 25), Run(63932, 26), Run(63958, 26),
-    Run(63984, 29), Run(64013, 22), Run(64035, 21), Run(64056, 21), Run(64077, 33),
+    Run(61265, 14), Run(61279, 18), Run(61297, 27), Run(61324, 25), Run(61349, 33), Run(61382, 19),
+    Run(61401, 31), Run(61432, 27), Run(61459, 24), Run(61483, 32), Run(61515, 17), Run(61532, 23),
+    Run(61555, 29), Run(61584, 25), Run(61609, 35), Run(61644, 23), Run(61667, 34), Run(61701, 45),
+    Run(61746, 19), Run(61765, 23), Run(61788, 35), Run(61823, 34), Run(61857, 36), Run(61893, 29),
+    Run(61922, 31), Run(61953, 24), Run(61977, 21), Run(61998, 20), Run(62018, 13), Run(62031, 16),
+    Run(62047, 24), Run(62071, 34), Run(62105, 21), Run(62126, 26), Run(62152, 20), Run(62172, 21),
+    Run(62193, 22), Run(62215, 23), Run(62238, 11), Run(62249, 35), Run(62284, 29), Run(62313, 27),
+    Run(62340, 20), Run(62360, 29), Run(62389, 17), Run(62406, 34), Run(62440, 25), Run(62465, 24),
+    Run(62489, 31), Run(62520, 21), Run(62541, 27), Run(62568, 20), Run(62588, 21), Run(62609, 17),
+    Run(62626, 19), Run(62645, 34), Run(62679, 36), Run(62715, 33), Run(62748, 21), Run(62769, 20),
+    Run(62789, 30), Run(62819, 36), Run(62855, 23), Run(62878, 37), Run(62915, 21), Run(62936, 28),
+    Run(62964, 34), Run(62998, 24), Run(63022, 25), Run(63047, 27), Run(63074, 40), Run(63114, 37),
+    Run(63151, 23), Run(63174, 37), Run(63211, 33), Run(63244, 25), Run(63269, 26), Run(63295, 39),
+    Run(63334, 25), Run(63359, 28), Run(63387, 34), Run(63421, 34), Run(63455, 27), Run(63482, 18),
+    Run(63500, 25), Run(63525, 24), Run(63549, 18), Run(63567, 30), Run(63597, 36), Run(63633, 32),
+    Run(63665, 29), Run(63694, 32), Run(63726, 25), Run(63751, 34), Run(63785, 19), Run(63804, 28),
+    Run(63832, 24), Run(63856, 22), Run(63878, 24), Run(63902, 38), Run(63940, 25), Run(63965, 26),
+    Run(63991, 26), Run(64017, 29), Run(64046, 22), Run(64068, 21), Run(64089, 21), Run(64110, 33),
 ];
 
 pub(crate) static GENERATORS: [(u16, Run, Run); 52] = [
-    (0, Run(64110, 7), Run(12, 0)), (1, Run(64117, 6), Run(12, 0)), (2, Run(64123, 5), Run(12, 0)),
-    (3, Run(64128, 8), Run(12, 0)), (4, Run(64136, 6), Run(12, 0)), (5, Run(64142, 3), Run(12, 0)),
-    (6, Run(64110, 7), Run(64145, 22)), (7, Run(64110, 7), Run(64167, 22)), (8, Run(64110, 7), Run(64189, 27)),
-    (9, Run(64216, 8), Run(12, 0)), (10, Run(64224, 3), Run(12, 0)), (11, Run(64227, 5), Run(12, 0)),
-    (12, Run(64232, 11), Run(12, 0)), (13, Run(64243, 6), Run(64249, 20)), (14, Run(64243, 6), Run(64269, 7)),
-    (15, Run(64243, 6), Run(64276, 6)), (16, Run(64282, 8), Run(64290, 32)), (17, Run(64110, 7), Run(64322, 19)),
-    (18, Run(64341, 4), Run(64345, 21)), (19, Run(64366, 8), Run(64374, 20)), (20, Run(64394, 16), Run(64410, 23)),
-    (21, Run(64243, 6), Run(64433, 5)), (22, Run(64438, 4), Run(64442, 22)), (23, Run(64243, 6), Run(64464, 13)),
-    (24, Run(64243, 6), Run(64477, 21)), (25, Run(64498, 13), Run(64511, 23)), (26, Run(64534, 5), Run(64539, 35)),
-    (27, Run(64574, 14), Run(64588, 25)), (28, Run(64613, 16), Run(64629, 4)), (29, Run(64633, 21), Run(64654, 19)),
-    (30, Run(64673, 19), Run(64692, 25)), (31, Run(64243, 6), Run(64717, 9)), (32, Run(64726, 9), Run(64735, 21)),
-    (33, Run(64756, 11), Run(64767, 12)), (34, Run(64779, 12), Run(64791, 10)), (35, Run(64801, 19), Run(64820, 5)),
-    (36, Run(64825, 15), Run(64840, 6)), (37, Run(64846, 7), Run(64853, 15)), (38, Run(64868, 4), Run(64872, 7)),
-    (39, Run(64879, 8), Run(64887, 26)), (40, Run(64110, 7), Run(64913, 14)), (41, Run(64927, 23), Run(64950, 12)),
-    (42, Run(64962, 13), Run(64975, 3)), (43, Run(64438, 4), Run(64978, 19)), (44, Run(64997, 13), Run(65010, 9)),
-    (45, Run(65019, 15), Run(65034, 37)), (46, Run(65071, 8), Run(12, 0)), (47, Run(64142, 3), Run(12, 0)),
-    (48, Run(65079, 6), Run(12, 0)), (49, Run(65085, 14), Run(65099, 21)), (50, Run(65120, 8), Run(29224, 4)),
-    (51, Run(65128, 10), Run(65138, 18)),
+    (0, Run(64143, 7), Run(12, 0)), (1, Run(64150, 6), Run(12, 0)), (2, Run(64156, 5), Run(12, 0)),
+    (3, Run(64161, 8), Run(12, 0)), (4, Run(64169, 6), Run(12, 0)), (5, Run(64175, 3), Run(12, 0)),
+    (6, Run(64143, 7), Run(64178, 22)), (7, Run(64143, 7), Run(64200, 22)), (8, Run(64143, 7), Run(64222, 27)),
+    (9, Run(64249, 8), Run(12, 0)), (10, Run(64257, 3), Run(12, 0)), (11, Run(64260, 5), Run(12, 0)),
+    (12, Run(64265, 11), Run(12, 0)), (13, Run(64276, 6), Run(64282, 20)), (14, Run(64276, 6), Run(64302, 7)),
+    (15, Run(64276, 6), Run(64309, 6)), (16, Run(64315, 8), Run(64323, 32)), (17, Run(64143, 7), Run(64355, 19)),
+    (18, Run(64374, 4), Run(64378, 21)), (19, Run(64399, 8), Run(64407, 20)), (20, Run(64427, 16), Run(64443, 23)),
+    (21, Run(64276, 6), Run(64466, 5)), (22, Run(64471, 4), Run(64475, 22)), (23, Run(64276, 6), Run(64497, 13)),
+    (24, Run(64276, 6), Run(64510, 21)), (25, Run(64531, 13), Run(64544, 23)), (26, Run(64567, 5), Run(64572, 35)),
+    (27, Run(64607, 14), Run(64621, 25)), (28, Run(64646, 16), Run(64662, 4)), (29, Run(64666, 21), Run(64687, 19)),
+    (30, Run(64706, 19), Run(64725, 25)), (31, Run(64276, 6), Run(64750, 9)), (32, Run(64759, 9), Run(64768, 21)),
+    (33, Run(64789, 11), Run(64800, 12)), (34, Run(64812, 12), Run(64824, 10)), (35, Run(64834, 19), Run(64853, 5)),
+    (36, Run(64858, 15), Run(64873, 6)), (37, Run(64879, 7), Run(64886, 15)), (38, Run(64901, 4), Run(64905, 7)),
+    (39, Run(64912, 8), Run(64920, 26)), (40, Run(64143, 7), Run(64946, 14)), (41, Run(64960, 23), Run(64983, 12)),
+    (42, Run(64995, 13), Run(65008, 3)), (43, Run(64471, 4), Run(65011, 19)), (44, Run(65030, 13), Run(65043, 9)),
+    (45, Run(65052, 15), Run(65067, 37)), (46, Run(65104, 8), Run(12, 0)), (47, Run(64175, 3), Run(12, 0)),
+    (48, Run(65112, 6), Run(12, 0)), (49, Run(65118, 14), Run(65132, 21)), (50, Run(65153, 8), Run(29224, 4)),
+    (51, Run(65161, 10), Run(65171, 18)),
 ];
 
 pub(crate) static SPELLINGS: [(Run, u16); 2861] = [
@@ -5988,42 +5988,42 @@ INTEL_fpga_dsp_controlSPV_INTEL_fpga_invocation_pipelining_attributesSPV_INTEL_f
 PV_INTEL_fpga_loop_controlsSPV_INTEL_fpga_memory_accessesSPV_INTEL_fpga_memory_attributesSPV_INTEL_f\
 pga_regSPV_INTEL_function_pointersSPV_INTEL_function_variantsSPV_INTEL_global_variable_fpga_decorati\
 onsSPV_INTEL_global_variable_host_accessSPV_INTEL_inline_assemblySPV_INTEL_int4SPV_INTEL_io_pipesSPV\
-_INTEL_kernel_attributesSPV_INTEL_long_compositesSPV_INTEL_loop_fuseSPV_INTEL_masked_gather_scatterS\
-PV_INTEL_maximum_registersSPV_INTEL_media_block_ioSPV_INTEL_memory_access_aliasingSPV_INTEL_optnoneS\
-PV_INTEL_predicated_ioSPV_INTEL_rounded_divide_sqrtSPV_INTEL_runtime_alignedSPV_INTEL_shader_integer\
-_functions2SPV_INTEL_split_barrierSPV_INTEL_subgroup_buffer_prefetchSPV_INTEL_subgroup_matrix_multip\
-ly_accumulateSPV_INTEL_subgroupsSPV_INTEL_task_sequenceSPV_INTEL_tensor_float32_conversionSPV_INTEL_\
-ternary_bitwise_functionSPV_INTEL_unstructured_loop_controlsSPV_INTEL_usm_storage_classesSPV_INTEL_v\
-ariable_length_arraySPV_INTEL_vector_computeSPV_KHR_16bit_storageSPV_KHR_8bit_storageSPV_KHR_abortSP\
-V_KHR_bfloat16SPV_KHR_bit_instructionsSPV_KHR_compute_shader_derivativesSPV_KHR_constant_dataSPV_KHR\
-_cooperative_matrixSPV_KHR_device_groupSPV_KHR_expect_assumeSPV_KHR_float_controlsSPV_KHR_float_cont\
-rols2SPV_KHR_fmaSPV_KHR_fragment_shader_barycentricSPV_KHR_fragment_shading_rateSPV_KHR_integer_dot_\
-productSPV_KHR_linkonce_odrSPV_KHR_maximal_reconvergenceSPV_KHR_multiviewSPV_KHR_no_integer_wrap_dec\
-orationSPV_KHR_non_semantic_infoSPV_KHR_opacity_micromapSPV_KHR_physical_storage_bufferSPV_KHR_poiso\
-n_freezeSPV_KHR_post_depth_coverageSPV_KHR_quad_controlSPV_KHR_ray_cull_maskSPV_KHR_ray_querySPV_KHR\
-_ray_tracingSPV_KHR_ray_tracing_position_fetchSPV_KHR_relaxed_extended_instructionSPV_KHR_shader_ato\
-mic_counter_opsSPV_KHR_shader_ballotSPV_KHR_shader_clockSPV_KHR_shader_draw_parametersSPV_KHR_storag\
-e_buffer_storage_classSPV_KHR_subgroup_rotateSPV_KHR_subgroup_uniform_control_flowSPV_KHR_subgroup_v\
-oteSPV_KHR_terminate_invocationSPV_KHR_uniform_group_instructionsSPV_KHR_untyped_pointersSPV_KHR_var\
-iable_pointersSPV_KHR_vulkan_memory_modelSPV_KHR_workgroup_memory_explicit_layoutSPV_NVX_multiview_p\
-er_view_attributesSPV_NV_bindless_textureSPV_NV_cluster_acceleration_structureSPV_NV_compute_shader_\
-derivativesSPV_NV_cooperative_matrixSPV_NV_cooperative_matrix2SPV_NV_cooperative_matrix_decode_vecto\
-rSPV_NV_cooperative_vectorSPV_NV_displacement_micromapSPV_NV_fragment_shader_barycentricSPV_NV_geome\
-try_shader_passthroughSPV_NV_linear_swept_spheresSPV_NV_mesh_shaderSPV_NV_push_constant_bankSPV_NV_r\
-aw_access_chainsSPV_NV_ray_tracingSPV_NV_ray_tracing_motion_blurSPV_NV_sample_mask_override_coverage\
-SPV_NV_shader_atomic_fp16_vectorSPV_NV_shader_image_footprintSPV_NV_shader_invocation_reorderSPV_NV_\
-shader_sm_builtinsSPV_NV_shader_subgroup_partitionedSPV_NV_shading_rateSPV_NV_stereo_view_renderingS\
-PV_NV_tensor_addressingSPV_NV_viewport_array2SPV_QCOM_bfloat16_muladdSPV_QCOM_cooperative_matrix_con\
-versionSPV_QCOM_image_processingSPV_QCOM_image_processing2SPV_QCOM_image_processing3SPV_QCOM_multipl\
-e_wait_queuesSPV_QCOM_subgroup_sizeSPV_QCOM_tile_shadingSPV_SAMSUNG_intrinsicSPV_VALVE_mixed_float_d\
-ot_productKhronosLunarGValveCodeplayNVIDIAARMLLVM/SPIR-V\x20TranslatorSPIR-V\x20Tools\x20AssemblerGlslang\x20Ref\
-erence\x20Front\x20EndQualcommAMDIntelImaginationGoogleShaderc\x20over\x20GlslangspireggrspirvX-LEGENDMesa3D\x20GLS\
-L-IR/SPIR-V\x20TranslatorSPIR-V\x20Tools\x20LinkerWineVKD3D\x20Shader\x20CompilerTellusimClay\x20Shader\x20CompilerW3C\x20We\
-bGPU\x20GroupWHLSL\x20Shader\x20TranslatorClspvLLVMMLIR\x20SPIR-V\x20SerializerTint\x20CompilerANGLE\x20Shader\x20CompilerNe\
-tease\x20GamesMessiah\x20Shader\x20CompilerXeniaXenia\x20Emulator\x20Microcode\x20TranslatorEmbark\x20StudiosRust\x20GPU\x20Com\
-piler\x20Backendgfx-rs\x20communityNagaMikkosoft\x20ProductionsMSP\x20Shader\x20CompilerSpvGenTwo\x20communitySpvGenTw\
-o\x20SPIR-V\x20IR\x20ToolsSkia\x20SkSLTornadoVMBeehive\x20SPIRV\x20ToolkitDragonJokerShaderWriterRayan\x20HatoutSPIRVSmit\
-hSaarland\x20UniversityShadyTaichi\x20GraphicsTaichiherosehHero\x20C\x20CompilerMetaSparkSLSirLynixNazara\x20Shader\
-Lang\x20CompilerSlang\x20CompilerZig\x20Software\x20FoundationZig\x20CompilerRendong\x20LiangspqLLVM\x20SPIR-V\x20BackendRob\
-ert\x20KonradKongruentKitsunebi\x20GamesNuvk\x20SPIR-V\x20Emitter\x20and\x20DLSL\x20compilerNintendoGoopaxIcyllis\x20MilicaA\
-rc3D\x20Shader\x20CompilerIsochronapilatosbaApila\x20Jai\x20Compiler";
+_INTEL_kernel_attributesSPV_INTEL_long_compositesSPV_INTEL_long_constant_compositeSPV_INTEL_loop_fus\
+eSPV_INTEL_masked_gather_scatterSPV_INTEL_maximum_registersSPV_INTEL_media_block_ioSPV_INTEL_memory_\
+access_aliasingSPV_INTEL_optnoneSPV_INTEL_predicated_ioSPV_INTEL_rounded_divide_sqrtSPV_INTEL_runtim\
+e_alignedSPV_INTEL_shader_integer_functions2SPV_INTEL_split_barrierSPV_INTEL_subgroup_buffer_prefetc\
+hSPV_INTEL_subgroup_matrix_multiply_accumulateSPV_INTEL_subgroupsSPV_INTEL_task_sequenceSPV_INTEL_te\
+nsor_float32_conversionSPV_INTEL_ternary_bitwise_functionSPV_INTEL_unstructured_loop_controlsSPV_INT\
+EL_usm_storage_classesSPV_INTEL_variable_length_arraySPV_INTEL_vector_computeSPV_KHR_16bit_storageSP\
+V_KHR_8bit_storageSPV_KHR_abortSPV_KHR_bfloat16SPV_KHR_bit_instructionsSPV_KHR_compute_shader_deriva\
+tivesSPV_KHR_constant_dataSPV_KHR_cooperative_matrixSPV_KHR_device_groupSPV_KHR_expect_assumeSPV_KHR\
+_float_controlsSPV_KHR_float_controls2SPV_KHR_fmaSPV_KHR_fragment_shader_barycentricSPV_KHR_fragment\
+_shading_rateSPV_KHR_integer_dot_productSPV_KHR_linkonce_odrSPV_KHR_maximal_reconvergenceSPV_KHR_mul\
+tiviewSPV_KHR_no_integer_wrap_decorationSPV_KHR_non_semantic_infoSPV_KHR_opacity_micromapSPV_KHR_phy\
+sical_storage_bufferSPV_KHR_poison_freezeSPV_KHR_post_depth_coverageSPV_KHR_quad_controlSPV_KHR_ray_\
+cull_maskSPV_KHR_ray_querySPV_KHR_ray_tracingSPV_KHR_ray_tracing_position_fetchSPV_KHR_relaxed_exten\
+ded_instructionSPV_KHR_shader_atomic_counter_opsSPV_KHR_shader_ballotSPV_KHR_shader_clockSPV_KHR_sha\
+der_draw_parametersSPV_KHR_storage_buffer_storage_classSPV_KHR_subgroup_rotateSPV_KHR_subgroup_unifo\
+rm_control_flowSPV_KHR_subgroup_voteSPV_KHR_terminate_invocationSPV_KHR_uniform_group_instructionsSP\
+V_KHR_untyped_pointersSPV_KHR_variable_pointersSPV_KHR_vulkan_memory_modelSPV_KHR_workgroup_memory_e\
+xplicit_layoutSPV_NVX_multiview_per_view_attributesSPV_NV_bindless_textureSPV_NV_cluster_acceleratio\
+n_structureSPV_NV_compute_shader_derivativesSPV_NV_cooperative_matrixSPV_NV_cooperative_matrix2SPV_N\
+V_cooperative_matrix_decode_vectorSPV_NV_cooperative_vectorSPV_NV_displacement_micromapSPV_NV_fragme\
+nt_shader_barycentricSPV_NV_geometry_shader_passthroughSPV_NV_linear_swept_spheresSPV_NV_mesh_shader\
+SPV_NV_push_constant_bankSPV_NV_raw_access_chainsSPV_NV_ray_tracingSPV_NV_ray_tracing_motion_blurSPV\
+_NV_sample_mask_override_coverageSPV_NV_shader_atomic_fp16_vectorSPV_NV_shader_image_footprintSPV_NV\
+_shader_invocation_reorderSPV_NV_shader_sm_builtinsSPV_NV_shader_subgroup_partitionedSPV_NV_shading_\
+rateSPV_NV_stereo_view_renderingSPV_NV_tensor_addressingSPV_NV_viewport_array2SPV_QCOM_bfloat16_mula\
+ddSPV_QCOM_cooperative_matrix_conversionSPV_QCOM_image_processingSPV_QCOM_image_processing2SPV_QCOM_\
+image_processing3SPV_QCOM_multiple_wait_queuesSPV_QCOM_subgroup_sizeSPV_QCOM_tile_shadingSPV_SAMSUNG\
+_intrinsicSPV_VALVE_mixed_float_dot_productKhronosLunarGValveCodeplayNVIDIAARMLLVM/SPIR-V\x20Translator\
+SPIR-V\x20Tools\x20AssemblerGlslang\x20Reference\x20Front\x20EndQualcommAMDIntelImaginationGoogleShaderc\x20over\x20Glsla\
+ngspireggrspirvX-LEGENDMesa3D\x20GLSL-IR/SPIR-V\x20TranslatorSPIR-V\x20Tools\x20LinkerWineVKD3D\x20Shader\x20CompilerT\
+ellusimClay\x20Shader\x20CompilerW3C\x20WebGPU\x20GroupWHLSL\x20Shader\x20TranslatorClspvLLVMMLIR\x20SPIR-V\x20SerializerTin\
+t\x20CompilerANGLE\x20Shader\x20CompilerNetease\x20GamesMessiah\x20Shader\x20CompilerXeniaXenia\x20Emulator\x20Microcode\x20Tra\
+nslatorEmbark\x20StudiosRust\x20GPU\x20Compiler\x20Backendgfx-rs\x20communityNagaMikkosoft\x20ProductionsMSP\x20Shader\x20Co\
+mpilerSpvGenTwo\x20communitySpvGenTwo\x20SPIR-V\x20IR\x20ToolsSkia\x20SkSLTornadoVMBeehive\x20SPIRV\x20ToolkitDragonJoker\
+ShaderWriterRayan\x20HatoutSPIRVSmithSaarland\x20UniversityShadyTaichi\x20GraphicsTaichiherosehHero\x20C\x20Compile\
+rMetaSparkSLSirLynixNazara\x20ShaderLang\x20CompilerSlang\x20CompilerZig\x20Software\x20FoundationZig\x20CompilerRendo\
+ng\x20LiangspqLLVM\x20SPIR-V\x20BackendRobert\x20KonradKongruentKitsunebi\x20GamesNuvk\x20SPIR-V\x20Emitter\x20and\x20DLSL\x20comp\
+ilerNintendoGoopaxIcyllis\x20MilicaArc3D\x20Shader\x20CompilerIsochronapilatosbaApila\x20Jai\x20Compiler";

@@ -60,7 +60,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn rest(&self) -> &'a [u8] {
+    pub fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
 

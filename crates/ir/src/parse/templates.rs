@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Parsed, Parser, Use};
 use crate::template::{Inference, MAX_SLOTS, Piece, Slot, group};
-use crate::{Arity, Attr, AttrSpec, Form, OpState, Type, TypeClass, TypeData};
+use crate::{Arity, Attr, AttrSpec, Form, OpState, Type, TypeClass, TypeData, ValueSpec};
 
 /// The operands and types in the order of the text, and which of them each slot has.
 #[derive(Default)]
@@ -78,7 +78,7 @@ impl Parser<'_> {
             }
         }
         for &(slot, inference) in &template.inferences {
-            let ty = self.infer(inference, &found).map_err(|message| self.op_error(start, message))?;
+            let ty = self.infer(form, inference, &found).map_err(|message| self.op_error(start, message))?;
             found.type_slots[slot] = found.types.len() as u32..found.types.len() as u32 + 1;
             found.types.push(ty);
         }
@@ -175,8 +175,18 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn infer(&mut self, inference: Inference, found: &Found) -> Result<Type, String> {
+    fn infer(&mut self, form: &Form, inference: Inference, found: &Found) -> Result<Type, String> {
         let of = |slot: Slot| found.types[found.type_slots[slot].start as usize];
+        if let Inference::Part(source, ..) | Inference::Predicate(source) = inference
+            && let ValueSpec { name, constraint, .. } = form.slot_spec(source)
+            && !(constraint.accepts)(self.ir, of(source))
+        {
+            return Err(format!(
+                "'{name}' must be {}, but got '{}'",
+                constraint.summary,
+                self.ir.show(of(source))
+            ));
+        }
         Ok(match inference {
             Inference::Fixed(ty) => ty,
             Inference::Copy(source) => of(source),

@@ -58,7 +58,8 @@ pub fn verify_alone(verifier: &Verifier<'_>, op: Op) -> Checked {
     let Some(def) = verifier.ir.def(op) else { return Ok(()) };
     signature::check(verifier.ir, op, def.form)?;
     structure::check_traits(verifier, op, def.traits)?;
-    def.form.verify.map_or(Ok(()), |verify| verify(verifier, op))
+    def.form.verify.map_or(Ok(()), |verify| verify(verifier, op))?;
+    if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
 }
 
 fn verify_isolated(outer: &Verifier<'_>, op: Op, defined: &mut dominance::Defined) -> Vec<Diagnostic> {

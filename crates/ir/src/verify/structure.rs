@@ -32,10 +32,10 @@ pub(super) fn check_traits(verifier: &Verifier<'_>, op: Op, traits: Traits) -> C
         };
         require!(ir, op, ir.arguments(body).is_empty(), "region should have no arguments");
     }
-    if traits.has(Traits::FUNCTION) { check_function(ir, op) } else { Ok(()) }
+    Ok(())
 }
 
-fn check_function(ir: &Ir, op: Op) -> Checked {
+pub(super) fn check_function(ir: &Ir, op: Op) -> Checked {
     let (inputs, results) = ir.signature(op).unwrap_or_default();
     for (name, noun, types) in [("arg_attrs", "argument", inputs), ("res_attrs", "result", results)] {
         let (dictionaries, expected) = (ir.array_of(op, name), types.len());

@@ -1,0 +1,196 @@
+//! What an op requires, as MLIR counts it, and `--test-spirv-op-availability`, which lists that.
+//!
+//! The answers are the grammar's, except for the rows of [`OVERRIDES`].
+
+use std::fmt::Write;
+
+use spiracle_dialect::generic::{Instruction, Operand};
+use spiracle_dialect::types::Types;
+use spiracle_dialect::{SPIRV, enums};
+use spiracle_grammar::{
+    Capability as C, Category, Entry, Enumerant, Extension, MemorySemantics, Namespace, Version, bits_of,
+};
+use spiracle_rules::types::{Shape, TypeTable};
+use spiracle_rules::{Requirement, instructions};
+
+use crate::prelude::*;
+
+enum Override {
+    /// A choice of capabilities, and the one that MLIR offers instead.
+    Choice(&'static [C], &'static [C]),
+    /// A capability also implies another.
+    Implies(C, C),
+    /// A capability comes with any of these extensions.
+    Extensions(C, &'static [Extension]),
+    /// A capability raises the version to its own where the target allows, and still lists its extension.
+    RaisesVersion(C),
+    /// A capability is listed after the others that one type needs.
+    ListedLast(C),
+    /// A capability is declared if the target allows it, and is no error otherwise.
+    Optional(C),
+}
+
+/// Where MLIR's tests pin another answer than the grammar's.
+const OVERRIDES: [Override; 7] = [
+    Override::Choice(&[C::SampledBuffer], &[C::ImageBuffer, C::SampledBuffer]),
+    Override::Choice(&[C::DotProductInput4x8Bit, C::DotProductInputAll], &[C::DotProductInput4x8Bit]),
+    Override::Implies(C::TensorsARM, C::Int8),
+    Override::Extensions(C::GraphARM, &[Extension::SPV_ARM_graph, Extension::SPV_ARM_tensors]),
+    Override::RaisesVersion(C::VulkanMemoryModel),
+    Override::ListedLast(C::BFloat16TypeKHR),
+    Override::Optional(C::Int64ImageEXT),
+];
+
+/// The capabilities of which a requirement needs one, best first.
+pub fn choices(requirement: &Requirement) -> &'static [C] {
+    let replaced = OVERRIDES.iter().find_map(|row| match *row {
+        Override::Choice(grammar, mlir) if grammar == requirement.capabilities => Some(mlir),
+        _ => None,
+    });
+    replaced.unwrap_or(requirement.capabilities)
+}
+
+/// What a capability implies, directly or not.
+pub fn implied(capability: C) -> Vec<C> {
+    let direct = |capability: C| {
+        let added = OVERRIDES.iter().filter_map(move |row| match *row {
+            Override::Implies(implying, other) if implying == capability => Some(other),
+            _ => None,
+        });
+        Requirement::of_value(capability).capabilities.iter().copied().chain(added)
+    };
+    let (mut found, mut next): (Vec<C>, _) = (direct(capability).collect(), 0);
+    while let Some(&one) = found.get(next) {
+        found.extend(direct(one));
+        next += 1;
+    }
+    found
+}
+
+pub fn to_declare(capability: C) -> Requirement {
+    let requirement = Requirement::to_declare(capability);
+    let replaced = OVERRIDES.iter().find_map(|row| match *row {
+        Override::Extensions(declared, extensions) if declared == capability => Some(extensions),
+        _ => None,
+    });
+    replaced.map_or(requirement, |extensions| requirement.or_extension(extensions))
+}
+
+pub fn raises_version(capability: C) -> bool {
+    OVERRIDES.iter().any(|row| matches!(*row, Override::RaisesVersion(one) if one == capability))
+}
+
+pub fn is_listed_last(requirement: &Requirement) -> bool {
+    OVERRIDES.iter().any(|row| matches!(*row, Override::ListedLast(one) if requirement.capabilities == [one]))
+}
+
+pub fn is_optional(requirement: &Requirement) -> bool {
+    OVERRIDES.iter().any(|row| matches!(*row, Override::Optional(one) if requirement.capabilities == [one]))
+}
+
+/// The grammar's entry for the instruction that an op stands for.
+fn instruction_entry(ir: &Ir, op: Op) -> Option<&'static Entry> {
+    match ir.code(op) {
+        Code::Core(opcode) => opcode.entry(),
+        Code::Glsl(number) => number.entry(),
+        Code::OpenCl(number) => number.entry(),
+        Code::Pseudo(Pseudo::GraphOutputs) => Opcode::GraphSetOutputARM.entry(),
+        _ => Instruction::of(ir, op)?.opcode.entry(),
+    }
+}
+
+/// What an enumerant needs, or each bit of a mask.
+pub fn of_enumerant(namespace: Namespace, mut value: u32, found: &mut Vec<Requirement>) {
+    if namespace == MemorySemantics::NAMESPACE {
+        // Compilers set the bit for atomic counters in every full barrier, though Vulkan has none.
+        value &= !MemorySemantics::AtomicCounterMemory.0;
+    }
+    if namespace.operand_kind().is_some_and(|kind| kind.category() == Category::BitEnum) {
+        found.extend(bits_of(value).filter_map(|bit| namespace.get(bit)).map(Requirement::of));
+    } else {
+        found.extend(namespace.get(value).map(Requirement::of));
+    }
+}
+
+pub fn of_instruction(instruction: &Instruction, found: &mut Vec<Requirement>) {
+    for operand in &instruction.operands {
+        if let Operand::Named(namespace, value) = *operand {
+            of_enumerant(namespace, value, found);
+        }
+    }
+}
+
+pub fn shape(ir: &Ir, ty: Type) -> Shape {
+    Types(ir).shape(ty, &mut Vec::new())
+}
+
+/// What an op needs for its instruction and its enumerated operands, but not for its types.
+pub fn of_op(ir: &Ir, op: Op) -> Vec<Requirement> {
+    let mut found = Vec::from_iter(instruction_entry(ir, op).map(Requirement::of));
+    for spec in ir.def(op).iter().flat_map(|def| def.form.attributes) {
+        if let Some(&AttrData::Enum(enumeration, value)) =
+            ir.attr(op, spec.name).map(|attr| ir.attr_data(attr))
+            && let Some(kind) = enums::operand_kind(enumeration)
+        {
+            of_enumerant(kind.namespace(), value, &mut found);
+        }
+    }
+    Instruction::of(ir, op).into_iter().for_each(|instruction| of_instruction(instruction, &mut found));
+    let Code::Core(opcode) = ir.code(op) else { return found };
+    if opcode == Opcode::Dot || (Opcode::SDot..=Opcode::SUDotAccSat).contains(&opcode) {
+        let factor = ir.operand_type(op, 0);
+        found.push(instructions::dot_product(shape(ir, factor), shape(ir, ir.element_or_self(factor))));
+    } else if opcode == Opcode::Select
+        && ir.operand_type(op, 0) == Type::I1
+        && ir.is_composite(ir.result_type(op))
+    {
+        found.push(Requirement::version(Version::V1_4));
+    }
+    found
+}
+
+pub fn report(ir: &mut Ir, root: Op, report: &mut String) -> Outcome {
+    scope::walk_inside_out(ir, root, &mut |function| {
+        if ir.has_trait(function, Traits::FUNCTION) && ir.code(function) != Opcode::Function.into() {
+            report.extend([ir.symbol_name(function).map_or("", |name| ir.text(name)), "\n"]);
+            scope::walk_inside_out(ir, function, &mut |op| describe(ir, op, report));
+        }
+    });
+    Ok(())
+}
+
+fn describe(ir: &Ir, op: Op, report: &mut String) {
+    let name = ir.op_name(op);
+    if ir.dialect_of(name).is_none_or(|dialect| dialect.name != SPIRV.name) {
+        return;
+    }
+    let (mut first, mut last) = (Version::V1_0, Version::LATEST);
+    let (mut extensions, mut capabilities) = (Vec::new(), Vec::new());
+    for (index, requirement) in of_op(ir, op).iter().enumerate() {
+        // A capability that has no alternative brings its own needs along.
+        let needed = match *choices(requirement) {
+            [only] if requirement.extensions.is_empty() && !to_declare(only).extensions.is_empty() => {
+                to_declare(only)
+            }
+            _ => *requirement,
+        };
+        let is_instruction = index == 0 && instruction_entry(ir, op).is_some();
+        let since = match *needed.extensions {
+            [] => needed.version,
+            [extension, ..] => Requirement::to_enable(extension).version.filter(|_| is_instruction),
+        };
+        first = first.max(since.unwrap_or(first));
+        last = last.min(requirement.last_version.unwrap_or(last));
+        extensions.push(needed.extensions.iter().map(|one| one.name().to_owned()).collect());
+        capabilities
+            .push(choices(requirement).iter().map(|&one| enums::spell(enums::CAPABILITY, one)).collect());
+    }
+    let _ = writeln!(report, "{name} min version: v{first}\n{name} max version: v{last}");
+    for (title, clauses) in [("extensions", extensions), ("capabilities", capabilities)] {
+        let clauses: Vec<Vec<String>> = clauses;
+        let distinct =
+            clauses.iter().enumerate().filter(|&(at, one)| !one.is_empty() && !clauses[..at].contains(one));
+        let listed: String = distinct.map(|(_, any_of)| format!("[{}] ", any_of.join(", "))).collect();
+        let _ = writeln!(report, "{name} {title}: [ {listed}]");
+    }
+}

@@ -1,0 +1,178 @@
+//! `--decorate-spirv-composite-type-layout`: lays out buffers that have no offsets, by Vulkan's base
+//! alignments (std430).
+
+use spiracle_dialect::types::{Decorated, Struct};
+use spiracle_grammar::{Decoration, StorageClass};
+
+use crate::prelude::*;
+
+pub fn run(ir: &mut Ir, module: Op) -> Outcome {
+    let (mut layouts, mut changed) = (Layouts::default(), HashMap::default());
+    for variable in
+        ir.children(module).filter(|&op| ir.code(op) == Pseudo::GlobalVariable.into()).collect::<Vec<_>>()
+    {
+        let Some((pointee, storage)) = ir.symbol_type(variable).and_then(|ty| ir.as_pointer(ty)) else {
+            continue;
+        };
+        if !needs_layout(ir, pointee, storage) {
+            continue;
+        }
+        let Some(decorated) = layouts.decorate(ir, pointee) else {
+            return Err(vec![
+                *ir.error(
+                    variable,
+                    format_args!("failed to decorate (unsuported pointee type: '{}')", ir.show(pointee)),
+                ),
+                *ir.error(variable, "failed to legalize operation 'spirv.GlobalVariable'"),
+            ]);
+        };
+        let pointer = ir.pointer_type(decorated, storage);
+        let attr = ir.type_attr(pointer);
+        ir.set_attr(variable, key::TYPE, attr);
+        changed.extend(ir.symbol_name(variable).map(|name| (name, pointer)));
+    }
+    if !changed.is_empty() {
+        let ops: Vec<Op> = scope::all(ir, module)
+            .into_iter()
+            .flat_map(|scope| scope::ops_in_flow_order(ir, scope))
+            .collect();
+        for op in ops {
+            if let Some(ty) = result_type(ir, op, &changed) {
+                ir.set_type(ir.result(op), ty);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether a variable is a struct in a buffer, and has no offsets yet.
+pub fn needs_layout(ir: &Ir, pointee: Type, storage: StorageClass) -> bool {
+    use StorageClass as S;
+    matches!(storage, S::Uniform | S::StorageBuffer | S::PushConstant | S::PhysicalStorageBuffer)
+        && ir
+            .as_struct(pointee)
+            .and_then(|body| body.members.first())
+            .is_some_and(|first| first.offset.is_none())
+}
+
+/// The type that an op's result has once its operands have their new types.
+fn result_type(ir: &mut Ir, op: Op, variables: &HashMap<Name, Type>) -> Option<Type> {
+    let part_at = |ir: &Ir, ty, index: Option<Attr>| {
+        ir.part_type(ty, index.and_then(|index| ir.int_value(index)).unwrap_or(0) as u32)
+    };
+    match ir.code(op) {
+        Code::Pseudo(Pseudo::AddressOf) => variables.get(&ir.as_name(ir.attr(op, key::VARIABLE)?)?).copied(),
+        Code::Core(Opcode::Load) => ir.pointee(ir.operand_type(op, 0)),
+        Code::Core(Opcode::CompositeExtract) => {
+            let mut indices = ir.array_of(op, key::INDICES).iter();
+            indices.try_fold(ir.operand_type(op, 0), |ty, &index| part_at(ir, ty, Some(index)))
+        }
+        Code::Core(
+            opcode @ (Opcode::AccessChain | Opcode::PtrAccessChain | Opcode::InBoundsPtrAccessChain),
+        ) => {
+            let (pointee, storage) = ir.as_pointer(ir.operand_type(op, 0))?;
+            let mut indices = ir.operands(op).iter().skip(if opcode == Opcode::AccessChain { 1 } else { 2 });
+            let part = indices.try_fold(pointee, |ty, &index| part_at(ir, ty, ir.constant(index)))?;
+            Some(ir.pointer_type(part, storage))
+        }
+        _ => None,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    /// With its offsets and strides.
+    ty: Type,
+    /// `None` if it ends in a runtime array.
+    size: Option<u32>,
+    alignment: u32,
+    /// The stride of the columns, if this is a matrix or an array of them.
+    matrix_stride: Option<u32>,
+}
+
+#[derive(Default)]
+pub struct Layouts(HashMap<Type, Layout>);
+
+impl Layouts {
+    /// `None` for a type with no layout, or none within 4 GiB.
+    pub fn decorate(&mut self, ir: &mut Ir, ty: Type) -> Option<Type> {
+        Some(self.of(ir, ty)?.ty)
+    }
+
+    fn of(&mut self, ir: &mut Ir, ty: Type) -> Option<Layout> {
+        if let Some(&known) = self.0.get(&ty) {
+            return Some(known);
+        }
+        let plain = |size, alignment| Layout { ty, size: Some(size), alignment, matrix_stride: None };
+        let layout = match ir.spirv_type(ty).cloned() {
+            None => {
+                let (count, scalar) = ir.components(ty);
+                let bytes = ir.bit_width(scalar)?.div_ceil(8);
+                plain(count.checked_mul(bytes)?, count.min(4).next_power_of_two() * bytes)
+            }
+            Some(SpirvType::Pointer { pointee, storage: storage @ StorageClass::PhysicalStorageBuffer }) => {
+                Some(plain(8, 8)).filter(|_| !needs_layout(ir, pointee, storage))?
+            }
+            Some(SpirvType::Matrix { column, columns }) => {
+                let stride = self.of(ir, column)?.alignment;
+                Layout { matrix_stride: Some(stride), ..plain(columns * stride, stride) }
+            }
+            Some(SpirvType::Array { element, length, .. }) => {
+                let (part, stride) = self.element(ir, element)?;
+                let ty = ir.make_dialect_type(SpirvType::Array { element: part.ty, length, stride });
+                Layout { ty, size: Some(stride.checked_mul(length)?), ..part }
+            }
+            Some(SpirvType::RuntimeArray { element, .. }) => {
+                let (part, stride) = self.element(ir, element)?;
+                Layout {
+                    ty: ir.make_dialect_type(SpirvType::RuntimeArray { element: part.ty, stride }),
+                    size: None,
+                    ..part
+                }
+            }
+            Some(SpirvType::Struct(body)) => self.structure(ir, body)?,
+            Some(_) => return None,
+        };
+        self.0.insert(ty, layout);
+        Some(layout)
+    }
+
+    /// The layout and the stride of an array's element.
+    fn element(&mut self, ir: &mut Ir, element: Type) -> Option<(Layout, u32)> {
+        let part = self.of(ir, element)?;
+        Some((part, part.size?.checked_next_multiple_of(part.alignment)?))
+    }
+
+    fn structure(&mut self, ir: &mut Ir, mut body: Struct) -> Option<Layout> {
+        let (mut end, mut alignment) = (Some(0u32), 1);
+        for member in &mut body.members {
+            let part = self.of(ir, member.ty)?;
+            let has = |decoration| member.decorations.iter().any(|one| one.decoration == decoration);
+            if let Some(stride) = part.matrix_stride {
+                if has(Decoration::RowMajor) || has(Decoration::MatrixStride) {
+                    return None;
+                }
+                let mut decorations = member.decorations.to_vec();
+                let stride = ir.int_attr(Type::I64, stride.into());
+                decorations.push(Decorated { decoration: Decoration::MatrixStride, value: stride });
+                decorations.extend(
+                    (!has(Decoration::ColMajor))
+                        .then_some(Decorated { decoration: Decoration::ColMajor, value: Attr::UNIT }),
+                );
+                decorations.sort_by_key(|decorated| decorated.decoration);
+                member.decorations = decorations.into();
+            }
+            let offset = end?.checked_next_multiple_of(part.alignment)?;
+            (member.ty, member.offset) = (part.ty, Some(offset));
+            end = part.size.map_or(Some(None), |size| offset.checked_add(size).map(Some))?;
+            alignment = alignment.max(part.alignment);
+        }
+        let size = end.map_or(Some(None), |end| end.checked_next_multiple_of(alignment).map(Some))?;
+        Some(Layout {
+            ty: ir.make_dialect_type(SpirvType::Struct(body)),
+            size,
+            alignment,
+            matrix_stride: None,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Joins modules into one: renames the symbols that collide, and merges those that mean the same.
+
+mod duplicates;
+mod linkage;
+mod names;
+mod structs;
+
+use std::fmt::Write;
+
+pub(crate) use duplicates::drop_repeated_interface_variables;
+pub use names::Renamed;
+use spiracle_dialect::attributes::Vce;
+use spiracle_support::Diagnostic;
+pub use structs::Structs;
+
+use crate::prelude::*;
+
+/// A problem in one of the modules, which are numbered from zero.
+pub type LinkError = (usize, Box<Diagnostic>);
+
+pub struct Linked {
+    /// A new `spirv.module`, in no block.
+    pub module: Op,
+    /// The entry points whose names had to change.
+    pub renamed_entry_points: Vec<Renamed>,
+}
+
+const MODELS: [&str; 2] = [key::ADDRESSING_MODEL, key::MEMORY_MODEL];
+
+/// Moves the contents of `first` and `others` into one module, which declares all that any of them did.
+/// Each import that one of them exports is resolved.
+pub fn link(ir: &mut Ir, first: Op, others: &[Op]) -> Result<Linked, LinkError> {
+    let modules = [&[first], others].concat();
+    if let Some(number) = first_to_differ(ir, &modules, &MODELS) {
+        let models = |module| {
+            MODELS.map(|name| ir.attr(module, name).map(|model| ir.show_attr(model)).unwrap_or_default())
+        };
+        let (found, wanted) = (models(modules[number]).join(" and "), models(first).join(" and "));
+        return Err((
+            number,
+            ir.error(modules[number], format_args!("cannot link a module of {found} to one of {wanted}")),
+        ));
+    }
+    let entry_points = names::entry_points(ir, &modules);
+    names::separate(ir, &modules);
+    let renamed_entry_points = names::restore_entry_points(ir, entry_points);
+    let resolved = linkage::resolve(ir, &modules)?;
+
+    let declared = modules.iter().filter_map(|&module| ir.dialect_attr::<Vce>(ir.attr(module, key::VCE)?));
+    let features = declared.fold(None, |union, vce| {
+        let mut union = union.unwrap_or_else(|| vce.features());
+        union.version = union.version.max(vce.version);
+        vce.capabilities.iter().for_each(|&capability| union.add_capability(capability));
+        vce.extensions.iter().for_each(|&extension| union.add_extension(extension));
+        Some(union)
+    });
+    let module = concatenate(ir, &modules);
+    ir.set_dictionary(module, ir.dictionary(first));
+    let vce = features.map(|features| ir.make_dialect_attr(Vce::from(&features)));
+    ir.set_attr(module, key::VCE, vce);
+    resolved.apply(ir, module);
+    duplicates::merge(ir, module);
+    Ok(Linked { module, renamed_entry_points })
+}
+
+/// `--test-spirv-module-combiner`, which asks for equal declarations, and resolves no imports.
+pub(crate) fn combine_siblings(ir: &mut Ir, root: Op, report: &mut String) -> Outcome {
+    let modules: Vec<Op> = ir.children(root).filter(|&op| ir.code(op) == Pseudo::Module.into()).collect();
+    let Some(&first) = modules.first() else { return Ok(()) };
+    let shared = [MODELS[0], MODELS[1], key::VCE];
+    if let Some(number) = first_to_differ(ir, &modules, &shared) {
+        let message = "input modules differ in addressing model, memory model, and/or VCE triple";
+        return Err(vec![*ir.error(modules[number], message)]);
+    }
+    for Renamed { module, old, new } in names::separate(ir, &modules) {
+        let _ = writeln!(
+            report,
+            "[{}] {old} -> {new}",
+            ir.symbol_name(modules[module]).map_or("", |name| ir.text(name))
+        );
+    }
+    let combined = concatenate(ir, &modules);
+    for name in shared.into_iter().chain([key::EXPLICIT_BLOCKS]) {
+        ir.set_attr(combined, name, ir.attr(first, name));
+    }
+    duplicates::merge(ir, combined);
+    ir.insert_before(first, combined);
+    modules.into_iter().for_each(|module| ir.detach(module));
+    Ok(())
+}
+
+fn first_to_differ(ir: &Ir, modules: &[Op], attributes: &[&str]) -> Option<usize> {
+    modules
+        .iter()
+        .position(|&module| attributes.iter().any(|name| ir.attr(module, name) != ir.attr(modules[0], name)))
+}
+
+/// A module with no attributes yet, which takes the ops of all `modules`.
+fn concatenate(ir: &mut Ir, modules: &[Op]) -> Op {
+    let (region, body) = ir.new_body();
+    for op in modules.iter().flat_map(|&module| ir.children(module)).collect::<Vec<_>>() {
+        ir.detach(op);
+        ir.append(body, op);
+    }
+    let mut state = spiracle_dialect::new_op(ir, Pseudo::Module, ir.location(modules[0]));
+    state.regions.push(region);
+    ir.create(&state)
+}

@@ -1,0 +1,175 @@
+//! Finds and changes the references to symbols, in attributes and in types.
+
+use spiracle_dialect::generic::{Instruction, Operand};
+use spiracle_dialect::types::{Decorated, Member, Struct};
+use spiracle_ir::TypeData;
+
+use crate::prelude::*;
+
+/// The symbols that the attributes of `root` and of the ops inside it name, in order, with repeats.
+pub fn symbols_used(ir: &Ir, root: Op) -> Vec<Name> {
+    fn collect(ir: &Ir, attr: Attr, found: &mut Vec<Name>) {
+        match ir.attr_data(attr) {
+            AttrData::Symbol(name) => found.push(*name),
+            AttrData::NestedSymbol(path) => found.extend(path.iter()),
+            AttrData::Array(parts) => parts.iter().for_each(|&part| collect(ir, part, found)),
+            AttrData::Dictionary(entries) => entries.iter().for_each(|entry| collect(ir, entry.1, found)),
+            _ => {
+                let operands =
+                    ir.dialect_attr::<Instruction>(attr).into_iter().flat_map(|found| &found.operands);
+                found.extend(operands.filter_map(|operand| {
+                    if let Operand::Symbol(name) = *operand { Some(name) } else { None }
+                }));
+            }
+        }
+    }
+    let mut found = Vec::new();
+    ir.walk(root, &mut |op| collect(ir, ir.dictionary(op), &mut found));
+    found
+}
+
+/// New names for symbols and for named structs. Anything else keeps its name.
+#[derive(Default)]
+pub struct Renaming {
+    pub symbols: HashMap<Name, Name>,
+    pub structs: HashMap<Name, Name>,
+}
+
+impl Renaming {
+    /// Changes every reference inside `root`. The names that ops give themselves are the caller's to set.
+    pub fn apply(&self, ir: &mut Ir, root: Op) {
+        if self.symbols.is_empty() && self.structs.is_empty() {
+            return;
+        }
+        let ops = scope::deep_ops(ir, root);
+        let mut mapper = Mapper {
+            ir,
+            renaming: self,
+            types: HashMap::default(),
+            attrs: HashMap::default(),
+            named: Vec::new(),
+        };
+        ops.into_iter().for_each(|op| mapper.op(op));
+        // One struct may take the name that another gives up, so all bodies are read before any is set.
+        let mut bodies = Vec::new();
+        while let Some((old, new)) = mapper.named.pop() {
+            bodies.extend(mapper.ir.type_body(old).map(|body| (new, mapper.ty(body))));
+        }
+        bodies.into_iter().for_each(|(named, body)| ir.set_type_body(named, body));
+    }
+}
+
+struct Mapper<'a> {
+    ir: &'a mut Ir,
+    renaming: &'a Renaming,
+    types: HashMap<Type, Type>,
+    attrs: HashMap<Attr, Attr>,
+    /// Named structs, before and after, whose bodies are still to do. They may hold themselves.
+    named: Vec<(Type, Type)>,
+}
+
+impl Mapper<'_> {
+    fn op(&mut self, op: Op) {
+        let dictionary = self.attr(self.ir.dictionary(op));
+        self.ir.set_dictionary(op, dictionary);
+        let ir = &*self.ir;
+        let arguments = ir
+            .regions(op)
+            .iter()
+            .flat_map(|&region| ir.blocks(region))
+            .flat_map(|&block| ir.arguments(block));
+        for value in arguments.copied().chain(ir.results(op)).collect::<SmallVec<[Value; 4]>>() {
+            let ty = self.ty(self.ir.type_of(value));
+            self.ir.set_type(value, ty);
+        }
+    }
+
+    fn symbol(&self, name: Name) -> Name {
+        self.renaming.symbols.get(&name).copied().unwrap_or(name)
+    }
+
+    fn attr(&mut self, attr: Attr) -> Attr {
+        if let Some(&known) = self.attrs.get(&attr) {
+            return known;
+        }
+        let mapped = match self.ir.attr_data(attr) {
+            &AttrData::Symbol(name) => self.ir.symbol_attr(self.symbol(name)),
+            &AttrData::Type(ty) => {
+                let ty = self.ty(ty);
+                self.ir.type_attr(ty)
+            }
+            AttrData::Array(parts) => {
+                let parts = parts.clone().into_iter().map(|part| self.attr(part)).collect();
+                self.ir.make_attr(AttrData::Array(parts))
+            }
+            AttrData::Dictionary(entries) => {
+                let entries =
+                    entries.clone().into_iter().map(|(name, value)| (name, self.attr(value))).collect();
+                self.ir.make_attr(AttrData::Dictionary(entries))
+            }
+            _ => self.ir.dialect_attr::<Instruction>(attr).cloned().map_or(attr, |mut instruction| {
+                self.instruction(&mut instruction);
+                self.ir.make_dialect_attr(instruction)
+            }),
+        };
+        self.attrs.insert(attr, mapped);
+        mapped
+    }
+
+    fn instruction(&mut self, instruction: &mut Instruction) {
+        for operand in &mut instruction.operands {
+            match operand {
+                Operand::Symbol(name) => *name = self.symbol(*name),
+                Operand::Type(ty) => *ty = self.ty(*ty),
+                _ => {}
+            }
+        }
+    }
+
+    fn decorations(&mut self, decorations: &mut [Decorated]) {
+        decorations.iter_mut().for_each(|decorated| decorated.value = self.attr(decorated.value));
+    }
+
+    fn ty(&mut self, ty: Type) -> Type {
+        if let Some(&known) = self.types.get(&ty) {
+            return known;
+        }
+        let mapped = if let TypeData::Function { inputs, results } = self.ir.type_data(ty) {
+            let [inputs, results] = [inputs.to_vec(), results.to_vec()]
+                .map(|types| types.into_iter().map(|ty| self.ty(ty)).collect::<Vec<_>>());
+            self.ir.function_type(&inputs, &results)
+        } else if let Some(mut data) = self.ir.spirv_type(ty).cloned() {
+            self.parts(&mut data);
+            let is_named = matches!(data, SpirvType::Named(_));
+            let mapped = self.ir.make_dialect_type(data);
+            self.named.extend(is_named.then_some((ty, mapped)));
+            mapped
+        } else {
+            ty
+        };
+        self.types.insert(ty, mapped);
+        mapped
+    }
+
+    fn parts(&mut self, data: &mut SpirvType) {
+        match data {
+            SpirvType::Array { element: part, .. }
+            | SpirvType::RuntimeArray { element: part, .. }
+            | SpirvType::Pointer { pointee: part, .. } => *part = self.ty(*part),
+            SpirvType::Named(name) => *name = self.renaming.structs.get(name).copied().unwrap_or(*name),
+            SpirvType::Struct(Struct { members, decorations, .. }) => {
+                for Member { ty, decorations, .. } in members {
+                    *ty = self.ty(*ty);
+                    self.decorations(decorations);
+                }
+                self.decorations(decorations);
+            }
+            SpirvType::Generic { instruction, decorations, .. } => {
+                self.instruction(instruction);
+                self.decorations(decorations);
+            }
+            // These hold only scalars and vectors.
+            _ => {}
+        }
+    }
+}

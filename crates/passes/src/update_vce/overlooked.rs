@@ -1,0 +1,161 @@
+//! The requirements that MLIR's pass misses: decorations, built-ins, interfaces and typed atomics.
+
+use spiracle_dialect::decorations;
+use spiracle_dialect::generic::{Instruction, Operand};
+use spiracle_dialect::types::{Decorated, Types};
+use spiracle_grammar::{
+    BuiltIn, Capability as C, Decoration, Dim, Enumerant, Extension, ImageFormat, MemoryModel, OpClass,
+    Scope, StorageClass, Version,
+};
+use spiracle_ir::SymbolTable;
+use spiracle_rules::types::TypeTable;
+use spiracle_rules::{Features, Requirement, instructions};
+
+use crate::availability::{of_enumerant, of_instruction, shape};
+use crate::prelude::*;
+
+pub struct Scan<'a> {
+    ir: &'a Ir,
+    symbols: SymbolTable,
+    memory_model: Option<MemoryModel>,
+    seen_types: HashSet<Type>,
+    seen_dictionaries: HashSet<Attr>,
+    found: Vec<Requirement>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(ir: &'a Ir, module: Op) -> Self {
+        Self {
+            ir,
+            symbols: SymbolTable::new(ir, module),
+            memory_model: ir.enum_of(module, key::MEMORY_MODEL),
+            seen_types: HashSet::default(),
+            seen_dictionaries: HashSet::default(),
+            found: Vec::new(),
+        }
+    }
+
+    /// Leaves out some of what earlier ops required.
+    pub fn requirements(&mut self, op: Op, allowed: &Features) -> Vec<Requirement> {
+        let ir = self.ir;
+        self.dictionary(ir.dictionary(op), ir.def(op).map_or(&[], |def| def.form.attributes));
+        for &argument in ir.array_of(op, key::ARGUMENT_ATTRIBUTES) {
+            let single = ir.entry(argument, key::ARGUMENT_DECORATION).and_then(|attr| ir.as_enum(attr));
+            single
+                .into_iter()
+                .for_each(|decoration| self.decoration(Decorated { decoration, value: Attr::UNIT }));
+            ir.entry(argument, key::ARGUMENT_DECORATIONS)
+                .into_iter()
+                .for_each(|many| self.dictionary(many, &[]));
+        }
+        super::types_of(ir, op).for_each(|ty| self.types(ty, allowed));
+        let by_operands = self.by_operands(op);
+        self.found.extend(by_operands);
+        std::mem::take(&mut self.found)
+    }
+
+    fn dictionary(&mut self, dictionary: Attr, own: &[spiracle_ir::AttrSpec]) {
+        if !self.seen_dictionaries.insert(dictionary) {
+            return;
+        }
+        for &(name, value) in self.ir.entries(dictionary) {
+            let name = self.ir.text(name);
+            // An op's own attribute may share a decoration's name, as `alignment` does.
+            let is_decoration =
+                [key::BUILT_IN, key::LINKAGE].contains(&name) || own.iter().all(|spec| spec.name != name);
+            if let Some(decoration) = is_decoration.then(|| decorations::from_attribute_name(name)).flatten()
+            {
+                self.decoration(Decorated { decoration, value });
+            } else if name == "memory_scope"
+                && self.memory_model == Some(MemoryModel::Vulkan)
+                && self.ir.as_enum(value) == Some(Scope::Device)
+            {
+                self.found.push(Requirement::any_of(&[C::VulkanMemoryModelDeviceScope]));
+            }
+        }
+    }
+
+    fn decoration(&mut self, Decorated { decoration, value }: Decorated) {
+        self.found.push(Requirement::of_value(decoration));
+        let parameter = decoration.entry().and_then(|entry| entry.operands().first());
+        if let Some(namespace) = parameter.map(|parameter| parameter.kind.namespace())
+            && let Some(number) = self.enumerant(namespace, value)
+        {
+            of_enumerant(namespace, number, &mut self.found);
+        }
+    }
+
+    /// A decoration's operand is an enum attribute, a name or a number.
+    fn enumerant(&self, namespace: spiracle_grammar::Namespace, value: Attr) -> Option<u32> {
+        let ir = self.ir;
+        let by_name = || Some(namespace.named(ir.text(ir.as_name(value)?))?.value);
+        ir.as_enum(value).or_else(by_name).or_else(|| ir.int_value(value)?.try_into().ok())
+    }
+
+    fn types(&mut self, root: Type, allowed: &Features) {
+        let (ir, mut pending) = (self.ir, vec![root]);
+        while let Some(ty) = pending.pop() {
+            if !self.seen_types.insert(ty) {
+                continue;
+            }
+            Types(ir).shape(ty, &mut pending);
+            if let Some(SpirvType::Generic { instruction, .. }) = ir.spirv_type(ty) {
+                self.found.push(Requirement::of_value(instruction.opcode));
+                of_instruction(instruction, &mut self.found);
+            }
+            let Some(body) = ir.as_struct(ty) else { continue };
+            for &decorated in
+                body.members.iter().flat_map(|member| &member.decorations).chain(&body.decorations)
+            {
+                // The block of per-vertex outputs names these whether or not the shader uses them.
+                let built_in = (decorated.decoration == Decoration::BuiltIn)
+                    .then(|| self.enumerant(BuiltIn::NAMESPACE, decorated.value).map(BuiltIn));
+                match built_in.flatten() {
+                    Some(BuiltIn::ClipDistance) if !allowed.has(C::ClipDistance) => {}
+                    Some(BuiltIn::CullDistance) if !allowed.has(C::CullDistance) => {}
+                    _ => self.decoration(decorated),
+                }
+            }
+        }
+    }
+
+    fn by_operands(&self, op: Op) -> Option<Requirement> {
+        let ir = self.ir;
+        let instruction = Instruction::of(ir, op);
+        let opcode = match ir.code(op) {
+            Code::Core(opcode) => opcode,
+            _ => instruction?.opcode,
+        };
+        let first_type = || Some(ir.type_of(*ir.operands(op).first()?));
+        match opcode {
+            _ if opcode.entry()?.class == OpClass::Atomic => {
+                Some(instructions::atomic(opcode, shape(ir, ir.pointee(first_type()?)?)))
+            }
+            Opcode::EntryPoint => {
+                let storage =
+                    |&listed: &Attr| ir.as_pointer(ir.symbol_type(self.symbols.get(ir.as_name(listed)?)?)?);
+                let mut classes = ir.array_of(op, key::INTERFACE).iter().filter_map(storage);
+                let lists_resources =
+                    classes.any(|(_, class)| !matches!(class, StorageClass::Input | StorageClass::Output));
+                lists_resources.then_some(Requirement::version(Version::V1_4))
+            }
+            Opcode::ImageRead | Opcode::ImageSparseRead | Opcode::ImageWrite => {
+                let image =
+                    ir.as_image(first_type()?).filter(|_| self.memory_model != Some(MemoryModel::OpenCL))?;
+                let capability: &[C] = match opcode {
+                    Opcode::ImageWrite => &[C::StorageImageWriteWithoutFormat],
+                    _ => &[C::StorageImageReadWithoutFormat],
+                };
+                (image.format == ImageFormat::Unknown && image.dim != Dim::SubpassData)
+                    .then_some(Requirement::any_of(capability))
+            }
+            Opcode::ExtInst => {
+                let is_non_semantic = |operand: &Operand| matches!(*operand, Operand::Import(set) if ir.text(set).starts_with("NonSemantic."));
+                let requirement =
+                    Requirement::version(Version::V1_6).or_extension(&[Extension::SPV_KHR_non_semantic_info]);
+                instruction?.operands.iter().any(is_non_semantic).then_some(requirement)
+            }
+            _ => None,
+        }
+    }
+}
