@@ -56,7 +56,14 @@ impl Compiled {
 /// Compiles `input` to a valid module that declares the version, capabilities, extensions and interface
 /// variables that it uses.
 pub fn compile(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
-    let Lowered { module, names } = lower(input, options)?;
+    finish(lower(input, options)?, options)
+}
+
+/// Completes and validates a module.
+pub(crate) fn finish(
+    Lowered { module, names }: Lowered,
+    options: &CompileOptions,
+) -> Result<Compiled, Errors> {
     let (module, completion) =
         requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
     if !options.skip_validation {

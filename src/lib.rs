@@ -8,6 +8,8 @@ mod assembly;
 mod compile;
 mod errors;
 mod input;
+#[cfg(feature = "mlir")]
+mod link;
 #[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "mlir")]
@@ -24,6 +26,8 @@ pub use assembly::{
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};
+#[cfg(feature = "mlir")]
+pub use link::{LinkError, LinkOptions, Linked, RenamedEntryPoint, link};
 #[cfg(feature = "llvm")]
 pub use llvm::{Extensions, LlvmOptions, compile_llvm_unvalidated};
 #[cfg(feature = "mlir")]

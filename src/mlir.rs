@@ -13,7 +13,7 @@ impl Compiled {
     pub fn to_mlir(&self) -> Result<String, Errors> {
         let mut ir = spiracle_dialect::new_ir();
         let module = spiracle_translate::import(&mut ir, &self.module)?;
-        Ok(print::print(&ir, module, print::Options { is_generic: false, locations: Locations::Explicit })
+        Ok(print::print(&ir, module, print::Options { locations: Locations::Explicit, ..Default::default() })
             .concat())
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use spiracle::{CompileOptions, DisassembleOptions, Input, TargetEnv};
+use spiracle::{CompileOptions, Compiled, DisassembleOptions, Input, TargetEnv};
 
 use crate::report::{self, Reporter, fail};
 use crate::{Outcome, Stop, files};
@@ -48,7 +48,7 @@ pub struct Arguments {
 
 /// The output formats. Each one's name is its file extension.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Emit {
+pub enum Emit {
     /// A SPIR-V binary
     #[default]
     Spv,
@@ -56,6 +56,25 @@ enum Emit {
     Spvasm,
     /// Text in MLIR's SPIR-V dialect
     Mlir,
+}
+
+impl Emit {
+    /// The format that was asked for, or else the one that the output's extension names.
+    pub fn choose(asked: Option<Self>, output: Option<&Path>) -> Self {
+        let by_extension = || Self::from_str(output?.extension()?.to_str()?, true).ok();
+        asked.or_else(by_extension).unwrap_or_default()
+    }
+
+    pub fn write(self, compiled: &Compiled, output: &Path, reporter: &Reporter<'_>) -> Outcome {
+        match self {
+            Self::Spv => files::write_words(output, compiled.words()),
+            Self::Mlir => files::write(output, &[reporter.check(compiled.to_mlir())?]),
+            Self::Spvasm => {
+                let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
+                files::write(output, &[text.as_bytes()])
+            }
+        }
+    }
 }
 
 impl Arguments {
@@ -71,8 +90,7 @@ impl Arguments {
     }
 
     fn format(&self) -> Emit {
-        let by_extension = || Emit::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.emit.or_else(by_extension).unwrap_or_default()
+        Emit::choose(self.emit, self.output.as_deref())
     }
 
     fn options(&self) -> CompileOptions {
@@ -88,14 +106,7 @@ impl Arguments {
         let input = Input::new(&bytes);
         let reporter = Reporter::new(path, &input);
         let compiled = reporter.check(spiracle::compile(&input, &self.options()))?;
-        match self.format() {
-            Emit::Spv => files::write_words(output, compiled.words())?,
-            Emit::Mlir => files::write(output, &[reporter.check(compiled.to_mlir())?])?,
-            Emit::Spvasm => {
-                let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
-                files::write(output, &[text.as_bytes()])?;
-            }
-        }
+        self.format().write(&compiled, output, &reporter)?;
         if let Some(adjustments) = compiled.adjustments().filter(|_| !self.quiet) {
             report::say(format_args!("{}: note: {adjustments}", files::name(path)));
         }

@@ -7,6 +7,7 @@ mod compile;
 mod completions;
 mod dis;
 mod files;
+mod link;
 mod llc;
 mod mlir;
 mod opt;
@@ -44,6 +45,8 @@ enum Command {
     Translate(translate::Arguments),
     /// Compile LLVM IR to SPIR-V for OpenCL, like llc
     Llc(llc::Arguments),
+    /// Join modules into one, with their imports resolved and their colliding names changed
+    Link(link::Arguments),
     /// Assemble SPIR-V text into a binary, like spirv-as
     As(r#as::Arguments),
     /// Disassemble a SPIR-V binary into text, like spirv-dis
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
         Command::Opt(arguments) => arguments.run(),
         Command::Llc(arguments) => arguments.run(),
         Command::Translate(arguments) => arguments.run(),
+        Command::Link(arguments) => arguments.run(),
         Command::As(arguments) => arguments.run(),
         Command::Dis(arguments) => arguments.run(),
         Command::Requirements(arguments) => arguments.run(),

@@ -41,13 +41,15 @@ const OVERRIDES: [Override; 7] = [
     Override::Optional(C::Int64ImageEXT),
 ];
 
-/// The capabilities of which a requirement needs one, best first.
-pub fn choices(requirement: &Requirement) -> &'static [C] {
+/// The capabilities of which a requirement needs one. MLIR tries them in the order of their names.
+pub fn choices(requirement: &Requirement) -> Vec<C> {
     let replaced = OVERRIDES.iter().find_map(|row| match *row {
         Override::Choice(grammar, mlir) if grammar == requirement.capabilities => Some(mlir),
         _ => None,
     });
-    replaced.unwrap_or(requirement.capabilities)
+    let mut choices = replaced.unwrap_or(requirement.capabilities).to_vec();
+    choices.sort_by_cached_key(|&capability| enums::spell(enums::CAPABILITY, capability));
+    choices
 }
 
 /// What a capability implies, directly or not.
@@ -73,7 +75,9 @@ pub fn to_declare(capability: C) -> Requirement {
         Override::Extensions(declared, extensions) if declared == capability => Some(extensions),
         _ => None,
     });
-    replaced.map_or(requirement, |extensions| requirement.or_extension(extensions))
+    // An extension that opens a capability of every version to another API is no way to get it.
+    let needless = (requirement.version == Some(Version::V1_0)).then_some(&[][..]);
+    replaced.or(needless).map_or(requirement, |extensions| requirement.or_extension(extensions))
 }
 
 pub fn raises_version(capability: C) -> bool {
@@ -136,7 +140,12 @@ pub fn of_op(ir: &Ir, op: Op) -> Vec<Requirement> {
         }
     }
     Instruction::of(ir, op).into_iter().for_each(|instruction| of_instruction(instruction, &mut found));
-    let Code::Core(opcode) = ir.code(op) else { return found };
+    let opcode = match ir.code(op) {
+        Code::Core(opcode) => opcode,
+        Code::Glsl(_) => return [found, vec![Requirement::any_of(&[C::Shader])]].concat(),
+        Code::OpenCl(_) => return [found, vec![Requirement::any_of(&[C::Kernel])]].concat(),
+        _ => return found,
+    };
     if opcode == Opcode::Dot || (Opcode::SDot..=Opcode::SUDotAccSat).contains(&opcode) {
         let factor = ir.operand_type(op, 0);
         found.push(instructions::dot_product(shape(ir, factor), shape(ir, ir.element_or_self(factor))));
@@ -168,7 +177,7 @@ fn describe(ir: &Ir, op: Op, report: &mut String) {
     let (mut extensions, mut capabilities) = (Vec::new(), Vec::new());
     for (index, requirement) in of_op(ir, op).iter().enumerate() {
         // A capability that has no alternative brings its own needs along.
-        let needed = match *choices(requirement) {
+        let needed = match choices(requirement)[..] {
             [only] if requirement.extensions.is_empty() && !to_declare(only).extensions.is_empty() => {
                 to_declare(only)
             }

@@ -2,7 +2,7 @@
 
 use spiracle_dialect::generic::{Instruction, Operand};
 use spiracle_dialect::types::{Decorated, Member, Struct};
-use spiracle_ir::TypeData;
+use spiracle_ir::{Location, LocationData, TypeData};
 
 use crate::prelude::*;
 
@@ -26,6 +26,12 @@ pub fn symbols_used(ir: &Ir, root: Op) -> Vec<Name> {
     let mut found = Vec::new();
     ir.walk(root, &mut |op| collect(ir, ir.dictionary(op), &mut found));
     found
+}
+
+/// The metadata and the parts of a `fused<metadata>[parts]`.
+pub fn fused_details(ir: &Ir, location: Location) -> Option<(Attr, Box<[Attr]>)> {
+    let LocationData::Fused { metadata, parts } = ir.as_location(location.attr()?)? else { return None };
+    Some(((*metadata)?, parts.clone()))
 }
 
 /// New names for symbols and for named structs. Anything else keeps its name.
@@ -72,6 +78,9 @@ impl Mapper<'_> {
     fn op(&mut self, op: Op) {
         let dictionary = self.attr(self.ir.dictionary(op));
         self.ir.set_dictionary(op, dictionary);
+        if self.ir.code(op) == Pseudo::Module.into() {
+            self.debug_names(op);
+        }
         let ir = &*self.ir;
         let arguments = ir
             .regions(op)
@@ -82,6 +91,26 @@ impl Mapper<'_> {
             let ty = self.ty(self.ir.type_of(value));
             self.ir.set_type(value, ty);
         }
+    }
+
+    /// A module's location lists the debug names of types, each under the type or a struct's name.
+    fn debug_names(&mut self, module: Op) -> Option<()> {
+        let location = self.ir.location(module);
+        let (details, parts) = fused_details(self.ir, location)?;
+        let details = self.attr(details);
+        let mut entries = self.ir.as_array(self.ir.entry(details, "types")?)?.to_vec();
+        for entry in &mut entries {
+            let old = self.ir.entry(*entry, key::TYPE).and_then(|name| self.ir.as_name(name));
+            if let Some(&new) = old.and_then(|old| self.renaming.structs.get(&old)) {
+                let new = self.ir.make_attr(AttrData::String(new));
+                *entry = self.ir.with_entry(*entry, key::TYPE, Some(new));
+            }
+        }
+        let entries = self.ir.array_attr(&entries);
+        let metadata = Some(self.ir.with_entry(details, "types", Some(entries)));
+        let fused = self.ir.location_attr(LocationData::Fused { metadata, parts });
+        self.ir.set_location(module, location.with_attr(Some(fused)));
+        Some(())
     }
 
     fn symbol(&self, name: Name) -> Name {

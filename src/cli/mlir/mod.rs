@@ -41,7 +41,7 @@ pub struct Flags {
     /// Print the location of every op
     #[arg(long)]
     mlir_print_debuginfo: bool,
-    /// Print locations in place, not as aliases
+    /// Print locations and affine maps in place, not as aliases
     #[arg(long)]
     mlir_print_local_scope: bool,
     /// Use one thread
@@ -77,6 +77,7 @@ impl Part<'_> {
             Locations::All { file, text: self.input.text(), uses_aliases: !flags.mlir_print_local_scope };
         let options = print::Options {
             is_generic: flags.mlir_print_op_generic,
+            is_local: flags.mlir_print_local_scope,
             locations: if flags.mlir_print_debuginfo { all } else { locations },
         };
         print::print(&self.ir, op, options).into_iter().map(String::into_bytes).collect()

@@ -205,7 +205,10 @@ fn print_switch(printer: &mut Printer<'_>, op: Op) {
     for (literal, edge) in switch_literals(ir, op).zip(edges) {
         printer.text(",").newline(1).integer(literal).text(": ").successor(edge);
     }
-    printer.newline(0).text("]").other_attributes(op, &[key::LITERALS]);
+    if ir.successors(op).len() > 1 {
+        printer.newline(0);
+    }
+    printer.text("]").other_attributes(op, &[key::LITERALS]);
 }
 
 fn verify_switch(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {

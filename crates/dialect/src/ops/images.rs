@@ -219,9 +219,9 @@ fn parse_old_access(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 fn print_access(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
     let (fixed, arguments) = ir.operands(op).split_at(fixed_operands(ir, ir.kind(op)));
-    printer.text(" ").values(fixed);
+    printer.text(" ").values(fixed).text(" ");
     if ir.attr(op, key::IMAGE_OPERANDS).is_some() {
-        printer.text(" [\"").enumerant(enums::IMAGE_OPERANDS, mask(ir, op)).text("\"]");
+        printer.text("[\"").enumerant(enums::IMAGE_OPERANDS, mask(ir, op)).text("\"]");
     }
     arguments.iter().for_each(|&argument| _ = printer.text(", ").value(argument));
     printer.other_attributes(op, &[key::IMAGE_OPERANDS]).text(" : ").types_of(ir.operands(op));

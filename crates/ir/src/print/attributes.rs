@@ -69,7 +69,7 @@ impl Printer<'_> {
                 .enumerant(enumeration, value)
                 .text(">"),
             AttrData::Location(data) => self.text("loc(").location_data(data, false).text(")"),
-            AttrData::Opaque(text, None) => self.text(text),
+            AttrData::Opaque(text, None) => self.text(self.shared.affine.name_of(attr).unwrap_or(text)),
             AttrData::Opaque(text, Some(ty)) => self.text(text).text(" : ").ty(*ty),
             AttrData::Dialect(data) => {
                 data.print(self);

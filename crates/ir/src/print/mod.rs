@@ -3,6 +3,7 @@
 //! Values are named in one pass up front. After that the printer only reads, so the functions of a
 //! module are printed side by side.
 
+mod affine;
 mod attributes;
 mod locations;
 mod names;
@@ -18,6 +19,8 @@ use crate::{Attr, Ir, Op, Type};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     pub is_generic: bool,
+    /// Whether affine maps and sets are printed in place, not as aliases.
+    pub is_local: bool,
     pub locations: Locations<'a>,
 }
 
@@ -36,6 +39,7 @@ pub enum Locations<'a> {
 #[derive(Default)]
 struct Shared<'a> {
     is_generic: bool,
+    affine: affine::Aliases,
     names: names::Names,
     locations: locations::Table<'a>,
 }
@@ -65,10 +69,12 @@ struct Spellings {
 pub fn print(ir: &Ir, op: Op, options: Options<'_>) -> Vec<String> {
     let shared = Shared {
         is_generic: options.is_generic,
+        affine: if options.is_local { affine::Aliases::default() } else { affine::Aliases::new(ir) },
         names: names::Names::new(ir, op, options.is_generic),
         locations: locations::Table::new(ir, op, options.locations),
     };
     let mut printer = Printer::new(ir, &shared);
+    printer.affine_aliases();
     printer.location_aliases(true);
     printer.operation(op);
     printer.text("\n");

@@ -14,7 +14,7 @@ fn is_known_by_attributes(ir: &Ir, op: Op) -> bool {
         Code::Pseudo(Pseudo::GlobalVariable) => {
             let pointer = ir.symbol_type(op).and_then(|ty| ir.as_pointer(ty));
             matches!(pointer, Some((_, StorageClass::PushConstant)))
-                || [key::BINDING, key::BUILT_IN, "location"]
+                || [key::BINDING, key::BUILT_IN, key::LOCATION]
                     .into_iter()
                     .any(|name| ir.attr(op, name).is_some())
         }

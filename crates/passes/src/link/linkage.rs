@@ -1,7 +1,7 @@
 //! Binds each import to the export of the same linkage name.
 
-use spiracle_dialect::attributes::{Record, RecordKind};
-use spiracle_grammar::LinkageType;
+use spiracle_dialect::attributes::{Record, RecordKind, Vce};
+use spiracle_grammar::{Capability, LinkageType};
 
 use super::LinkError;
 use crate::prelude::*;
@@ -56,4 +56,17 @@ pub(super) fn resolve(ir: &mut Ir, modules: &[Op]) -> Result<Renaming, LinkError
         return Err((symbol.module, ir.error(symbol.op, problem)));
     }
     Ok(renaming)
+}
+
+/// Vulkan takes no module with the `Linkage` capability, which goes too if nothing is left to import.
+pub(super) fn drop_exports(ir: &mut Ir, module: Op) {
+    let symbols = ir.children(module).filter_map(|op| linkable(ir, 0, op));
+    let (imports, exports): (Vec<_>, Vec<_>) = symbols.partition(|symbol| symbol.kind == LinkageType::Import);
+    exports.into_iter().for_each(|export| ir.set_attr(export.op, key::LINKAGE, None));
+    let declared = ir.attr(module, key::VCE).and_then(|vce| ir.dialect_attr::<Vce>(vce));
+    if let Some(mut vce) = declared.filter(|_| imports.is_empty()).cloned() {
+        vce.capabilities.retain(|&capability| capability != Capability::Linkage);
+        let vce = ir.make_dialect_attr(vce);
+        ir.set_attr(module, key::VCE, vce);
+    }
 }

@@ -1,15 +1,16 @@
 //! Joins modules into one: renames the symbols that collide, and merges those that mean the same.
 
 mod duplicates;
+mod header;
 mod linkage;
 mod names;
 mod structs;
+mod workgroup_size;
 
 use std::fmt::Write;
 
 pub(crate) use duplicates::drop_repeated_interface_variables;
 pub use names::Renamed;
-use spiracle_dialect::attributes::Vce;
 use spiracle_support::Diagnostic;
 pub use structs::Structs;
 
@@ -28,8 +29,9 @@ pub struct Linked {
 const MODELS: [&str; 2] = [key::ADDRESSING_MODEL, key::MEMORY_MODEL];
 
 /// Moves the contents of `first` and `others` into one module, which declares all that any of them did.
-/// Each import that one of them exports is resolved.
-pub fn link(ir: &mut Ir, first: Op, others: &[Op]) -> Result<Linked, LinkError> {
+/// Each import that one of them exports is resolved. A result with entry points exports nothing, unless
+/// it `is_library`.
+pub fn link(ir: &mut Ir, first: Op, others: &[Op], is_library: bool) -> Result<Linked, LinkError> {
     let modules = [&[first], others].concat();
     if let Some(number) = first_to_differ(ir, &modules, &MODELS) {
         let models = |module| {
@@ -41,23 +43,23 @@ pub fn link(ir: &mut Ir, first: Op, others: &[Op]) -> Result<Linked, LinkError> 
             ir.error(modules[number], format_args!("cannot link a module of {found} to one of {wanted}")),
         ));
     }
+    if let Some(number) = first_to_differ(ir, &modules, &[key::EXPLICIT_BLOCKS]) {
+        let message =
+            "cannot link a module whose buffers lack 'Block' decorations to one whose buffers have them";
+        return Err((number, ir.error(modules[number], message)));
+    }
+    workgroup_size::confine(ir, &modules)?;
     let entry_points = names::entry_points(ir, &modules);
+    let is_program = !is_library && !entry_points.is_empty();
     names::separate(ir, &modules);
     let renamed_entry_points = names::restore_entry_points(ir, entry_points);
     let resolved = linkage::resolve(ir, &modules)?;
 
-    let declared = modules.iter().filter_map(|&module| ir.dialect_attr::<Vce>(ir.attr(module, key::VCE)?));
-    let features = declared.fold(None, |union, vce| {
-        let mut union = union.unwrap_or_else(|| vce.features());
-        union.version = union.version.max(vce.version);
-        vce.capabilities.iter().for_each(|&capability| union.add_capability(capability));
-        vce.extensions.iter().for_each(|&extension| union.add_extension(extension));
-        Some(union)
-    });
     let module = concatenate(ir, &modules);
-    ir.set_dictionary(module, ir.dictionary(first));
-    let vce = features.map(|features| ir.make_dialect_attr(Vce::from(&features)));
-    ir.set_attr(module, key::VCE, vce);
+    header::merge(ir, &modules, module);
+    if is_program {
+        linkage::drop_exports(ir, module);
+    }
     resolved.apply(ir, module);
     duplicates::merge(ir, module);
     Ok(Linked { module, renamed_entry_points })
@@ -76,7 +78,7 @@ pub(crate) fn combine_siblings(ir: &mut Ir, root: Op, report: &mut String) -> Ou
         let _ = writeln!(
             report,
             "[{}] {old} -> {new}",
-            ir.symbol_name(modules[module]).map_or("", |name| ir.text(name))
+            ir.symbol_name(modules[module]).map_or("None", |name| ir.text(name))
         );
     }
     let combined = concatenate(ir, &modules);

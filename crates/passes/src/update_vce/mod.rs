@@ -126,6 +126,9 @@ impl Solver {
     }
 
     fn make_available(&mut self, requirement: &Requirement) -> Result<(), String> {
+        if requirement.version == Some(Version::V1_0) {
+            return Ok(());
+        }
         let core = requirement.version.filter(|&version| version <= self.allowed.version);
         let is_allowed = |&extension: &Extension| {
             self.allowed.has_extension(extension)

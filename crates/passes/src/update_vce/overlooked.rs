@@ -2,13 +2,12 @@
 
 use spiracle_dialect::decorations;
 use spiracle_dialect::generic::{Instruction, Operand};
-use spiracle_dialect::types::{Decorated, Types};
+use spiracle_dialect::types::{Decorated, push_parts};
 use spiracle_grammar::{
     BuiltIn, Capability as C, Decoration, Dim, Enumerant, Extension, ImageFormat, MemoryModel, OpClass,
     Scope, StorageClass, Version,
 };
 use spiracle_ir::SymbolTable;
-use spiracle_rules::types::TypeTable;
 use spiracle_rules::{Features, Requirement, instructions};
 
 use crate::availability::{of_enumerant, of_instruction, shape};
@@ -98,7 +97,7 @@ impl<'a> Scan<'a> {
             if !self.seen_types.insert(ty) {
                 continue;
             }
-            Types(ir).shape(ty, &mut pending);
+            push_parts(ir, ty, &mut pending);
             if let Some(SpirvType::Generic { instruction, .. }) = ir.spirv_type(ty) {
                 self.found.push(Requirement::of_value(instruction.opcode));
                 of_instruction(instruction, &mut self.found);

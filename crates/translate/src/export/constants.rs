@@ -122,6 +122,9 @@ impl Exporter<'_> {
         match ir.attr_data(value) {
             &(AttrData::Int { bits, .. } | AttrData::Float { bits, .. }) => self.dense(ty, &[bits]),
             AttrData::Dense { elements, .. } if !elements.is_empty() => self.dense(ty, elements),
+            AttrData::Array(parts) if ir.part_count(ty) != Some(parts.len() as u32) => Err(
+                self.error(format_args!("has {} elements, which do not fill '{}'", parts.len(), ir.show(ty)))
+            ),
             AttrData::Array(parts) => {
                 let part = |(index, &part)| {
                     Ok(self.constant(part, ir.part_type(ty, index).unwrap_or(Type::NONE))?.0)
