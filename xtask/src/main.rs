@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod bench;
+mod differential;
 mod grammar;
 mod mutate;
 
@@ -16,6 +17,7 @@ enum Task {
         folder: PathBuf,
     },
     Bench(bench::Arguments),
+    Differential(differential::Arguments),
     Mutate(mutate::Arguments),
 }
 
@@ -26,6 +28,7 @@ fn workspace_root() -> PathBuf {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(arguments) => arguments.run(),
+        Task::Differential(arguments) => arguments.run(),
         Task::Mutate(arguments) => arguments.run(),
         Task::Grammar { folder } => {
             grammar::generate(&folder, &workspace_root().join("crates/grammar/src/generated"))
