@@ -1,6 +1,6 @@
 //! Instructions being written, each with the place in the user's text that it came from.
 
-use spiracle_grammar::Op;
+use spiracle_grammar::{Op, Yields};
 use spiracle_support::Diagnostic;
 
 use crate::{HEADER_WORDS, Header, Module};
@@ -65,11 +65,7 @@ impl Stream {
 
     /// Joins streams into a module.
     pub fn into_module(header: Header, streams: Vec<Self>) -> Result<Module, Diagnostic> {
-        if let Some((op, origin)) = streams.iter().find_map(|stream| stream.oversized) {
-            let message =
-                format!("{op} would be longer than the {MAX_INSTRUCTION_WORDS} words that SPIR-V allows");
-            return Err(Diagnostic::error(origin, message));
-        }
+        streams.iter().try_for_each(Self::check_lengths)?;
         let mut words = Vec::with_capacity(HEADER_WORDS + streams.iter().map(Self::position).sum::<usize>());
         let mut origins = Vec::with_capacity(streams.iter().map(|stream| stream.origins.len()).sum());
         words.extend(header.words());
@@ -78,6 +74,37 @@ impl Stream {
             origins.extend(stream.origins);
         }
         Ok(Module { origins, ..Module::from_words(words)? })
+    }
+
+    /// `module` with `header`, and with `start` in place of its first `count` instructions. The rest is
+    /// moved, not read again, so `start` may only add instructions without a result, ahead of all with one.
+    pub(crate) fn replace_start(
+        mut module: Module,
+        count: usize,
+        header: Header,
+        start: Self,
+    ) -> Result<Module, Diagnostic> {
+        start.check_lengths()?;
+        let (old_end, new_end) = (module.offsets[count], (HEADER_WORDS + start.words.len()) as u32);
+        let added = start.origins.len() - count;
+        let next = |&at: &usize| Some(at + (*start.words.get(at)? >> 16) as usize);
+        let offsets = std::iter::successors(Some(0), next).take(start.origins.len());
+        module.offsets[count..].iter_mut().for_each(|offset| *offset = *offset - old_end + new_end);
+        module.offsets.splice(..count, offsets.map(|at| (HEADER_WORDS + at) as u32).collect::<Vec<_>>());
+        module.words.splice(..old_end as usize, header.words().into_iter().chain(start.words));
+        module.yields.splice(..0, std::iter::repeat_n(Yields::Nothing, added));
+        if !module.origins.is_empty() {
+            module.origins.splice(..count, start.origins);
+        }
+        module.definitions.iter_mut().for_each(|index| *index = index.saturating_add(added as u32));
+        Ok(Module { header, original_ids: Vec::new(), ..module })
+    }
+
+    fn check_lengths(&self) -> Result<(), Diagnostic> {
+        let Some((op, origin)) = self.oversized else { return Ok(()) };
+        let message =
+            format!("{op} would be longer than the {MAX_INSTRUCTION_WORDS} words that SPIR-V allows");
+        Err(Diagnostic::error(origin, message))
     }
 }
 

@@ -13,6 +13,11 @@ pub fn threads() -> usize {
     rayon::current_num_threads()
 }
 
+/// How many threads a job of `instructions` is worth. A small job starts none.
+pub fn threads_for(instructions: usize) -> usize {
+    if instructions < WORTH_THREADS { 1 } else { threads() }
+}
+
 /// Maps `items` in order. `instructions` is the size of the whole job; a small job starts no threads.
 ///
 /// `scratch` makes the reusable state of a run of items. A result must not depend on what earlier

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spiracle_grammar::{Capability, Enumerant, Extension, Op, StorageClass, Version};
 use spiracle_rules::{Allowance, Features, Requirement, Unmet, solve};
-use spiracle_support::{Diagnostic, HashSet};
+use spiracle_support::{Diagnostic, HashSet, parallel};
 
 use super::interface::is_global_variable;
 use super::{Need, declared, needs, used_globals};
@@ -55,25 +55,31 @@ impl fmt::Display for Completion {
 pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Completion), Diagnostic> {
     let before = declared(&module);
     let entry_points: Vec<_> = entry_points(&module).collect();
-    let after = deduce(&module, &before, allowance)?;
+    let functions: Vec<Id> = entry_points.iter().map(|entry_point| entry_point.input(1)).collect();
+    let size = module.instruction_count() as usize;
+    let (needs, used) = parallel::join(size, || needs(&module), || used_globals(&module, &functions));
+    let after = deduce(&module, needs, &before, allowance)?;
     let mut completion = Completion {
         version: (before.version != after.version).then_some((before.version, after.version)),
         capabilities: after.capabilities()[before.capabilities().len()..].to_vec(),
         extensions: after.extensions()[before.extensions().len()..].to_vec(),
         ..Completion::default()
     };
-    let functions: Vec<Id> = entry_points.iter().map(|entry_point| entry_point.input(1)).collect();
-    let interfaces: Vec<_> = (entry_points.iter().zip(used_globals(&module, &functions)))
+    let interfaces: Vec<_> = (entry_points.iter().zip(used))
         .map(|(&entry_point, used)| fit_interface(&module, entry_point, used, after.version, &mut completion))
         .collect();
     if completion.is_empty() {
         return Ok((module, completion));
     }
-    Ok((rewrite(&module, after.version, &completion, interfaces)?, completion))
+    Ok((rewrite(module, after.version, &completion, interfaces)?, completion))
 }
 
-fn deduce(module: &Module, before: &Features, allowance: Allowance<'_>) -> Result<Features, Diagnostic> {
-    let mut needs = needs(module);
+fn deduce(
+    module: &Module,
+    mut needs: Vec<Need>,
+    before: &Features,
+    allowance: Allowance<'_>,
+) -> Result<Features, Diagnostic> {
     let ceiling =
         needs.iter().filter_map(|need| need.requirement.last_version).fold(allowance.max_version, Ord::min);
     // Declarations go last, so that an error names a use where there is one.
@@ -163,14 +169,19 @@ fn fit_interface(
 }
 
 fn rewrite(
-    module: &Module,
+    module: Module,
     version: Version,
     added: &Completion,
     interfaces: Vec<Vec<Id>>,
 ) -> Result<Module, Diagnostic> {
     let [mut capabilities, mut extensions, mut rest] = <[Stream; 3]>::default();
     let mut interfaces = interfaces.into_iter();
+    let mut replaced = 0;
     for instruction in module.instructions() {
+        if interfaces.len() == 0 && !rest.is_empty() {
+            break;
+        }
+        replaced += 1;
         let (op, operands) = (instruction.op(), &instruction.words()[1..]);
         let stream = match op {
             Op::Capability | Op::ConditionalCapabilityINTEL if rest.is_empty() => &mut capabilities,
@@ -192,9 +203,7 @@ fn rewrite(
         extensions.begin(Op::Extension, Origin::default()).string(extension.name());
     }
     let header = Header { version: version.word(), bound: module.words()[3], ..module.header() };
-    let mut rewritten = Stream::into_module(header, vec![capabilities, extensions, rest])?;
-    if module.origins.is_empty() {
-        rewritten.origins.clear();
-    }
-    Ok(rewritten)
+    capabilities.append(&mut extensions);
+    capabilities.append(&mut rest);
+    Stream::replace_start(module, replaced, header, capabilities)
 }

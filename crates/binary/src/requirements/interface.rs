@@ -40,12 +40,14 @@ pub fn used_globals(module: &Module, functions: &[Id]) -> Vec<Vec<Id>> {
         else {
             continue;
         };
+        let is_node = |&word: &u32| nodes.get(word as usize).is_some_and(|&node| node != Node::Other);
+        if !instruction.inputs().iter().any(is_node) {
+            continue;
+        }
         // Malformed operands are the validator's to report.
         let _ = operands::walk(instruction, module, |operand| {
             let used = operand.words[0];
-            if operand.kind == OperandKind::IdRef
-                && nodes.get(used as usize).is_some_and(|&node| node != Node::Other)
-            {
+            if operand.kind == OperandKind::IdRef && is_node(&used) {
                 edges.push((user.0, used));
             }
         });

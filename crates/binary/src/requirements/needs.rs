@@ -101,6 +101,11 @@ fn to_use(entry: &Entry) -> Requirement {
     }
 }
 
+/// Whether no operand of this kind needs anything.
+fn is_plain(kind: Kind) -> bool {
+    matches!(kind, Kind::IdRef | Kind::LiteralInteger | Kind::PairIdRefIdRef)
+}
+
 pub(super) struct Scan<'m> {
     pub module: &'m Module,
     /// It decides where a need can be met in ways that one [`Requirement`] cannot list.
@@ -150,16 +155,20 @@ impl<'m> Scan<'m> {
             self.value_type(instruction.result_type());
         }
         self.by_memory_use(instruction);
-        // Malformed operands are the validator's to report.
-        let _ = operands::walk(instruction, self.module, |operand| match operand.kind {
-            Kind::IdRef if computes && self.has_narrow_scalars => {
-                self.value_type(
-                    self.module.definition(Id(operand.words[0])).and_then(Instruction::result_type),
-                );
-            }
-            Kind::IdRef => {}
-            _ => self.operand(instruction, operand),
-        });
+        // In a kernel every value's type was required where the value was defined.
+        let types_operands = computes && self.has_narrow_scalars && self.memory_model != MemoryModel::OpenCL;
+        if types_operands || entry.inputs().iter().any(|input| !is_plain(input.kind)) {
+            // Malformed operands are the validator's to report.
+            let _ = operands::walk(instruction, self.module, |operand| match operand.kind {
+                Kind::IdRef if types_operands => {
+                    self.value_type(
+                        self.module.definition(Id(operand.words[0])).and_then(Instruction::result_type),
+                    );
+                }
+                Kind::IdRef => {}
+                _ => self.operand(instruction, operand),
+            });
+        }
         if let Some(requirement) = self.by_operand_types(instruction, entry.class) {
             self.found.add(requirement, None);
         }

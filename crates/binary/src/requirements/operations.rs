@@ -2,7 +2,7 @@
 
 use spiracle_grammar::{
     AccessQualifier, Capability as C, CooperativeMatrixLayout, Decoration, Dim, ExecutionModel, ExtInstSet,
-    Extension, GlslOp, ImageFormat, ImageOperands, MemoryModel, Op, OpClass, OperandKind as Kind,
+    Extension, GlslOp, ImageFormat, ImageOperands, MemoryModel, Op, OpClass, OpenClOp, OperandKind as Kind,
     StorageClass, Version,
 };
 use spiracle_rules::types::Shape;
@@ -33,6 +33,17 @@ impl<'m> Scan<'m> {
                 Some(instructions::atomic(op, self.shape(value?.result()?)))
             }
             _ if class == OpClass::Derivative => when(has_half_result(), AMD_HALF_FLOAT),
+            Op::ExtInst
+                if instruction.input::<OpenClOp>(1) == OpenClOp::printf
+                    && self.memory_model == MemoryModel::OpenCL =>
+            {
+                let is_constant = input_type(2)?.input::<StorageClass>(0) == StorageClass::UniformConstant;
+                let is_printf = module.imported_set(instruction.input(0)) == Some(ExtInstSet::OpenCl);
+                when(
+                    is_printf && !is_constant,
+                    Requirement::extension(&[Extension::SPV_EXT_relaxed_printf_string_address_space]),
+                )
+            }
             Op::ExtInst => {
                 let interpolates = module.imported_set(instruction.input(0)) == Some(ExtInstSet::Glsl)
                     && (GlslOp::InterpolateAtCentroid..=GlslOp::InterpolateAtOffset)
