@@ -56,6 +56,10 @@ impl Compiled {
 /// Compiles `input` to a valid module that declares the version, capabilities, extensions and interface
 /// variables that it uses.
 pub fn compile(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
+    #[cfg(feature = "llvm")]
+    if matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode) {
+        return crate::compile_llvm(input, options);
+    }
     finish(lower(input, options)?, options)
 }
 
@@ -95,7 +99,7 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lower
             Ok(Lowered { module, names: Some(names) })
         }
         #[cfg(feature = "llvm")]
-        InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.into()),
+        InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.0.into()),
         #[cfg(feature = "mlir")]
         InputKind::Mlir => Ok(crate::mlir::lower(input)?.into()),
         kind => {

@@ -29,7 +29,7 @@ pub use input::{Input, InputKind};
 #[cfg(feature = "mlir")]
 pub use link::{LinkError, LinkOptions, Linked, RenamedEntryPoint, link};
 #[cfg(feature = "llvm")]
-pub use llvm::{Extensions, LlvmOptions, compile_llvm_unvalidated};
+pub use llvm::{Extensions, LlvmOptions, compile_llvm};
 #[cfg(feature = "mlir")]
 pub use optimize::optimize;
 pub use requirements::{Feature, Needed, Requirements, requirements};

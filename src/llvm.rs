@@ -1,10 +1,10 @@
 //! LLVM IR, as text or as bitcode, to SPIR-V for OpenCL.
 
 pub use spiracle_backend::Extensions;
-use spiracle_backend::Target;
+use spiracle_backend::{Places, Target};
 use spiracle_binary::Module;
 
-use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, InputKind, Place};
+use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, InputKind, Place, ValidateOptions};
 
 /// How to compile LLVM IR.
 #[derive(Clone, Debug, Default)]
@@ -16,20 +16,27 @@ pub struct LlvmOptions {
     pub extensions: Extensions,
 }
 
-/// [`compile`](crate::compile) for LLVM IR without its last step, validation, as `llc` has it.
+/// [`compile`](crate::compile) for an input that is taken to be LLVM IR even if it does not look like any.
 ///
 /// ```
 /// let text = "target triple = \"spirv64\"\ndefine spir_kernel void @nothing() { ret void }";
-/// let compiled = spiracle::compile_llvm_unvalidated(&spiracle::Input::new(text), &Default::default())?;
+/// let compiled = spiracle::compile_llvm(&spiracle::Input::new(text), &Default::default())?;
 /// assert!(compiled.disassemble(&Default::default())?.to_string().contains("OpEntryPoint Kernel"));
 /// # Ok::<(), spiracle::Errors>(())
 /// ```
-pub fn compile_llvm_unvalidated(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
+pub fn compile_llvm(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
     input.expect(&[InputKind::LlvmText, InputKind::LlvmBitcode])?;
-    Ok(Compiled { module: lower(input, options)?, completion: Default::default() })
+    let (module, places) = lower(input, options)?;
+    if !options.skip_validation {
+        let faults = spiracle_validate::validate(&module, &ValidateOptions::new(options.target_env));
+        if !faults.is_empty() {
+            return Err(faults.into_iter().map(|fault| places.locate(fault)).collect::<Vec<_>>().into());
+        }
+    }
+    Ok(Compiled { module, completion: Default::default() })
 }
 
-pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Module, Diagnostic> {
+pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<(Module, Places), Diagnostic> {
     let whole = |message: String| Diagnostic::error(Place::Whole, message);
     if options.target_env.is_vulkan() {
         return Err(whole("LLVM IR compiles only for OpenCL, not for Vulkan".to_owned()));

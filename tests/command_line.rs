@@ -284,3 +284,24 @@ fn an_invalid_module_is_not_written_and_its_error_names_both_lines() {
     assert_eq!(folder.read("odd.spv"), None);
     assert_eq!(folder.run("compile odd.spvasm -o odd.spv --no-validate").status, 0);
 }
+
+#[test]
+fn llc_takes_the_flags_of_llc() {
+    let folder = Folder::new();
+    folder.write("saxpy.ll", include_str!("../examples/saxpy.ll"));
+    assert_eq!(folder.run("compile saxpy.ll -o saxpy.spv").status, 0);
+    assert_eq!(folder.run("llc -O2 -verify-machineinstrs -filetype=obj saxpy.ll").status, 0);
+    assert_eq!(folder.read("saxpy.o"), folder.read("saxpy.spv"));
+
+    let text =
+        String::from_utf8(folder.run("llc -mtriple=spirv32v1.2-unknown-unknown saxpy.ll -o -").out).unwrap();
+    for expected in ["Version: 1.2", "OpMemoryModel Physical32 OpenCL", "OpEntryPoint Kernel %1 \"saxpy\""] {
+        assert!(text.contains(expected), "{text}");
+    }
+
+    folder.write("empty.ll", "; nothing\n");
+    assert_eq!(folder.run("llc -verify-machineinstrs -filetype=null empty.ll").status, 0);
+    let vulkan = folder.run("llc -mtriple=spirv-unknown-vulkan-compute saxpy.ll");
+    assert!(vulkan.status == 1 && vulkan.errors.contains("Vulkan") && folder.read("saxpy.s").is_none());
+    assert_eq!(folder.run("llc --spirv-ext=+SPV_none saxpy.ll").status, 2);
+}

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use spiracle::{CompileOptions, DisassembleOptions, Extensions, Input, InputKind, LlvmOptions};
+use spiracle::{CompileOptions, DisassembleOptions, Extensions, Input, LlvmOptions};
 
 use crate::report::{Reporter, fail};
 use crate::{Outcome, Stop, files};
@@ -69,10 +69,8 @@ impl Arguments {
         let reporter = Reporter::new(&self.input, &input);
         let mut options = CompileOptions::default();
         options.llvm = self.target.options();
-        reporter.check(input.expect(&[InputKind::LlvmText, InputKind::LlvmBitcode]))?;
-        let compile =
-            if self.verify_machineinstrs { spiracle::compile } else { spiracle::compile_llvm_unvalidated };
-        let compiled = reporter.check(compile(&input, &options))?;
+        options.skip_validation = !self.verify_machineinstrs;
+        let compiled = reporter.check(spiracle::compile_llvm(&input, &options))?;
         match self.filetype {
             FileType::Null => Ok(()),
             FileType::Obj => files::write_words(&self.output("o")?, compiled.words()),

@@ -1,6 +1,6 @@
 //! Compiles LLVM IR to SPIR-V for OpenCL, in three stages:
 //!
-//! 1. [`legalize`] rewrites the IR, step by step, until SPIR-V has every type and operation in it.
+//! 1. `legalize` rewrites the IR, step by step, until SPIR-V has every type and operation in it.
 //! 2. `pointees` recovers the types that pointers point to, which LLVM no longer records.
 //! 3. `lower` writes SPIR-V for each instruction, and `builtins` for each call of a builtin.
 //!
@@ -8,16 +8,18 @@
 
 mod builtins;
 mod layout;
-pub mod legalize;
+mod legalize;
 mod lower;
+mod places;
 mod pointees;
 mod target;
 
+pub use places::Places;
 use spiracle_binary::requirements;
 use spiracle_grammar::{Capability, Version};
 use spiracle_llvm::Module;
 use spiracle_rules::Allowance;
-use spiracle_support::Diagnostic;
+use spiracle_support::{Diagnostic, Place};
 pub use target::{Extensions, Target};
 
 /// Why something cannot be compiled. The caller adds the place.
@@ -30,34 +32,35 @@ fn refuse<T>(why: impl Into<Refusal>) -> Result<T> {
 }
 
 /// A module on its way to SPIR-V.
-pub struct Program {
-    pub module: Module,
+struct Program {
+    module: Module,
     target: Target,
     layouts: layout::Layouts,
 }
 
 impl Program {
-    pub fn new(module: Module, target: Target) -> Self {
+    fn new(module: Module, target: Target) -> Self {
         Self { module, target, layouts: layout::Layouts::default() }
     }
 }
 
 /// The result declares the version, capabilities and extensions that it uses. It is not validated.
-pub fn compile(module: Module, target: Target) -> Result<spiracle_binary::Module, Diagnostic> {
+pub fn compile(module: Module, target: Target) -> Result<(spiracle_binary::Module, Places), Diagnostic> {
     let mut program = Program::new(module, target.clone());
     legalize::program(&mut program)?;
-    let lowered = lower::program(program)?;
+    let places = Places::of(&program.module);
+    let lowered = lower::program(program)?.finish(target.min_version);
     let allowance = Allowance {
         max_version: target.max_version,
         preferred_version: target.min_version.max(Version::V1_4),
         capability: &|capability| capability != Capability::Shader,
         extension: &|extension| target.allows(extension),
     };
-    requirements::complete(lowered, allowance).map(|(module, _)| module).map_err(|error| {
-        if error.message.contains("extension") {
-            error.with_note(spiracle_support::Place::Whole, "`--spirv-ext=+NAME` allows an extension")
-        } else {
-            error
+    match lowered.and_then(|module| requirements::complete(module, allowance)) {
+        Ok((module, _)) => Ok((module, places)),
+        Err(error) if error.message.contains("extension") => {
+            Err(places.locate(error).with_note(Place::Whole, "`--spirv-ext=+NAME` allows an extension"))
         }
-    })
+        Err(error) => Err(places.locate(error)),
+    }
 }

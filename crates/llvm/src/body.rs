@@ -155,6 +155,11 @@ impl Body {
         &self.operands
     }
 
+    /// The operands that are constants, once for each use.
+    pub fn constants(&self) -> impl Iterator<Item = Constant> {
+        self.operands.iter().filter_map(|operand| operand.as_constant())
+    }
+
     pub fn all_operands_mut(&mut self) -> &mut [Value] {
         &mut self.operands
     }
@@ -221,16 +226,16 @@ impl Body {
     pub(crate) fn name_intrinsics(&mut self, intrinsic: impl Fn(Value) -> Option<Intrinsic>) {
         let (mut start, mut kept) = (0, 0);
         for (instruction, end) in self.instructions.iter_mut().zip(&mut self.operand_ends) {
-            if instruction.op == Op::Call
+            if matches!(instruction.op, Op::Call)
                 && let Some(intrinsic) = intrinsic(self.operands[start])
             {
                 instruction.op = Op::Intrinsic(intrinsic);
                 start += 1;
             }
-            for at in start..*end as usize {
-                self.operands[kept] = self.operands[at];
-                kept += 1;
+            if kept != start {
+                self.operands.copy_within(start..*end as usize, kept);
             }
+            kept += *end as usize - start;
             start = std::mem::replace(end, kept as u32) as usize;
         }
         self.operands.truncate(kept);

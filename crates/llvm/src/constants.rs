@@ -1,6 +1,6 @@
 //! Interned constants. The parts of a constant always have lower handles than the constant itself.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use spiracle_support::HashMap;
 
 use crate::{Flags, Global, Metadata, Op, Type, TypeData, Types};
@@ -48,6 +48,16 @@ impl std::ops::Index<Constant> for Constants {
 impl Constants {
     pub fn intern(&mut self, ty: Type, data: ConstantData) -> Constant {
         *self.interned.entry((ty, data)).or_insert_with_key(|key| self.data.push(key.clone()))
+    }
+
+    pub(crate) fn renumber_globals(&mut self, renumbered: &SecondaryMap<Global, Global>) {
+        self.interned.retain(|key, _| !matches!(key.1, ConstantData::Global(_)));
+        for (constant, key) in self.data.iter_mut() {
+            if let ConstantData::Global(global) = &mut key.1 {
+                *global = renumbered[*global];
+                self.interned.insert(key.clone(), constant);
+            }
+        }
     }
 
     #[inline]

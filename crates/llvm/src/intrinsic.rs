@@ -62,6 +62,9 @@ intrinsics! {
         SShlSat = "sshl.sat", UShlSat = "ushl.sat",
     }
     Int(Int, Int, Int) { FunnelLeft = "fshl", FunnelRight = "fshr" }
+    Int(Int, Int, Immediate) {
+        SMulFixed = "smul.fix", UMulFixed = "umul.fix", SMulFixedSat = "smul.fix.sat", UMulFixedSat = "umul.fix.sat",
+    }
     OtherInt(Int, Int) { SCompare = "scmp", UCompare = "ucmp" }
     WithOverflow(Int, Int) {
         SAddOverflow = "sadd.with.overflow", UAddOverflow = "uadd.with.overflow",
@@ -101,6 +104,15 @@ intrinsics! {
     }
     Lane(Lane, FloatVector) { ReduceFAdd = "vector.reduce.fadd", ReduceFMul = "vector.reduce.fmul" }
     Same(Same) { Reverse = "vector.reverse" | "experimental.vector.reverse" }
+    Any(Any, Immediate) { Subvector = "vector.extract" }
+    Same(Same, Any, Immediate) { WithSubvector = "vector.insert" }
+    Same(Same, Same, Immediate) { Splice = "vector.splice" | "experimental.vector.splice" }
+    Any(Same, Same) { Interleave = "vector.interleave2" }
+    Any(Any) { Deinterleave = "vector.deinterleave2" }
+    Any(Any, Immediate, Immediate) { Transpose = "matrix.transpose" }
+    Any(Any, Any, Immediate, Immediate, Immediate) { MatrixMultiply = "matrix.multiply" }
+    IntVector() { StepVector = "stepvector" | "experimental.stepvector" }
+    Bool(Same, Same) { ActiveLanes = "get.active.lane.mask" }
     Pointers(Pointers, Int) { PointerMask = "ptrmask" }
     Void(Pointer, Pointer, ScalarInt, Immediate) { MemCopy = "memcpy", MemMove = "memmove" }
     Void(Pointer, Byte, ScalarInt, Immediate) { MemSet = "memset" }
@@ -122,11 +134,16 @@ intrinsics! {
     Any(Rest) {
         Hint = "donothing" | "sideeffect" | "dbg" | "prefetch" | "invariant.start" | "invariant.end" | "fake.use"
             | "experimental.noalias.scope.decl" | "experimental.convergence" | "var.annotation" | "instrprof"
-            | "codeview.annotation" | "pseudoprobe" | "debugtrap",
+            | "codeview.annotation" | "pseudoprobe" | "debugtrap" | "returnaddress" | "frameaddress",
     }
 }
 
 impl Intrinsic {
+    /// Whether it is a function of the math library, whose result has the type of its first argument.
+    pub fn is_math(self) -> bool {
+        matches!(self.signature(), (Slot::Float, [Slot::Float, ..]))
+    }
+
     /// The intrinsic that a function such as `llvm.fshl.v4i32` is.
     pub fn from_name(name: &str) -> Option<Self> {
         let name = name.strip_prefix("llvm.")?;

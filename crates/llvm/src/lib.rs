@@ -13,6 +13,7 @@ mod check;
 mod constants;
 mod instruction;
 mod intrinsic;
+mod merge;
 mod metadata;
 mod module;
 mod text;

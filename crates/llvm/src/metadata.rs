@@ -10,6 +10,11 @@ use crate::Constant;
 pub struct Metadata(u32);
 entity_impl!(Metadata, "!");
 
+impl Metadata {
+    /// A node that is not kept.
+    pub(crate) const OTHER: Self = Self(u32::MAX - 1);
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Node {
     String(Box<str>),
@@ -36,7 +41,7 @@ pub(crate) struct Kind(u32);
 entity_impl!(Kind, "kind");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Link(u32);
+pub(crate) struct Link(u32);
 entity_impl!(Link, "link");
 
 /// The head of a linked list of nodes, each under a name such as `nontemporal`.
@@ -47,6 +52,10 @@ impl Attachments {
     pub fn is_empty(self) -> bool {
         self.0.is_none()
     }
+
+    pub(crate) fn renumbered(self, links: &[Self]) -> Self {
+        self.0.expand().map_or(self, |link| links[link.0 as usize])
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +63,7 @@ pub struct MetadataTable {
     pub(crate) nodes: PrimaryMap<Metadata, Node>,
     pub(crate) named: HashMap<Box<[u8]>, Vec<Metadata>>,
     kinds: HashMap<Box<[u8]>, Kind>,
-    links: PrimaryMap<Link, (Kind, Metadata, Attachments)>,
+    pub(crate) links: PrimaryMap<Link, (Kind, Metadata, Attachments)>,
 }
 
 impl MetadataTable {
@@ -113,6 +122,20 @@ impl MetadataTable {
     pub(crate) fn kind(&mut self, name: &[u8]) -> Kind {
         let next = Kind(self.kinds.len() as u32);
         *self.kinds.entry_ref(name).or_insert(next)
+    }
+
+    /// Adds the links of `copy` past the first `shared`, and gives the list that each of its links heads here.
+    pub(crate) fn merge_links(&mut self, copy: &Self, shared: usize) -> Vec<Attachments> {
+        let mut names: Vec<_> = copy.kinds.iter().collect();
+        names.sort_by_key(|(_, kind)| kind.0);
+        let kinds: Vec<Kind> = names.into_iter().map(|(name, _)| self.kind(name)).collect();
+        let mut lists: Vec<_> = copy.links.keys().take(shared).map(|link| Attachments(link.into())).collect();
+        for &(kind, node, rest) in copy.links.values().skip(shared) {
+            let mut list = rest.renumbered(&lists);
+            self.attach(&mut list, kinds[kind.0 as usize], node);
+            lists.push(list);
+        }
+        lists
     }
 
     pub(crate) fn attach(&mut self, list: &mut Attachments, kind: Kind, node: Metadata) {

@@ -1,6 +1,6 @@
 //! A module: its functions and variables, and the tables that they share.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use spiracle_support::{Diagnostic, Place, Span};
 
 use crate::{
@@ -101,7 +101,29 @@ impl GlobalData {
     }
 }
 
+/// As a message names it.
+impl std::fmt::Display for GlobalData {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let kind = if self.function().is_some() { "function" } else { "global" };
+        if self.name.is_empty() {
+            write!(f, "an unnamed {kind}")
+        } else {
+            write!(f, "{kind} `{}`", self.name)
+        }
+    }
+}
+
+#[cold]
+pub(crate) fn in_function(name: &str, mut error: Box<Diagnostic>) -> Box<Diagnostic> {
+    error.message = format!("in function `{name}`: {}", error.message);
+    error
+}
+
 impl Module {
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.globals.values().filter_map(GlobalData::body).map(|body| body.locals().len()).sum()
+    }
+
     /// The global that `value` is the address of.
     #[inline]
     pub fn global_at(&self, value: Value) -> Option<Global> {
@@ -140,12 +162,19 @@ impl Module {
     /// An error at `origin`, which is in `global` or is its own.
     #[cold]
     pub fn error(&self, global: Global, origin: Origin, message: &str) -> Diagnostic {
-        let data = &self.globals[global];
-        let kind = if data.function().is_some() { "function" } else { "global" };
-        let message = match &*data.name {
-            "" => format!("in an unnamed {kind}: {message}"),
-            name => format!("in {kind} `{name}`: {message}"),
-        };
-        Diagnostic::error(self.place(origin), message)
+        Diagnostic::error(self.place(origin), format!("in {}: {message}", self.globals[global]))
+    }
+
+    /// Puts variables before functions and those before aliases, each in the order of the text, as bitcode has them.
+    pub(crate) fn sort_globals(&mut self) {
+        let mut globals: Vec<_> = std::mem::take(&mut self.globals).into_iter().collect();
+        globals.sort_by_key(|(_, data)| {
+            (data.variable().is_none(), data.function().is_none(), data.origin.offset)
+        });
+        let mut renumbered = SecondaryMap::with_default(Global(0));
+        for (old, data) in globals {
+            renumbered[old] = self.globals.push(data);
+        }
+        self.constants.renumber_globals(&renumbered);
     }
 }

@@ -58,7 +58,7 @@ fn math(name: &str) -> Option<Row> {
     ops.filter(|_| !is_internal).and_then(|ops| Some((extended_arity(ops[0])?, Lowering::Extended(ops))))
 }
 
-/// `__spirv_Name`, where the name is that of an instruction, of a built-in variable after `BuiltIn`,
+/// `__spirv_Name`, where the name is that of an instruction, of a built-in variable, perhaps after `BuiltIn`,
 /// or of an instruction of OpenCL.std after `ocl_`. A suffix such as `_Rint4` repeats the result type.
 fn spirv(name: &str) -> Option<Row> {
     let name = name.strip_prefix("__spirv_")?;
@@ -72,9 +72,15 @@ fn spirv(name: &str) -> Option<Row> {
             op => Some((extended_arity(op)?, Lowering::Extended([op; 3]))),
         };
     }
-    if let Some(builtin) = name.strip_prefix("BuiltIn").and_then(BuiltIn::from_name) {
+    let (stem, axis) = name.split_once('_').unwrap_or((name, ""));
+    let variable =
+        stem.strip_prefix("BuiltIn").or(Op::from_name(&format!("Op{stem}")).is_none().then_some(stem));
+    if let Some(builtin) = variable.and_then(BuiltIn::from_name) {
         let is_size = builtin.entry()?.name().ends_with("Size") || builtin == BuiltIn::NumWorkgroups;
-        return Some((0..=1, Lowering::Variable(builtin, is_size.into())));
+        return match ["x", "y", "z"].iter().position(|&it| it == axis) {
+            Some(dimension) => exactly(0, Lowering::Dimension(builtin, dimension as u8)),
+            None => Some((0..=1, Lowering::Variable(builtin, is_size.into()))),
+        };
     }
     let mut words = name.split('_');
     let op = Op::from_name(&format!("Op{}", words.next()?))?;
@@ -96,7 +102,7 @@ fn spirv(name: &str) -> Option<Row> {
         }
         _ if is_code && op != Op::Variable => Some((
             0..=usize::MAX,
-            Lowering::Spirv(op, modifiers(words.filter(|word| !word.starts_with('R')))?),
+            Lowering::Spirv(op, modifiers(words.filter(|word| !word.is_empty() && !word.starts_with('R')))?),
         )),
         _ => None,
     }
@@ -233,6 +239,7 @@ fn intel(name: &str) -> Option<Row> {
     let starts = |prefix| name.strip_prefix("intel_").is_some_and(|name| name.starts_with(prefix));
     let (arity, lowering) = match () {
         () if starts("sub_group_block_read") => (1..=2, Lowering::Custom(Lowerer::block_read)),
+        () if starts("sub_group_block_prefetch_") => (1..=1, Lowering::Custom(Lowerer::block_prefetch)),
         () if starts("sub_group_block_write") => (2..=3, Lowering::Custom(Lowerer::block_write)),
         () if starts("sub_group_media_block_read") => (
             4..=4,
@@ -251,7 +258,7 @@ fn intel(name: &str) -> Option<Row> {
         () if starts("convert_as_bfloat16") => {
             (1..=1, Lowering::Instruction(Op::ConvertBF16ToFINTEL, &[From(0)]))
         }
-        () if starts("round_as_tensor_float32") => {
+        () if starts("round_as_tensor_float32") || starts("round_tensor_float32") => {
             (1..=1, Lowering::Instruction(Op::RoundFToTF32INTEL, &[From(0)]))
         }
         () => return None,

@@ -80,6 +80,13 @@ impl Lowerer {
         if arguments.len() == 2 {
             arguments.push(Argument::Computed(Typed { id: self.number(Type::FLOAT, 0), ty: Type::FLOAT }));
         }
+        // OpenCL pads the gradients of three dimensions to four.
+        for gradient in
+            arguments[2..].iter_mut().filter(|_| call.arguments.len() == 5 && shape.dimensions == 3)
+        {
+            let (padded, ty) = (self.evaluate(*gradient).id.0, self.types().vector(Type::FLOAT, 3));
+            *gradient = Argument::Computed(self.op(Op::VectorShuffle, ty, &[padded, padded, 0, 1, 2]));
+        }
         let mask = if arguments.len() == 3 { ImageOperands::Lod } else { ImageOperands::Grad };
         arguments.insert_many(2, self.image_operands(mask, call));
         // A depth is sampled as the first of four components.

@@ -190,6 +190,9 @@ impl Lowerer {
                     arguments.iter().map(|&argument| self.evaluate(argument)).collect();
                 Some(self.bit_field(op, ty, &values))
             }
+            _ if (Op::SDot..=Op::SUDotAccSat).contains(&op) && !self.has_integer_dot() => {
+                Some(self.integer_dot(op, ty, arguments))
+            }
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Builtins that compute: the math library, conversions, relations, dot products and bit fields.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Enumerant, FPRoundingMode, Op, OpenClOp as Cl};
+use spiracle_grammar::{Enumerant, Extension, FPRoundingMode, Op, OpenClOp as Cl, Version};
 use spiracle_llvm::{
     BinaryOp, CastOp, ConstantData, FloatPredicate, Instruction, Intrinsic, Op as Llvm, Type, Value,
 };
@@ -106,6 +106,37 @@ impl Lowerer {
         self.write(op, call.result, arguments)
     }
 
+    pub(super) fn has_integer_dot(&self) -> bool {
+        let target = &self.program.target;
+        target.min_version >= Version::V1_6 || target.allows(Extension::SPV_KHR_integer_dot_product)
+    }
+
+    /// The instructions of `SPV_KHR_integer_dot_product`, for a target without it.
+    pub(super) fn integer_dot(&mut self, op: Op, ty: Type, arguments: &[Argument]) -> Typed {
+        let is_unsigned = matches!(op, Op::UDot | Op::UDotAccSat);
+        let [x, y] =
+            [(0, !is_unsigned), (1, matches!(op, Op::SDot | Op::SDotAccSat))].map(|(at, is_signed)| {
+                let mut factor = self.evaluate(arguments[at]);
+                if self.types().lanes(factor.ty).is_none() {
+                    let bytes = self.types().vector(Type::I8, 4);
+                    factor = Typed { id: self.coerce(factor, bytes), ty: bytes };
+                }
+                let wide = self.types().shaped_like(factor.ty, ty);
+                self.resize(factor, wide, is_signed)
+            });
+        let products = self.op(Op::IMul, x.ty, &[x.id, y.id]);
+        let first = self.extract(products, 0);
+        let sum = (1..self.types().lanes(x.ty).unwrap_or(1)).fold(first, |sum, lane| {
+            let product = self.extract(products, lane);
+            self.op(Op::IAdd, ty, &[sum.id, product.id])
+        });
+        if op < Op::SDotAccSat {
+            return sum;
+        }
+        let accumulator = self.evaluate(arguments[2]);
+        self.extended(if is_unsigned { Cl::u_add_sat } else { Cl::s_add_sat }, ty, &[sum.id, accumulator.id])
+    }
+
     /// `dot(incident, reference) < 0 ? normal : -normal`
     pub(super) fn face_forward(&mut self, call: &Call) -> Typed {
         let (normal, scalar) = (self.value(call.arguments[0]), self.types().scalar(call.result));
@@ -180,7 +211,7 @@ impl Lowerer {
                 (_, _, Some(op)) => (Some(Llvm::Cast(op)), 1),
                 _ => (
                     Intrinsic::from_name(&format!("llvm.{name}"))
-                        .filter(|&it| is_math(it))
+                        .filter(|it| it.is_math())
                         .map(Llvm::Intrinsic),
                     values.len(),
                 ),
@@ -200,9 +231,4 @@ impl Lowerer {
             None => self.refuse_call(call, "is not supported"),
         }
     }
-}
-
-/// Whether an intrinsic is one instruction of OpenCL.std on floats.
-fn is_math(intrinsic: Intrinsic) -> bool {
-    (Intrinsic::Sqrt as u8..=Intrinsic::Ldexp as u8).contains(&(intrinsic as u8))
 }

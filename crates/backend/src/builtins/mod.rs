@@ -36,6 +36,8 @@ enum Lowering {
     Extended(ByKind<OpenClOp>),
     /// A built-in variable. If it is a vector, this is the value of the dimensions past its end.
     Variable(BuiltIn, u8),
+    /// One dimension of a built-in variable.
+    Dimension(BuiltIn, u8),
     /// A collective of a scope, on the arguments.
     Group(ByKind<Op>, Scope, Option<GroupOperation>),
     /// An atomic on an address and this many values, and the memory order if the call names none.
@@ -207,7 +209,12 @@ impl Lowerer {
             }
             Lowering::Relational(op) => self.relational(op, call),
             Lowering::Extended(ops) => self.write_extended(ops[self.kind(call, 0) as usize], call, None),
-            Lowering::Variable(builtin, beyond) => self.work_item(builtin, beyond, call),
+            Lowering::Variable(builtin, beyond) => {
+                self.work_item(builtin, beyond, call.sources().next(), call)
+            }
+            Lowering::Dimension(builtin, at) => {
+                self.work_item(builtin, 0, Some(Argument::Number(at.into())), call)
+            }
             Lowering::Group(ops, scope, operation) => {
                 let leading =
                     [Some(scope.0), operation.map(u32::from)].into_iter().flatten().map(Argument::Number);

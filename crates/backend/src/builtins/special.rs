@@ -12,9 +12,15 @@ use crate::target::space;
 
 impl Lowerer {
     /// A built-in variable, or one dimension of it. Those past the third have the value `beyond`.
-    pub(super) fn work_item(&mut self, builtin: BuiltIn, beyond: u8, call: &Call) -> Typed {
+    pub(super) fn work_item(
+        &mut self,
+        builtin: BuiltIn,
+        beyond: u8,
+        dimension: Option<Argument>,
+        call: &Call,
+    ) -> Typed {
         let size = self.program.target.size_type();
-        let Some(dimension) = call.sources().next() else {
+        let Some(dimension) = dimension else {
             let is_size = matches!(builtin, BuiltIn::GlobalLinearId | BuiltIn::LocalInvocationIndex);
             let value = self.read_builtin(builtin, if is_size { size } else { call.result });
             return self.resize(value, call.result, false);
@@ -147,6 +153,19 @@ impl Lowerer {
             Op::SubgroupImageBlockWriteINTEL
         };
         self.write(op, call.result, call.sources())
+    }
+
+    /// The name ends in the number of elements, unless that is one.
+    pub(super) fn block_prefetch(&mut self, call: &Call) -> Typed {
+        let count: u8 =
+            self.callee_name(call).trim_start_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(1);
+        let pointer = self.typed_pointer(call, 0);
+        let bytes = u32::from(count) * self.program.lane_bits(self.pointee_of(pointer)) / 8;
+        self.write(
+            Op::SubgroupBlockPrefetchINTEL,
+            Type::VOID,
+            [Argument::Computed(pointer), Argument::Number(bytes)],
+        )
     }
 
     /// The id by which the host sets it, then its default value.

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use spiracle_grammar::{BuiltIn, GroupOperation, Op, OpenClOp as Cl, PackedVectorFormat, Scope};
+use spiracle_grammar::{
+    BuiltIn, GroupOperation, MemorySemantics, Op, OpenClOp as Cl, PackedVectorFormat, Scope,
+};
 
 use super::Input::{At, From, Number};
 use super::Lowering::{self, Custom, Extended, Group, Instruction, Relational, Variable};
@@ -13,6 +15,8 @@ pub(super) type Row = (RangeInclusive<usize>, Lowering);
 
 const WORKGROUP: super::Input = Number(Scope::Workgroup.0);
 const SUBGROUP: super::Input = Number(Scope::Subgroup.0);
+const LOCAL_FENCE: super::Input =
+    Number(MemorySemantics::SequentiallyConsistent.0 | MemorySemantics::WorkgroupMemory.0);
 const PACKED: super::Input = Number(PackedVectorFormat::PackedVectorFormat4x8Bit.0);
 
 /// An instruction whose operands are the arguments.
@@ -91,6 +95,8 @@ rows! {
     "bitfield_extract_signed", 3 => same(Op::BitFieldSExtract);
     "bitfield_extract_unsigned", 3 => same(Op::BitFieldUExtract);
     "bit_reverse", 1 => same(Op::BitReverse);
+    "llvm.spv.sdot", 2 => same(Op::SDot);
+    "llvm.spv.udot", 2 => same(Op::UDot);
     "llvm.spv.degrees", 1 => extended(Cl::degrees);
     "llvm.spv.radians", 1 => extended(Cl::radians);
     "llvm.spv.rsqrt", 1 => extended(Cl::rsqrt);
@@ -136,6 +142,7 @@ rows! {
     "sub_group_barrier", 1..=2 => Custom(|l, call| l.barrier(Op::ControlBarrier, Scope::Subgroup, call));
     "intel_work_group_barrier_arrive", 1..=2 => Custom(|l, call| l.barrier(Op::ControlBarrierArriveINTEL, Scope::Workgroup, call));
     "intel_work_group_barrier_wait", 1..=2 => Custom(|l, call| l.barrier(Op::ControlBarrierWaitINTEL, Scope::Workgroup, call));
+    "llvm.spv.group.memory.barrier.with.group.sync", 0 => Instruction(Op::ControlBarrier, &[WORKGROUP, WORKGROUP, LOCAL_FENCE]);
     "mem_fence" | "read_mem_fence" | "write_mem_fence", 1 => Custom(L::memory_fence);
     "atomic_work_item_fence", 3 => Custom(L::memory_fence);
     "atomic_init", 2 => same(Op::Store);

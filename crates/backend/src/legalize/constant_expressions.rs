@@ -20,10 +20,13 @@ impl Expander {
         self.values = HashMap::default();
     }
 
+    #[inline]
     fn is_computed(&mut self, module: &Module, constant: Constant) -> bool {
-        if let Some(known) = self.is_computed[constant] {
-            return known;
-        }
+        self.is_computed[constant].unwrap_or_else(|| self.classify(module, constant))
+    }
+
+    #[cold]
+    fn classify(&mut self, module: &Module, constant: Constant) -> bool {
         let is_address = |part| matches!(module.constants[part], ConstantData::Global(_));
         let answer = match &module.constants[constant] {
             ConstantData::Expression(..) => true,
@@ -52,7 +55,11 @@ impl Expander {
             ConstantData::Expression(op, flags, parts) => (op, flags, parts),
             ConstantData::Members(parts) => (Op::Construct, Default::default(), parts),
             ConstantData::Global(global) => match module.globals[global].definition {
-                Definition::Alias(target) => return self.compute(b, target, depth + 1),
+                Definition::Alias(target) => {
+                    let value = self.compute(b, target, depth + 1)?;
+                    self.values.insert(constant, value);
+                    return Ok(value);
+                }
                 _ => return Ok(constant.into()),
             },
             _ => return Ok(constant.into()),
@@ -69,6 +76,10 @@ impl Step for Expander {
     fn concerns(&mut self, program: &mut Program, body: &Body, local: Local) -> bool {
         let mut constants = body.operands(local).iter().filter_map(|operand| operand.as_constant());
         constants.any(|constant| self.is_computed(&program.module, constant))
+    }
+
+    fn concerns_any(&mut self, program: &mut Program, body: &Body) -> bool {
+        body.constants().any(|constant| self.is_computed(&program.module, constant))
     }
 
     fn prologue(&mut self, b: &mut Builder, old: &Body) -> Result<()> {

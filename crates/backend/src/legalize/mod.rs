@@ -22,7 +22,7 @@ use spiracle_support::{Diagnostic, limits};
 
 use crate::{Program, Result};
 
-pub fn program(program: &mut Program) -> Result<(), Diagnostic> {
+pub(crate) fn program(program: &mut Program) -> Result<(), Diagnostic> {
     symbols::mark_shader_entries(&mut program.module);
     symbols::wrap_called_kernels(&mut program.module);
     symbols::drop_reserved_globals(&mut program.module)?;

@@ -27,6 +27,11 @@ pub(super) trait Step {
     /// Whether the instruction must be replaced. The rest are copied.
     fn concerns(&mut self, program: &mut Program, body: &Body, local: Local) -> bool;
 
+    /// Whether any instruction must be replaced.
+    fn concerns_any(&mut self, program: &mut Program, body: &Body) -> bool {
+        body.locals().any(|local| self.concerns(program, body, local))
+    }
+
     /// Builds the replacement, and returns what stands for its result.
     fn replace(&mut self, b: &mut Builder, old: &Old) -> Result<Value>;
 
@@ -58,7 +63,7 @@ fn weight(body: &Body) -> usize {
 impl Rewriter {
     /// Returns whether the step had anything to do. The new body has no unreachable blocks.
     pub fn run(&mut self, step: &mut impl Step, program: &mut Program, body: &mut Body) -> Outcome<bool> {
-        if !body.locals().any(|local| step.concerns(program, body, local)) {
+        if !step.concerns_any(program, body) {
             return Ok(false);
         }
         let limit = self.room + weight(body);
@@ -243,6 +248,13 @@ impl<F: Family> Step for Retyping<F> {
                 .operands(local)
                 .iter()
                 .any(|&value| F::occurs_in(program, body.type_of(&program.module.constants, value)))
+    }
+
+    fn concerns_any(&mut self, program: &mut Program, body: &Body) -> bool {
+        body.locals().any(|local| F::occurs_in(program, body[local].ty))
+            || body
+                .constants()
+                .any(|constant| F::occurs_in(program, program.module.constants.type_of(constant)))
     }
 
     fn replace(&mut self, b: &mut Builder, old: &Old) -> Result<Value> {

@@ -119,7 +119,14 @@ impl Lowerer {
                 self.forbids_contraction = true;
                 continue;
             }
-            let (parameters, has_ids) = self.metadata_operands(specification.operands(), &members[1..]);
+            let (mut parameters, has_ids) = self.metadata_operands(specification.operands(), &members[1..]);
+            // The leave to transform is valid only with the two that it includes.
+            let included = FPFastMathMode::AllowContract.0 | FPFastMathMode::AllowReassoc.0;
+            if let (Decoration::FPFastMathMode, [mode]) = (decoration, &mut parameters[..])
+                && *mode & included != included
+            {
+                *mode &= !FPFastMathMode::AllowTransform.0;
+            }
             let op = if has_ids { Op::DecorateId } else { Op::Decorate };
             self.builder.emit(Section::Annotations, op).word(id).word(decoration).words(&parameters);
             self.decorated.insert((id, decoration));

@@ -59,7 +59,7 @@ impl Lowerer {
                 continue;
             }
             let (id, origin) = (self.globals[global].id, data.origin);
-            self.start(origin);
+            self.start(global, origin);
             let name = printable(&self.program.module.globals[global].name);
             self.builder
                 .emit(Section::EntryPoints, Op::EntryPoint)

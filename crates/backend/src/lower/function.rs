@@ -1,7 +1,7 @@
 //! Functions: their headers, blocks, `phi`s and terminators.
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use spiracle_binary::{Id, Section, Stream};
 use spiracle_grammar::{Decoration, Extension, FunctionControl, FunctionParameterAttribute, Op as Spirv};
 use spiracle_llvm::{
@@ -9,7 +9,7 @@ use spiracle_llvm::{
 };
 use spiracle_support::{Diagnostic, Graph};
 
-use super::{Lowerer, Typed};
+use super::{Lowerer, Typed, lifetimes};
 use crate::pointees::{holds_same_pointer, pointee, pointer_to};
 use crate::target::space;
 
@@ -26,7 +26,7 @@ pub(crate) struct State {
     pub(super) last_result: Id,
     pub(super) line: Option<[u32; 3]>,
     pub(super) has_freeze: bool,
-    /// Whether a variable of the current block would be allocated again while it may still be in use.
+    /// Whether the current `alloca` may run again while its earlier memory is still in use.
     pub(super) variables_pile_up: bool,
     /// The functions that had a body, which lowering consumes.
     defined: EntitySet<Global>,
@@ -108,7 +108,7 @@ impl Lowerer {
 
     fn header(&mut self, global: Global, section: Section) -> Result<(), Diagnostic> {
         let origin = self.program.module.globals[global].origin;
-        self.start(origin);
+        self.start(global, origin);
         let Typed { id, ty } = self.function_id(global);
         let Some(function) = self.program.module.globals[global].function().cloned() else { return Ok(()) };
         let extensions = [Extension::SPV_EXT_optnone, Extension::SPV_INTEL_optnone];
@@ -161,16 +161,12 @@ impl Lowerer {
 
     fn blocks(&mut self, global: Global) -> Result<(), Diagnostic> {
         let body = &self.function.body;
-        let (order, has) = (body.dominance_order(), |op| body.locals().any(|local| body[local].op == op));
+        let order = body.dominance_order();
         let mut incoming = incoming_values(body, &order);
         let leaving =
             Graph::new(body.blocks().len(), (0..).zip(&incoming).map(|(at, edge)| (edge.from.as_u32(), at)));
-        let in_loops = if has(Op::Intrinsic(Intrinsic::StackRestore)) {
-            EntitySet::new()
-        } else {
-            blocks_in_loops(body, &order)
-        };
-        self.function.has_freeze = has(Op::Freeze);
+        let piling_up = lifetimes::piling_up(&self.program.module, body, &order);
+        self.function.has_freeze = body.locals().any(|local| matches!(body[local].op, Op::Freeze));
         self.function.first_label = self.builder.fresh_ids(self.function.body.blocks().len() as u32);
         self.emit(Section::Functions, Spirv::Label, &[self.function.first_label.0]);
         let result =
@@ -180,10 +176,11 @@ impl Lowerer {
             if block.index() != 0 {
                 self.statement(Spirv::Label, &[self.function.label(block)]);
             }
-            (self.function.line, self.function.variables_pile_up) = (None, in_loops.contains(block));
+            self.function.line = None;
+            let mut has_trapped = false;
             for local in self.function.body.block(block) {
                 let instruction = self.function.body[local];
-                self.start(instruction.origin);
+                self.start(global, instruction.origin);
                 if instruction.op == Op::Phi {
                     self.phi(local, &incoming, &mut patches);
                 } else {
@@ -197,8 +194,10 @@ impl Lowerer {
                             .successors(block.as_u32())
                             .iter()
                             .for_each(|&at| self.leave(&mut incoming[at as usize]));
-                        self.terminator(instruction.op, &operands, result);
+                        self.terminator(instruction.op, &operands, result, has_trapped);
                     } else {
+                        has_trapped |= matches!(instruction.op, Op::Intrinsic(Intrinsic::Trap));
+                        self.function.variables_pile_up = piling_up.contains(local);
                         self.function.values[local] = self.instruction(&instruction, &operands);
                     }
                 }
@@ -258,12 +257,10 @@ impl Lowerer {
         }
     }
 
-    fn terminator(&mut self, op: Op, operands: &[Value], result: Type) {
+    fn terminator(&mut self, op: Op, operands: &[Value], result: Type, has_trapped: bool) {
         let (op, inputs): (_, SmallVec<[u32; 4]>) = match (op, operands) {
             (Op::Return, []) => (Spirv::Return, SmallVec::new()),
-            (Op::Return, &[value]) => {
-                (Spirv::ReturnValue, [self.value_as(value, result).0].into_iter().collect())
-            }
+            (Op::Return, &[value]) => (Spirv::ReturnValue, smallvec![self.value_as(value, result).0]),
             (Op::Branch, &[target]) => (Spirv::Branch, self.ids(&[target])),
             (Op::Branch, &[_, first, second]) if first == second => (Spirv::Branch, self.ids(&[first])),
             (Op::Branch, _) => (Spirv::BranchConditional, self.ids(operands)),
@@ -275,6 +272,9 @@ impl Lowerer {
                 }
                 (Spirv::Switch, inputs)
             }
+            // SPIR-V cannot trap. A driver would take `OpUnreachable` as leave to drop the check that led here.
+            _ if has_trapped && result == Type::VOID => (Spirv::Return, SmallVec::new()),
+            _ if has_trapped => (Spirv::ReturnValue, smallvec![self.null(result).0]),
             _ => (Spirv::Unreachable, SmallVec::new()),
         };
         self.statement(op, &inputs);
@@ -302,19 +302,4 @@ fn incoming_values(body: &Body, order: &[Block]) -> Vec<Incoming> {
         }
     }
     incoming
-}
-
-/// The blocks that lie, in `order`, between the two ends of an edge that leads back.
-fn blocks_in_loops(body: &Body, order: &[Block]) -> EntitySet<Block> {
-    let mut position = SecondaryMap::<Block, usize>::with_capacity(body.blocks().len());
-    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
-    let (mut in_loops, mut earliest_target) = (EntitySet::new(), usize::MAX);
-    for (at, &block) in order.iter().enumerate().rev() {
-        earliest_target =
-            body.successors(block).map(|target| position[target]).fold(earliest_target, usize::min);
-        if earliest_target <= at {
-            in_loops.insert(block);
-        }
-    }
-    in_loops
 }

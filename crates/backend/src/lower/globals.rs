@@ -56,7 +56,7 @@ impl Lowerer {
             let origin = data.origin;
             match data.definition {
                 Definition::Variable(variable) if builtins::variable_named(&data.name).is_none() => {
-                    self.start(origin);
+                    self.start(global, origin);
                     self.globals[global] = self.variable(global, variable);
                 }
                 // Functions have looked through their aliases already.

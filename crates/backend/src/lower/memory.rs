@@ -1,7 +1,7 @@
 //! Variables, addresses, loads, stores and atomics.
 
 use smallvec::{SmallVec, smallvec};
-use spiracle_binary::Id;
+use spiracle_binary::{Id, Section};
 use spiracle_grammar::{Extension, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
 use spiracle_llvm::{
     Atomic, Flags, Instruction, Metadata, Ordering, RmwOp, SyncScope, Type, TypeData, Value,
@@ -43,7 +43,7 @@ impl Lowerer {
                 let ty = pointer_to(self.types(), space, element);
                 self.op(Op::VariableLengthArrayINTEL, ty, &[count])
             }
-            None => return self.refuse("an `alloca` of variable size, or in a loop, needs the extension SPV_INTEL_variable_length_array"),
+            None => return self.refuse("an `alloca` of variable size, or whose address outlives a turn of its loop, needs the extension SPV_INTEL_variable_length_array"),
         };
         self.attached_decorations(variable.id, instruction.origin.attachments);
         self.align(variable.id, instruction.align);
@@ -120,7 +120,8 @@ impl Lowerer {
             .into_iter()
             .map(|part| Some(self.alias_declaration(part?, part_op)?.0))
             .collect::<Option<_>>()?;
-        let id = self.builder.declare_distinct(op, None, &parts);
+        let id = self.builder.fresh_id();
+        self.builder.emit(Section::Annotations, op).word(id).words(&parts);
         self.alias_scopes.insert((node, op), id);
         Some(id)
     }

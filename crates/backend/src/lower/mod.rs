@@ -13,6 +13,7 @@ mod function;
 mod globals;
 mod instructions;
 mod intrinsics;
+mod lifetimes;
 mod memory;
 mod private_globals;
 mod types;
@@ -24,7 +25,7 @@ use spiracle_grammar::{BuiltIn, Decoration, Op, OpenClOp};
 use spiracle_llvm::{Constant, Global, Metadata, Operand, Origin, Type, Types, Value};
 use spiracle_support::{Diagnostic, HashMap, HashSet};
 
-use crate::{Program, Refusal, builtins, pointees};
+use crate::{Program, Refusal, builtins, places, pointees};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Typed {
@@ -67,7 +68,7 @@ pub(crate) struct Lowerer {
     pub function: function::State,
 }
 
-pub(crate) fn program(mut program: Program) -> Result<spiracle_binary::Module, Diagnostic> {
+pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
     let private = private_globals::place(&program.module);
     pointees::recover(&mut program.module);
     let mut lowerer = Lowerer {
@@ -94,7 +95,7 @@ pub(crate) fn program(mut program: Program) -> Result<spiracle_binary::Module, D
     lowerer.variables()?;
     lowerer.functions()?;
     lowerer.entry_points()?;
-    lowerer.builder.finish(lowerer.program.target.min_version)
+    Ok(lowerer.builder)
 }
 
 impl Lowerer {
@@ -105,10 +106,9 @@ impl Lowerer {
     }
 
     /// Attributes what is written from now on to `origin`.
-    fn start(&mut self, origin: Origin) {
-        if self.program.module.is_text {
-            self.builder.origin = spiracle_binary::Origin::at(origin.offset);
-        }
+    fn start(&mut self, global: Global, origin: Origin) {
+        self.builder.origin =
+            spiracle_binary::Origin::at(places::offset(&self.program.module, global, origin));
     }
 
     /// Reports the refusal, if there has been one, at `origin` in `global`.

@@ -2,7 +2,8 @@
 //!
 //! One that is only read goes to constant storage, and any other to global storage. That is enough
 //! while its address stays in sight. If one is stored or passed on, no `Function` pointer could hold
-//! it, so address space 0 as a whole becomes generic.
+//! it, so address space 0 as a whole becomes generic. So it does if a global or local pointer is cast
+//! into it, as by front ends for which it is flat.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use spiracle_llvm::{Body, CastOp, Global, Local, Module, Op, Value};
@@ -88,8 +89,20 @@ fn is_private_variable(module: &Module, global: Global) -> bool {
         && builtins::variable_named(&data.name).is_none()
 }
 
+/// Whether a pointer is cast between address space 0 and one that is not generic.
+fn has_flat_cast(module: &Module, body: &Body) -> bool {
+    body.locals().filter(|&local| matches!(body[local].op, Op::Cast(CastOp::AddrSpaceCast))).any(|cast| {
+        let ends = [body.type_of(&module.constants, body.operands(cast)[0]), body[cast].ty]
+            .map(|ty| module.types.space(ty));
+        let is_shared = ends.contains(&Some(space::GLOBAL)) || ends.contains(&Some(space::LOCAL));
+        is_shared && ends.contains(&Some(space::PRIVATE))
+    })
+}
+
 pub(super) fn place(module: &Module) -> Placement {
-    let mut placement = Placement::default();
+    let is_generic =
+        module.globals.values().filter_map(|global| global.body()).any(|body| has_flat_cast(module, body));
+    let mut placement = Placement { is_generic, ..Placement::default() };
     if !module.globals.keys().any(|global| is_private_variable(module, global)) {
         return placement;
     }

@@ -26,6 +26,7 @@ const SHUFFLE: u64 = 16;
 const COMPARE: u64 = 17;
 const RESIZING_SHUFFLE: u64 = 19;
 const OLD_IN_BOUNDS_ADDRESS: u64 = 20;
+const BLOCK_ADDRESS: u64 = 21;
 const DATA: u64 = 22;
 const OLD_IN_RANGE_ADDRESS: u64 = 24;
 const NEGATE: u64 = 25;
@@ -151,6 +152,7 @@ impl<'a> Reader<'a> {
                 let parts = fields.0.iter().skip(1).step_by(2).copied().collect();
                 return Ok(Waiting { ty, op: Some((op, Flags::IN_BOUNDS.when(in_bounds))), parts });
             }
+            (BLOCK_ADDRESS, _) => return Err(unsupported("`blockaddress`")),
             _ => return Err(unsupported(&format!("the constant with code {code}"))),
         };
         Ok(Waiting { ty, op: Some((op, Flags::NONE)), parts })

@@ -43,6 +43,10 @@ const FREEZE: u64 = 58;
 const ATOMIC_RMW: u64 = 59;
 const FIRST_DEBUG_RECORD: u64 = 61;
 const LAST_DEBUG_RECORD: u64 = 66;
+const BLOCK_ADDRESS_USERS: u64 = 60;
+
+/// Instructions that SPIR-V has nothing like. The rest of exception handling comes after one of these.
+const REFUSED: [(u64, &str); 4] = [(13, "invoke"), (23, "va_arg"), (31, "indirectbr"), (57, "callbr")];
 
 pub(super) fn binary_op(code: u64, is_float: bool) -> Result<Op> {
     Ok(Op::Binary(match (entry(&BinaryOp::ALL[..BinaryOp::FAdd as usize], code, "operator")?, is_float) {
@@ -71,8 +75,7 @@ fn ordering(field: u64) -> Result<Ordering> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn function_block(&mut self, mut block: stream::Block<'a>) -> Result<()> {
-        let global = self.bodiless.pop_front().ok_or_else(|| malformed("a body has no function"))?;
+    pub(super) fn function_block(&mut self, global: Global, mut block: stream::Block<'a>) -> Result<()> {
         let module_values = self.values.len();
         let nodes = self.module.metadata.nodes.len() as u64;
         self.local_nodes = (if self.local_nodes == (0, 0) { nodes } else { self.local_nodes.0 }, nodes);
@@ -96,7 +99,12 @@ impl<'a> Reader<'a> {
                     }
                     _ => {}
                 },
-                Entry::Record(BLOCK_COUNT | OPERAND_BUNDLE | FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD) => {}
+                Entry::Record(
+                    BLOCK_COUNT
+                    | OPERAND_BUNDLE
+                    | BLOCK_ADDRESS_USERS
+                    | FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD,
+                ) => {}
                 Entry::Record(code @ (LOCATION | SAME_LOCATION)) => {
                     if code == LOCATION {
                         let [line, column, scope] = Fields(&record.fields).array()?;
@@ -343,7 +351,10 @@ impl Operands<'_, '_> {
                 Ok(Op::Switch)
             }
             (UNREACHABLE, _) => Ok(Op::Unreachable),
-            _ => Err(unsupported(&format!("the instruction with code {code}"))),
+            _ => Err(unsupported(&match REFUSED.iter().find(|row| row.0 == code) {
+                Some((_, keyword)) => format!("`{keyword}`"),
+                None => format!("the instruction with code {code}"),
+            })),
         }
     }
 

@@ -28,7 +28,7 @@ impl<'a> Reader<'a> {
         let (first_number, first_handle) = self.local_nodes;
         let index =
             number.checked_sub(first_number).map_or(number, |local| local.saturating_add(first_handle));
-        Metadata::from_u32(index.min(u64::from(u32::MAX - 1)) as u32)
+        Metadata::from_u32(index.min(Metadata::OTHER.as_u32().into()) as u32)
     }
 
     /// A reference in which 0 is `null` and nodes count from 1.

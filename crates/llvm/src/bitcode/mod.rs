@@ -15,6 +15,7 @@ use spiracle_support::{Diagnostic, HashMap, Place};
 use stream::{Block, BlockInfo, Entry, Record};
 
 use crate::metadata::Kind;
+use crate::module::in_function;
 use crate::{Attributes, Body, Global, Module, Result, SyncScope, Type, Value};
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
@@ -166,7 +167,12 @@ impl<'a> Reader<'a> {
                 }
                 block_id::CONSTANTS => self.constant_block(block)?,
                 block_id::METADATA | block_id::METADATA_KINDS => self.metadata_block(block)?,
-                block_id::FUNCTION => self.function_block(block)?,
+                block_id::FUNCTION => {
+                    let global =
+                        self.bodiless.pop_front().ok_or_else(|| malformed("a body has no function"))?;
+                    let read = self.function_block(global, block);
+                    read.map_err(|error| in_function(&self.module.globals[global].name, error))?;
+                }
                 block_id::SYNC_SCOPES => self.records(block, |reader, _, fields| {
                     reader.sync_scopes.push(SyncScope::named(&bytes(fields.0)));
                     Ok(())

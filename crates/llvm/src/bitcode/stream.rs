@@ -1,11 +1,11 @@
 //! The bitstream container: nested blocks of records, compressed by abbreviations.
 
-use spiracle_support::HashMap;
-
 use super::malformed;
 use crate::Result;
 
 const BLOCK_INFO: u64 = 0;
+/// Blocks with higher ids are never read.
+const KINDS: usize = 32;
 
 #[derive(Clone, Copy)]
 enum Encoding {
@@ -124,7 +124,7 @@ impl<'a> Bits<'a> {
 
 /// The abbreviations that the block-info block gives to every block of a kind.
 #[derive(Default)]
-pub(super) struct BlockInfo(HashMap<u64, Vec<Abbreviation>>);
+pub(super) struct BlockInfo([Vec<Abbreviation>; KINDS]);
 
 #[derive(Default)]
 pub(super) struct Record<'a> {
@@ -196,7 +196,12 @@ impl<'a> Block<'a> {
             match self.bits.fixed(self.width)? {
                 0 => return Ok(()),
                 1 => _ = self.enter()?,
-                2 => info.0.entry(subject).or_default().push(self.bits.abbreviation()?),
+                2 => {
+                    let abbreviation = self.bits.abbreviation()?;
+                    if let Some(shared) = info.0.get_mut(subject as usize) {
+                        shared.push(abbreviation);
+                    }
+                }
                 id => {
                     if let (SET_BLOCK, Some(&block)) = (self.record(id, info, record)?, record.fields.first())
                     {
@@ -218,7 +223,7 @@ impl<'a> Block<'a> {
             }
             return Ok(code);
         };
-        let shared = info.0.get(&self.id).map_or(&[][..], Vec::as_slice);
+        let shared = info.0.get(self.id as usize).map_or(&[][..], Vec::as_slice);
         let abbreviation = shared.get(index).or_else(|| self.abbreviations.get(index - shared.len()));
         let Some([code, rest @ ..]) = abbreviation.map(|encodings| &encodings[..]) else {
             return Err(malformed("a record uses an abbreviation that is not defined"));

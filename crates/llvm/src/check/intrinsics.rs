@@ -17,6 +17,15 @@ pub(super) fn fits(
     let is_number = |value: &Value| {
         value.as_constant().is_some_and(|it| matches!(module.constants[it], ConstantData::Bits(_)))
     };
+    let (number, lanes) =
+        (|at: usize| module.bits(operands[at]).unwrap_or(0), |ty| types.lanes(ty).map(u64::from));
+    // Whether `ty` is a vector of `count` of the elements of `like`.
+    let has_lanes = |ty, like, count: Option<u64>| {
+        count.is_some() && lanes(ty) == count && types.scalar(ty) == types.scalar(like)
+    };
+    let is_within = |part, whole, start: u64| {
+        has_lanes(part, whole, lanes(part)) && lanes(part).map(|it| it.saturating_add(start)) <= lanes(whole)
+    };
     let mut binding = Binding { types, int: None, float: None, same: None, lanes: None };
     count_fits
         && binding.fits(result_slot, result)
@@ -26,6 +35,39 @@ pub(super) fn fits(
             (Intrinsic::ByteSwap, _) => types.int_bits(result).is_some_and(|bits| bits % 16 == 0),
             (Intrinsic::SCompare | Intrinsic::UCompare, _) => types.int_bits(result) > Some(1),
             (Intrinsic::Reverse, _) => types.lanes(result).is_some(),
+            (
+                Intrinsic::SMulFixed
+                | Intrinsic::UMulFixed
+                | Intrinsic::SMulFixedSat
+                | Intrinsic::UMulFixedSat,
+                _,
+            ) => number(2) <= types.int_bits(result).unwrap_or(0).into(),
+            (Intrinsic::Subvector, _) => is_within(result, of[0], number(1)),
+            (Intrinsic::WithSubvector, _) => is_within(of[1], result, number(2)),
+            (Intrinsic::Splice, _) => {
+                lanes(result).is_some_and(|lanes| u64::from((number(2) as i32).unsigned_abs()) <= lanes)
+            }
+            (Intrinsic::Interleave, _) => {
+                has_lanes(of[0], result, lanes(result).filter(|it| it % 2 == 0).map(|it| it / 2))
+            }
+            (Intrinsic::Deinterleave, _) => {
+                let half = lanes(of[0]).filter(|it| it % 2 == 0).map(|it| it / 2);
+                matches!(&types[result], TypeData::Struct(pair) if pair.members.len() == 2)
+                    && types.parts(result).all(|part| has_lanes(part, of[0], half))
+            }
+            (Intrinsic::Transpose, _) => {
+                of[0] == result && has_lanes(result, result, number(1).checked_mul(number(2)))
+            }
+            (Intrinsic::MatrixMultiply, _) => {
+                let shapes = [(of[0], 2, 3), (of[1], 3, 4), (result, 2, 4)];
+                types.scalar_bits(result).is_some()
+                    && shapes.into_iter().all(|(ty, rows, columns)| {
+                        has_lanes(ty, result, number(rows).checked_mul(number(columns)))
+                    })
+            }
+            (Intrinsic::ActiveLanes, _) => {
+                lanes(result).is_some() && matches!(types[of[0]], TypeData::Int(..=64))
+            }
             (Intrinsic::Assume, _) => of[0] == Type::I1,
             (Intrinsic::ToHalfBits, _) => result == Type::I16,
             (Intrinsic::FromHalfBits, _) => of[0] == Type::I16,

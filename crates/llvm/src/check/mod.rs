@@ -9,7 +9,7 @@ mod intrinsics;
 mod operands;
 
 use cranelift_entity::SecondaryMap;
-use spiracle_support::{Diagnostic, Graph, Place, limits};
+use spiracle_support::{Diagnostic, Graph, Place, limits, parallel};
 
 use crate::{
     Body, Constant, ConstantData, Definition, Function, Global, Intrinsic, Module, Op, Result, Type,
@@ -22,7 +22,10 @@ pub(crate) fn module(mut module: Module) -> Result<Module> {
     constants(&module).map_err(whole)?;
     name_intrinsics(&mut module);
     let checker = Checker { module: &module, sized };
-    module.globals.keys().try_for_each(|global| checker.global(global))?;
+    let globals: Vec<Global> = module.globals.keys().collect();
+    let checked =
+        parallel::map(&globals, module.instruction_count(), || (), |(), &global| checker.global(global));
+    checked.into_iter().collect::<Result<()>>()?;
     Ok(module)
 }
 

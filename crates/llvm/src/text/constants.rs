@@ -95,6 +95,9 @@ impl<'a> Parser<'a> {
                 let lane = self.parenthesized(Self::typed_constant)?;
                 vec![lane; self.module.types.lanes(ty).unwrap_or(0) as usize]
             }
+            (Kind::Word, b"blockaddress") => {
+                return Err(self.error(&token, "`blockaddress` is not supported"));
+            }
             (Kind::Word, b"dso_local_equivalent" | b"no_cfi") => {
                 self.advance();
                 return self.constant(ty);

@@ -8,7 +8,9 @@ use super::Parser;
 use super::lexer::{Kind, Token};
 use crate::{Body, Instruction, Op, Origin, Result, Type, Value};
 
-#[derive(Default)]
+pub(super) type Parameter<'a> = (Option<Token<'a>>, Type);
+
+#[derive(Clone, Default)]
 pub(super) struct Scope<'a> {
     pub body: Body,
     named: HashMap<Cow<'a, [u8]>, Value>,
@@ -31,6 +33,7 @@ impl Scope<'_> {
 
 impl<'a> Parser<'a> {
     /// Gives `value` a name, or else the next number.
+    #[inline]
     fn define_local(&mut self, name: Option<Token<'a>>, value: Value) -> Result<()> {
         let scope = &mut self.function;
         let next = scope.numbered.last().map_or(0, |last| last.0.saturating_add(1));
@@ -49,14 +52,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    pub(super) fn parameter(&mut self, name: Option<Token<'a>>, ty: Type, origin: Origin) -> Result<()> {
-        let origin = Origin { offset: origin.offset, ..Origin::default() };
-        let local =
-            self.function.body.push(Instruction { origin, ..Instruction::new(Op::Parameter, ty) }, &[]);
-        self.define_local(name, local.into())
-    }
-
-    pub(super) fn body(&mut self) -> Result<Body> {
+    /// The body of the function that is defined at `offset`.
+    pub(super) fn body(&mut self, offset: u32, parameters: &[Parameter<'a>]) -> Result<Body> {
+        for &(name, ty) in parameters {
+            let origin = Origin { offset, ..Origin::default() };
+            let local =
+                self.function.body.push(Instruction { origin, ..Instruction::new(Op::Parameter, ty) }, &[]);
+            self.define_local(name, local.into())?;
+        }
         self.expect(b'{')?;
         loop {
             self.block()?;

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::lexer::{Kind, Token};
+use crate::module::in_function;
 use crate::{
     Attributes, Definition, Function, Global, GlobalData, Linkage, Origin, Result, Signature, Type, Variable,
 };
@@ -188,7 +189,7 @@ impl<'a> Parser<'a> {
         let mut signature = Signature { result: self.ty()?, parameters: Vec::new(), variadic: false };
         let name = self.expect_kind(Kind::Global, "the name of a function")?;
         let global = self.define_global(name)?;
-        let mut parameter_attributes = Vec::new();
+        let (mut parameters, mut parameter_attributes) = (Vec::new(), Vec::new());
         self.expect(b'(')?;
         self.list(b')', |parser| {
             if parser.eat_word("...") {
@@ -198,8 +199,8 @@ impl<'a> Parser<'a> {
             let ty = parser.ty()?;
             signature.parameters.push(ty);
             parameter_attributes.push(parser.attributes()?);
-            let name = (parser.token.kind == Kind::Local).then(|| parser.advance());
-            if has_body { parser.parameter(name, ty, data.origin) } else { Ok(()) }
+            parameters.push(((parser.token.kind == Kind::Local).then(|| parser.advance()), ty));
+            Ok(())
         })?;
         self.qualifiers(&mut data)?;
         let attributes =
@@ -210,7 +211,14 @@ impl<'a> Parser<'a> {
         while has_body && self.token.kind == Kind::Metadata {
             self.attachment(&mut data.origin)?;
         }
-        let body = if has_body { Some(self.body()?) } else { None };
+        let body = match has_body {
+            true if self.skipped.is_some() => self.skip_body(global, parameters).map(|()| None)?,
+            true => Some(
+                self.body(data.origin.offset, &parameters)
+                    .map_err(|error| in_function(&name.name(), error))?,
+            ),
+            false => None,
+        };
         let function =
             Function { signature, is_kernel, attributes, result_attributes, parameter_attributes, body };
         self.store_global(

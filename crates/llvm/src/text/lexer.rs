@@ -55,8 +55,28 @@ fn name_end(source: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// The first token at or after `at`.
+/// The first token at or after `at`. This handles the commonest kinds, and calls nothing to do so.
 pub(super) fn token(source: &[u8], mut at: usize) -> Token<'_> {
+    while let Some(&first) = source.get(at) {
+        match first {
+            b' ' | b'\n' => at += 1,
+            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'<' | b'>' => {
+                return plain(Kind::Punctuation(first), source, at, at, at + 1);
+            }
+            b'a'..=b'z' => {
+                return or_label(source, plain(Kind::Word, source, at, at, name_end(source, at + 1)));
+            }
+            b'%' if source.get(at + 1) != Some(&b'"') => {
+                return plain(Kind::Local, source, at, at + 1, name_end(source, at + 1));
+            }
+            _ => break,
+        }
+    }
+    any_token(source, at)
+}
+
+#[inline(never)]
+fn any_token(source: &[u8], mut at: usize) -> Token<'_> {
     let first = loop {
         match source.get(at) {
             Some(b' ' | b'\n' | b'\t' | b'\r') => at += 1,
@@ -155,8 +175,10 @@ impl<'a> Token<'a> {
 
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
-    digits.first()?;
-    digits.iter().try_fold(0u64, |number, &digit| {
-        number.checked_mul(10)?.checked_add(u64::from(digit.is_ascii_digit().then(|| digit - b'0')?))
-    })
+    // Up to 19 digits cannot overflow.
+    let (short, rest) = digits.split_at(digits.len().min(19));
+    let digit = |byte: &u8| Some(u64::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10);
+    short.first()?;
+    let start = short.iter().try_fold(0, |number, byte| Some(number * 10 + digit(byte)?))?;
+    rest.iter().try_fold(start, |number: u64, byte| number.checked_mul(10)?.checked_add(digit(byte)?))
 }

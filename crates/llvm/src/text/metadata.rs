@@ -46,8 +46,10 @@ impl<'a> Parser<'a> {
         if self.eat_word("null") {
             return Ok(None);
         }
-        let node = self.nested(Self::node)?;
-        Ok(Some(self.module.metadata.nodes.push(node)))
+        Ok(Some(match self.nested(Self::node)? {
+            Node::Other => Metadata::OTHER,
+            node => self.module.metadata.nodes.push(node),
+        }))
     }
 
     fn node(&mut self) -> Result<Node> {

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod constants;
+mod fork;
 mod function;
 mod globals;
 mod instructions;
@@ -34,6 +35,7 @@ fn key<'a>(token: &Token<'a>) -> Key<'a> {
     (token.unescaped(), token.number().is_some())
 }
 
+#[derive(Clone)]
 struct Parser<'a> {
     source: &'a [u8],
     token: Token<'a>,
@@ -46,10 +48,21 @@ struct Parser<'a> {
     group_users: Vec<(Global, u64)>,
     /// The pointer types of the first few address spaces, which are too frequent to hash.
     pointers: [Type; 5],
+    spelled_types: HashMap<&'a [u8], Type>,
     function: function::Scope<'a>,
+    /// The bodies that were skipped, if bodies are to be read on several threads.
+    skipped: Option<Vec<fork::Skipped<'a>>>,
 }
 
 pub(crate) fn read(source: &[u8]) -> Result<Module> {
+    let parser = match fork::read(source) {
+        Some(parser) => parser,
+        None => top_level(source, None)?,
+    };
+    parser.finish()
+}
+
+fn top_level<'a>(source: &'a [u8], skipped: Option<Vec<fork::Skipped<'a>>>) -> Result<Parser<'a>> {
     let mut module = Module { is_text: true, ..Module::default() };
     let mut parser = Parser {
         source,
@@ -62,12 +75,14 @@ pub(crate) fn read(source: &[u8]) -> Result<Module> {
         nodes: HashMap::default(),
         attribute_groups: HashMap::default(),
         group_users: Vec::new(),
+        spelled_types: HashMap::default(),
         function: function::Scope::default(),
+        skipped,
     };
     while parser.token.kind != Kind::End {
         parser.top_level_entity()?;
     }
-    parser.finish()
+    Ok(parser)
 }
 
 impl<'a> Parser<'a> {
@@ -84,6 +99,7 @@ impl<'a> Parser<'a> {
                 function.attributes.add_all(self.attribute_groups.get(&group).copied().unwrap_or_default());
             }
         }
+        self.module.sort_globals();
         Ok(self.module)
     }
 
@@ -91,6 +107,11 @@ impl<'a> Parser<'a> {
     fn advance(&mut self) -> Token<'a> {
         let next = lexer::token(self.source, self.token.end);
         std::mem::replace(&mut self.token, next)
+    }
+
+    /// Goes on from the first token at or after `offset`.
+    fn seek(&mut self, offset: usize) {
+        self.token = lexer::token(self.source, offset);
     }
 
     fn peek(&self) -> Token<'a> {
@@ -134,11 +155,12 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn expect(&mut self, punctuation: u8) -> Result<()> {
-        if self.eat(punctuation) { Ok(()) } else { Err(self.expected(&format!("`{}`", punctuation as char))) }
+        if self.eat(punctuation) { Ok(()) } else { Err(self.expected_exactly(&[punctuation])) }
     }
 
+    #[inline]
     fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_exactly(word.as_bytes())) }
     }
 
     fn expect_kind(&mut self, kind: Kind, what: &str) -> Result<Token<'a>> {
@@ -221,6 +243,11 @@ impl<'a> Parser<'a> {
             _ => format!("`{}`", self.spelling(&self.token)),
         };
         self.error(&self.token, format!("expected {what}, found {found}"))
+    }
+
+    #[cold]
+    fn expected_exactly(&self, text: &[u8]) -> Box<Diagnostic> {
+        self.expected(&format!("`{}`", text.escape_ascii()))
     }
 
     #[cold]

@@ -5,8 +5,15 @@ use super::{Named, Parser, key};
 use crate::{FloatKind, Result, Signature, TargetType, Type, TypeData};
 
 impl<'a> Parser<'a> {
+    #[inline]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        let mut ty = self.type_without_suffix()?;
+        let ty = self.type_without_suffix()?;
+        let may_go_on =
+            matches!(self.token.kind, Kind::Punctuation(b'(' | b'*')) || self.word() == b"addrspace";
+        if may_go_on { self.type_suffixes(ty) } else { Ok(ty) }
+    }
+
+    fn type_suffixes(&mut self, mut ty: Type) -> Result<Type> {
         loop {
             if self.at(b'(') {
                 ty = self.nested(|parser| parser.function_type(ty))?;
@@ -37,11 +44,17 @@ impl<'a> Parser<'a> {
             (Kind::Word, b"void") => Type::VOID,
             (Kind::Word, b"metadata") => Type::METADATA,
             (Kind::Word, b"token") => self.module.types.intern(TypeData::Token),
+            (Kind::Word, b"ptr") if self.source[token.end..].starts_with(b" addrspace(") => {
+                return self.remembered_type(b')', |parser| {
+                    parser.advance();
+                    parser.pointer_type()
+                });
+            }
             (Kind::Word, b"ptr") => {
                 self.advance();
                 return self.pointer_type();
             }
-            (Kind::Word, b"target") => return self.nested(Self::target_type),
+            (Kind::Word, b"target") => return self.remembered_type(b')', Self::target_type),
             (Kind::Word, word) => {
                 let bits =
                     word.strip_prefix(b"i").and_then(decimal).map(|bits| bits.min(u32::MAX.into()) as u32);
@@ -51,10 +64,28 @@ impl<'a> Parser<'a> {
                 self.intern_type(&token, data)?
             }
             (Kind::Local, _) => self.named_type(token).handle,
-            (Kind::Punctuation(b'<' | b'[' | b'{'), _) => return self.nested(Self::composite_type),
+            (Kind::Punctuation(b'<'), _) => return self.remembered_type(b'>', Self::composite_type),
+            (Kind::Punctuation(b'[' | b'{'), _) => return self.nested(Self::composite_type),
             _ => return Err(self.expected("a type")),
         };
         self.advance();
+        Ok(ty)
+    }
+
+    /// A type that usually ends at the first `close`. Such text recurs, and is parsed only once.
+    fn remembered_type(&mut self, close: u8, parse: fn(&mut Self) -> Result<Type>) -> Result<Type> {
+        const LONGEST: usize = 64;
+        let (start, rest) = (self.token.start, &self.source[self.token.start..]);
+        let text = &rest[..memchr::memchr(close, &rest[..rest.len().min(LONGEST)]).map_or(0, |at| at + 1)];
+        if let Some(&ty) = self.spelled_types.get(text) {
+            self.seek(start + text.len());
+            return Ok(ty);
+        }
+        let ty = self.nested(parse)?;
+        let has_comment = text.contains(&b';') || text.contains(&b'/');
+        if !has_comment && self.token.start == super::lexer::token(self.source, start + text.len()).start {
+            self.spelled_types.insert(text, ty);
+        }
         Ok(ty)
     }
 

@@ -55,6 +55,24 @@ pub(super) fn multiply_high(b: &mut Builder, old: &Old) -> Value {
     b.field(product, bits, bits)
 }
 
+/// The product of two numbers that have as many bits of fraction as the third operand says.
+pub(super) fn multiply_fixed(b: &mut Builder, old: &Old) -> Value {
+    let (bits, is_signed) = (b.width(old.operands[0]), old.is(&[SMulFixed, SMulFixedSat]));
+    let [x, y] = [0, 1].map(|at| b.resize(old.operands[at], 2 * bits, is_signed));
+    let (product, scale) = (b.mul(x, y), b.program.module.bits(old.operands[2]).unwrap_or(0) as u32);
+    let mut scaled = b.with(if is_signed { BinaryOp::AShr } else { BinaryOp::LShr }, product, scale);
+    let (wide, value_bits) = (b.type_of(scaled), bits - u32::from(is_signed));
+    if old.is(&[SMulFixedSat]) {
+        let least = b.mask(wide, value_bits..2 * bits);
+        scaled = b.call(SMax, &[scaled, least]);
+    }
+    if old.is(&[SMulFixedSat, UMulFixedSat]) {
+        let greatest = b.mask(wide, 0..value_bits);
+        scaled = b.call(if is_signed { SMin } else { UMin }, &[scaled, greatest]);
+    }
+    b.resize(scaled, bits, false)
+}
+
 /// The wrapped result, and whether it differs from the true one.
 fn overflowing(b: &mut Builder, op: BinaryOp, is_signed: bool, x: Value, y: Value) -> [Value; 2] {
     let result = b.binary(op, x, y);

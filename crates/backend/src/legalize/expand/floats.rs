@@ -1,10 +1,12 @@
 //! Floating-point operations that OpenCL lacks, or defines otherwise than LLVM does.
 
 use spiracle_llvm::Intrinsic::*;
-use spiracle_llvm::{BinaryOp, CastOp, FloatKind, FloatPredicate, IntPredicate, Op, Type, Value};
+use spiracle_llvm::{
+    BinaryOp, CastOp, FloatKind, FloatPredicate, Instruction, IntPredicate, Op, Type, Value,
+};
 
 use super::arithmetic::magnitude;
-use crate::legalize::builder::Builder;
+use crate::legalize::builder::{Builder, Values};
 use crate::legalize::rewrite::Old;
 
 /// How many bits the fraction of a float has.
@@ -23,6 +25,18 @@ fn power_of_two(b: &mut Builder, ty: Type, exponent: u32, is_negative: bool) -> 
     let infinite = (1 << (bits - fraction - 1)) - 1;
     let biased = i64::from((infinite / 2 + exponent).min(infinite));
     b.int(ty, i64::from(is_negative) << (bits - 1) | biased << fraction)
+}
+
+/// SPIR-V only converts a `bfloat`. A `float` has over twice its digits, so rounding twice does no harm.
+pub(super) fn in_single_precision(b: &mut Builder, old: &Old) -> Value {
+    let (ty, wide) = (old.instruction.ty, b.types().shaped_like(old.types[0], Type::FLOAT));
+    let widen = |&operand: &Value| {
+        if b.type_of(operand) == old.types[0] { b.cast(CastOp::FpExt, operand, wide) } else { operand }
+    };
+    let operands: Values = old.operands.iter().map(widen).collect();
+    let result =
+        b.push(Instruction { ty: if ty == old.types[0] { wide } else { ty }, ..old.instruction }, &operands);
+    b.cast(CastOp::FpTrunc, result, ty)
 }
 
 /// Unlike `fmin` and `fmax`, these order the zeros, and two of them let a NaN through.

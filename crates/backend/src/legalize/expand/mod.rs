@@ -4,10 +4,13 @@ mod arithmetic;
 mod atomics;
 mod bits;
 mod floats;
+mod lanes;
 mod transfers;
 
 use spiracle_grammar::Extension;
-use spiracle_llvm::{BinaryOp, Body, CastOp, IntPredicate, Intrinsic, Local, Op, Type, TypeData, Value};
+use spiracle_llvm::{
+    BinaryOp, Body, CastOp, FloatKind, IntPredicate, Intrinsic, Local, Op, Type, TypeData, Value,
+};
 
 use super::builder::Builder;
 use super::rewrite::{Old, Step};
@@ -22,6 +25,7 @@ type Expansion = fn(&mut Builder, &Old) -> Value;
 fn expansion(program: &Program, op: Op, ty: Type, operand: impl Fn(usize) -> Type) -> Option<Expansion> {
     use BinaryOp::{And, Or, SDiv, SRem, UDiv, URem, Xor};
     let types = &program.module.types;
+    let is_bfloat = |ty| types.float_kind(ty) == Some(FloatKind::BFloat);
     let (is_bool, is_wide) = (|ty| types.scalar(ty) == Type::I1, |ty| types.int_bits(ty) > Some(64));
     Some(match op {
         Op::Binary(And | Or | Xor) | Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => return None,
@@ -41,7 +45,12 @@ fn expansion(program: &Program, op: Op, ty: Type, operand: impl Fn(usize) -> Typ
         Op::Load(Some(_)) | Op::Store(Some(_)) | Op::AtomicRmw(..) | Op::CmpXchg(..) => {
             return atomics::expansion(program, op, if matches!(op, Op::Load(_)) { ty } else { operand(1) });
         }
-        Op::Intrinsic(intrinsic) => return intrinsic_expansion(program, intrinsic, ty, operand),
+        Op::Binary(_) | Op::FNeg | Op::FCmp(_) if is_bfloat(operand(0)) => floats::in_single_precision,
+        Op::Intrinsic(intrinsic) => {
+            let is_math = intrinsic.is_math() && is_bfloat(ty);
+            return intrinsic_expansion(program, intrinsic, ty, operand)
+                .or(is_math.then_some(floats::in_single_precision));
+        }
         _ => return None,
     })
 }
@@ -87,11 +96,13 @@ fn intrinsic_expansion(
         Canonicalize => floats::canonicalize,
         IsFpClass => floats::is_class,
         PowI | Ldexp if types.scalar(operand(1)) != Type::I32 => floats::with_32_bit_exponent,
-        Reverse => |b, old| {
-            let mut lanes = b.members(old.operands[0]);
-            lanes.reverse();
-            b.construct(old.instruction.ty, &lanes)
-        },
+        Reverse | Subvector | WithSubvector | Splice | Interleave | Deinterleave | Transpose => {
+            lanes::rearrange
+        }
+        StepVector => lanes::step_vector,
+        ActiveLanes => lanes::active_lanes,
+        MatrixMultiply => lanes::multiply_matrices,
+        SMulFixed | UMulFixed | SMulFixedSat | UMulFixedSat => arithmetic::multiply_fixed,
         MemSet => transfers::set,
         MemMove => transfers::move_overlapping,
         MaskedLoad | MaskedStore => transfers::masked,

@@ -1,0 +1,76 @@
+//! The modules in `tests/cases`, several to a file, between lines of `; ---`. Comments say what to expect:
+//!
+//! - `; RUN: 1 2 => 3 0x4`: with these arguments after its buffer, the kernel leaves these 64-bit words there.
+//! - `; HAS: text` and `; LACKS: text`: the assembly text, with friendly names, has this or lacks it.
+//! - `; ERROR: text`: it is refused with this message, at the line after the comment.
+//! - `; EXTENSIONS: +NAME`: it may use these.
+
+use std::fs;
+
+use spiracle_asm::Style;
+use spiracle_support::Place;
+
+use crate::{compile, interpreter};
+
+fn numbers(text: &str) -> Vec<u64> {
+    let number = |word: &str| match word.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).unwrap(),
+        None => word.parse::<i64>().unwrap() as u64,
+    };
+    text.split_whitespace().map(number).collect()
+}
+
+/// Each case starts with a comment that is its title.
+pub fn cases(file: &str) -> impl Iterator<Item = &str> {
+    file.split("; ---\n")
+}
+
+/// How `case` differs from what it expects.
+fn differences(case: &str) -> Vec<String> {
+    let comments =
+        |prefix: &'static str| case.lines().filter_map(move |line| line.trim().strip_prefix(prefix));
+    let module = match (
+        compile(case.as_bytes(), comments("; EXTENSIONS: ").next().unwrap_or("")),
+        comments("; ERROR: ").next(),
+    ) {
+        (Ok(module), None) => module,
+        (Ok(_), Some(expected)) => return vec![format!("no error `{expected}`")],
+        (Err(error), expected) => {
+            let start = if let Place::Text(span) = error.place { span.start as usize } else { 0 };
+            let is_in_place =
+                case[..start].rsplit('\n').nth(1).is_some_and(|line| line.contains("; ERROR: "));
+            let is_expected =
+                is_in_place && expected.is_some_and(|expected| error.message.contains(expected));
+            return if is_expected { Vec::new() } else { vec![format!("{error:?}")] };
+        }
+    };
+    assert!(
+        comments("; RUN: ").chain(comments("; HAS: ")).next().is_some(),
+        "nothing is expected of\n{case}"
+    );
+    let text = String::from_utf8(spiracle_asm::disassemble(&module, Style::default()).unwrap()).unwrap();
+    let missing =
+        comments("; HAS: ").filter(|it| !text.contains(it)).map(|it| format!("no `{it}` in\n{text}"));
+    let extra = comments("; LACKS: ").filter(|it| text.contains(it)).map(|it| format!("`{it}` in\n{text}"));
+    let wrong = comments("; RUN: ").filter_map(|run| {
+        let (arguments, expected) = run.split_once("=>").unwrap();
+        let found = interpreter::run(&module, &numbers(arguments), numbers(expected).len());
+        (found != numbers(expected)).then(|| format!("`{run}` gave {found:#x?}"))
+    });
+    missing.chain(extra).chain(wrong).collect()
+}
+
+#[test]
+fn every_case_meets_its_comments() {
+    let mut failures = Vec::new();
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap() {
+        let path = file.unwrap().path();
+        for case in cases(&fs::read_to_string(&path).unwrap()) {
+            let title = case.lines().next().unwrap_or_default();
+            failures.extend(
+                differences(case).into_iter().map(|why| format!("{}: {title}: {why}", path.display())),
+            );
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

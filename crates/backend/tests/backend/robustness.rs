@@ -1,0 +1,97 @@
+//! What holds for all inputs: the same bytes by any route, and no panic.
+
+use std::fs;
+
+use crate::compile;
+
+const TEXT: &str = include_str!("../../../llvm/tests/inputs/opaque.ll");
+const BITCODE: &[u8] = include_bytes!("../../../llvm/tests/inputs/opaque.bc");
+
+#[test]
+fn text_and_bitcode_give_the_same_words() {
+    let [text, bitcode] = [TEXT.as_bytes(), BITCODE].map(|input| compile(input, "").unwrap());
+    assert_eq!(text.words(), bitcode.words());
+}
+
+/// Enough functions for threads to start, each with types, constants and attachments of its own.
+fn large_module() -> String {
+    let function = |at: u32| {
+        let (bits, length) = (2 + at % 60, 1 + at);
+        let step = |turn| {
+            format!(
+                "  %p{turn} = getelementptr [{length} x {{ i8, <2 x i32> }}], ptr addrspace(1) %p, i64 {turn}, i64 0, i32 1\n  \
+                 store <2 x i32> <i32 {at}, i32 {turn}>, ptr addrspace(1) %p{turn}, !kind{bits} !0, !nontemporal !0\n"
+            )
+        };
+        let steps: String = (0..10).map(step).collect();
+        let last = format!(
+            "  store i{bits} 1, ptr addrspace(1) getelementptr ([{length} x i16], ptr addrspace(1) @g, i64 1)"
+        );
+        format!("define void @f{at}(ptr addrspace(1) %p) {{\n{steps}{last}\n  ret void\n}}\n")
+    };
+    (0..1000)
+        .map(function)
+        .chain(["@g = external addrspace(1) global i8\n!0 = !{i32 1}\n".to_owned()])
+        .collect()
+}
+
+#[test]
+fn threads_change_neither_the_words_nor_the_error() {
+    let valid = large_module();
+    let invalid = valid.replace("i32 700, i32 3", "i32 700, i8 3").replace("i32 900, i32 3", "i32 900");
+    let outcomes = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            (
+                compile(valid.as_bytes(), "").unwrap().into_words(),
+                compile(invalid.as_bytes(), "").unwrap_err(),
+            )
+        })
+    });
+    assert!(outcomes[0] == outcomes[1]);
+    assert!(outcomes[0].1.message.starts_with("in function `f700`"));
+}
+
+#[test]
+fn what_would_grow_without_bound_is_refused() {
+    let text = "define void @f(ptr %p) {\n%x = load [4000000000 x i24], ptr %p\nret void\n}";
+    assert!(compile(text.as_bytes(), "").unwrap_err().message.contains("too many instructions"));
+}
+
+#[test]
+fn damaged_input_never_panics() {
+    let mut files: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases"))
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .collect();
+    files.sort();
+    let texts: Vec<String> = files.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let cases: Vec<&str> = texts.iter().flat_map(|text| crate::cases::cases(text)).collect();
+    let (mut random, mut compiled) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..3000 {
+        // Every mention of a word becomes another, which often leaves the module well typed.
+        let case = random.choice(&cases).unwrap();
+        let words: Vec<&str> =
+            case.split([' ', ',', '(', ')', '\n']).filter(|word| !word.is_empty()).collect();
+        let types = [
+            "i1",
+            "i3",
+            "i128",
+            "half",
+            "ptr",
+            "<2 x i32>",
+            "<5 x ptr>",
+            "{}",
+            "[0 x i8]",
+            "target(\"spirv.Event\")",
+        ];
+        let new = if random.bool() { random.choice(&words) } else { random.choice(&types) }.unwrap();
+        let text = case.replace(random.choice(&words).unwrap(), new);
+        compiled += usize::from(compile(text.as_bytes(), "").is_ok());
+
+        let mut bitcode = BITCODE.to_vec();
+        bitcode[random.usize(..BITCODE.len())] ^= 1 << random.u8(..8);
+        compiled += usize::from(compile(&bitcode, "").is_ok());
+    }
+    assert!((500..5500).contains(&compiled), "{compiled} were compiled");
+}
