@@ -102,6 +102,9 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lower
         InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.0.into()),
         #[cfg(feature = "mlir")]
         InputKind::Mlir => Ok(crate::mlir::lower(input)?.into()),
+        _ if input.bytes().trim_ascii().is_empty() => {
+            Err(Diagnostic::error(Place::Whole, "the input is empty").into())
+        }
         kind => {
             Err(Diagnostic::error(Place::Whole, format!("cannot compile this input: it is {kind}")).into())
         }

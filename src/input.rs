@@ -107,7 +107,7 @@ impl<'a> Input<'a> {
 /// Judges by the first words outside a comment.
 fn kind_of_text(text: &str) -> InputKind {
     let is_code = |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
-    let line = text.lines().map(str::trim_start).find(is_code).unwrap_or_default();
+    let line = text.split(['\r', '\n']).map(str::trim_start).find(is_code).unwrap_or_default();
     let (name, value) = line.split_once('=').map_or((line, ""), |(name, value)| (name, value.trim_start()));
     let word = name.split([' ', '\t', '(', '{']).next().unwrap_or_default();
     match (word, word.chars().next()) {
@@ -133,7 +133,7 @@ mod tests {
 
     #[test]
     fn the_kind_comes_from_the_contents() {
-        let cases: [(&[u8], _); 9] = [
+        let cases: [(&[u8], _); 10] = [
             (b"// a comment\r\n\r\nspirv.module Logical GLSL450 {}", Mlir),
             (b"!t = !spirv.ptr<f32, Input>", Mlir),
             (b"; SPIR-V\n  OpCapability Shader", Assembly),
@@ -142,6 +142,7 @@ mod tests {
             (b"\xff\xfe@\0g\0", LlvmText),
             (b"\x03\x02\x23\x07", Binary),
             (b"ML\xefR", MlirBytecode),
+            (b"; lines may end in a lone CR\rdefine void @f() {", LlvmText),
             (b"#version 450", Unknown),
         ];
         for (contents, kind) in cases {

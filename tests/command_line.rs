@@ -149,6 +149,36 @@ fn text_gives_the_same_module_however_it_was_saved() {
 }
 
 #[test]
+fn a_lone_carriage_return_ends_a_comment() {
+    let folder = Folder::new();
+    for text in
+        ["; Version: 1.3\nOpCapability Shader\n", "; a kernel\ndefine spir_kernel void @k() {\nret void\n}\n"]
+    {
+        folder.write("lf.txt", text);
+        folder.write("cr.txt", text.replace('\n', "\r"));
+        let [lf, cr] =
+            ["lf", "cr"].map(|name| folder.output(&format!("compile {name}.txt --no-validate -o -")));
+        assert_eq!(lf, cr);
+    }
+}
+
+#[test]
+fn what_cannot_be_seen_is_named() {
+    let folder = Folder::new();
+    let cases = [
+        ("", "the input is empty"),
+        ("OpCapability\u{a0}Shader", "U+00A0"),
+        ("module {\u{a0}}", "U+00A0"),
+        ("define void @f() {\n\u{1b}[1mret void }", "U+001B"),
+    ];
+    for (text, cause) in cases {
+        folder.write("odd.txt", text);
+        let errors = folder.run("compile odd.txt -o odd.spv").errors;
+        assert!(errors.contains(cause), "{errors}");
+    }
+}
+
+#[test]
 fn a_string_that_is_not_utf8_keeps_its_bytes() {
     let folder = Folder::new();
     folder.write("latin.spvasm", b"OpSourceExtension \"caf\xe9\"");

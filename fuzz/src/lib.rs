@@ -4,6 +4,12 @@
 use libfuzzer_sys::Corpus;
 use spiracle::{CompileOptions, DisassembleOptions, Input, InputKind, ValidateOptions};
 
+const PIPELINES: &[&str] = &[
+    "inline, canonicalize, cse, spirv-canonicalize-gl, spirv-rewrite-inserts, spirv-webgpu-prepare",
+    "decorate-spirv-composite-type-layout, spirv-unify-aliased-resource, spirv-promote-to-replicated-constants",
+    "spirv-lower-abi-attrs, spirv-update-vce",
+];
+
 pub fn run(bytes: &[u8], kind: InputKind) -> Corpus {
     let input = Input::new(bytes);
     if input.kind() != kind {
@@ -12,6 +18,7 @@ pub fn run(bytes: &[u8], kind: InputKind) -> Corpus {
     match kind {
         InputKind::Binary => inspect(&input),
         InputKind::Assembly => drop(spiracle::assemble(&input, &Default::default())),
+        InputKind::Mlir => PIPELINES.iter().for_each(|pipeline| drop(spiracle::optimize(&input, pipeline))),
         _ => {}
     }
     // Without validation, a damaged module reaches the later stages too.

@@ -13,6 +13,9 @@ use spiracle_support::LineIndex;
 
 use crate::{Outcome, Stop, files};
 
+/// How much of a line on each side of an error is laid out, which is more than is shown.
+const SNIPPET_REACH: usize = 1024;
+
 thread_local! {
     /// Where this thread's lines wait during [`holding_messages`].
     static HELD: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
@@ -104,12 +107,17 @@ impl<'a> Reporter<'a> {
     fn snippet(&self, span: Span) -> Option<String> {
         let number = self.lines().position(span.start).line;
         let range = self.lines().line(number)?;
-        let line = self.text[range.clone()].trim_end();
-        let column = |offset: u32| {
-            let wanted = (offset as usize).saturating_sub(range.start).min(line.len());
-            (0..=wanted).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0)
-        };
-        let marked = AnnotationKind::Primary.span(column(span.start)..column(span.end.max(span.start)));
+        let boundary = |wanted: usize| (0..=wanted).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
+        let start = boundary(range.start.max((span.start as usize).saturating_sub(SNIPPET_REACH)));
+        let end = boundary(range.end.min(span.start as usize + SNIPPET_REACH));
+        let line = self.text.get(start..end)?.trim_ascii_end();
+        let column = |offset: u32| boundary((offset as usize).clamp(start, start + line.len())) - start;
+        let marked = column(span.start)..column(span.end.max(span.start));
+        // Text from a web page or a terminal brings characters that look like a space, or like nothing.
+        let mut suspects = line[marked.clone()].chars().chain(line[marked.end..].chars().next());
+        let unseen = suspects.find(|&c| (c.is_whitespace() || c.is_control()) && !c.is_ascii_whitespace());
+        let label = unseen.map(|c| format!("the invisible character U+{:04X} is here", u32::from(c)));
+        let marked = AnnotationKind::Primary.span(marked).label(label);
         let snippet = Snippet::source(line).line_start(number as usize).annotation(marked);
         Some(Renderer::styled().render(&[Group::with_level(Level::ERROR).element(snippet)]))
     }

@@ -484,7 +484,9 @@ impl<'t> Assembler<'t> {
 /// The version in the header that a disassembler wrote.
 pub fn version_comment(text: &[u8]) -> Option<Version> {
     let comments = String::from_utf8_lossy(&text[..Lexer::new(text).span().start as usize]);
-    comments.lines().find_map(|line| Version::parse(line.trim().strip_prefix("; Version:")?.trim()))
+    comments
+        .split(['\r', '\n'])
+        .find_map(|line| Version::parse(line.trim().strip_prefix("; Version:")?.trim()))
 }
 
 /// In a file saved with CRLF, a line break in a string is a plain newline.

@@ -131,7 +131,7 @@ impl<'t> Lexer<'t> {
         loop {
             match self.text.get(at) {
                 Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1 + indentation(&self.text[at + 1..]),
-                Some(b';') => at += self.text[at..].iter().take_while(|&&byte| byte != b'\n').count(),
+                Some(b';') => at += self.text[at..].iter().take_while(|byte| !b"\r\n".contains(byte)).count(),
                 _ => return at,
             }
         }

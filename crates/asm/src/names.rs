@@ -146,7 +146,8 @@ impl Namer<'_> {
             return;
         }
         // Types that are named after their parts could otherwise double in length at each step.
-        if name.len() > limits::FRIENDLY_NAME_BYTES || self.names.text.len() > limits::FILE_BYTES {
+        let room = limits::ALL_FRIENDLY_NAME_BYTES + size_of_val(self.module.words());
+        if name.len() > limits::FRIENDLY_NAME_BYTES || self.names.text.len() > room {
             name = format!("_{}", self.module.original_id(id)).into_bytes();
         }
         name.iter_mut().filter(|byte| !byte.is_ascii_alphanumeric()).for_each(|byte| *byte = b'_');

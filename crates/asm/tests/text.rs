@@ -185,3 +185,11 @@ fn a_hexadecimal_dump_is_words_or_bytes() {
     assert!(read_hex_dump("07230203 oops").unwrap().is_err());
     assert!(read_hex_dump("cafe").is_none());
 }
+
+#[test]
+fn the_names_of_a_long_chain_of_types_take_bounded_room() {
+    let pointers = (0..30_000).map(|n| format!("%t{} = OpTypePointer Private %t{n}\n", n + 1));
+    let text: String = ["%t0 = OpTypeBool\n".to_owned()].into_iter().chain(pointers).collect();
+    let module = spiracle_asm::assemble_module(text.as_bytes(), Default::default()).unwrap().module;
+    assert!(spiracle_asm::disassemble(&module, Default::default()).unwrap().len() < 40 << 20);
+}

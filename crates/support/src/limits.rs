@@ -12,6 +12,9 @@ pub const CONSTANT_ELEMENTS: u64 = 1 << 24;
 /// The longest friendly name in assembly text. An id whose name is longer goes by its number.
 pub const FRIENDLY_NAME_BYTES: usize = 1 << 13;
 
+/// How much longer than its module all the friendly names may be. Later ids go by their numbers.
+pub const ALL_FRIENDLY_NAME_BYTES: usize = 16 << 20;
+
 /// The most decorations that the decoration groups of one module may expand to.
 pub const GROUP_DECORATIONS: usize = 1 << 20;
 

@@ -81,7 +81,7 @@ fn any_token(source: &[u8], mut at: usize) -> Token<'_> {
         match source.get(at) {
             Some(b' ' | b'\n' | b'\t' | b'\r') => at += 1,
             Some(b';') => {
-                at = memchr::memchr(b'\n', &source[at..]).map_or(source.len(), |length| at + length)
+                at = memchr::memchr2(b'\n', b'\r', &source[at..]).map_or(source.len(), |length| at + length)
             }
             Some(b'/') if source.get(at + 1) == Some(&b'*') => {
                 match memchr::memmem::find(&source[at + 2..], b"*/") {
