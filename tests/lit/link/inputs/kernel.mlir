@@ -1,0 +1,1 @@
+spirv.module Physical64 OpenCL {}
