@@ -232,8 +232,6 @@ impl Traits {
     pub const IN_FUNCTION: Self = Self(1 << 8);
     /// It must be directly inside a symbol table.
     pub const IN_MODULE: Self = Self(1 << 9);
-    /// Its only side effects are those of the ops in its regions.
-    pub const RECURSIVE_EFFECTS: Self = Self(1 << 10);
 
     /// A trait whose meaning the dialect defines, numbered from zero.
     pub const fn of_dialect(number: u32) -> Self {

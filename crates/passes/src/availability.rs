@@ -92,14 +92,21 @@ pub fn is_optional(requirement: &Requirement) -> bool {
     OVERRIDES.iter().any(|row| matches!(*row, Override::Optional(one) if requirement.capabilities == [one]))
 }
 
+/// The core instruction of a named op or of a generic one.
+pub fn opcode_of(ir: &Ir, op: Op) -> Option<Opcode> {
+    match ir.code(op) {
+        Code::Core(opcode) => Some(opcode),
+        _ => Some(Instruction::of(ir, op)?.opcode),
+    }
+}
+
 /// The grammar's entry for the instruction that an op stands for.
 fn instruction_entry(ir: &Ir, op: Op) -> Option<&'static Entry> {
     match ir.code(op) {
-        Code::Core(opcode) => opcode.entry(),
         Code::Glsl(number) => number.entry(),
         Code::OpenCl(number) => number.entry(),
         Code::Pseudo(Pseudo::GraphOutputs) => Opcode::GraphSetOutputARM.entry(),
-        _ => Instruction::of(ir, op)?.opcode.entry(),
+        _ => opcode_of(ir, op)?.entry(),
     }
 }
 
@@ -140,18 +147,18 @@ pub fn of_op(ir: &Ir, op: Op) -> Vec<Requirement> {
         }
     }
     Instruction::of(ir, op).into_iter().for_each(|instruction| of_instruction(instruction, &mut found));
-    let opcode = match ir.code(op) {
-        Code::Core(opcode) => opcode,
-        Code::Glsl(_) => return [found, vec![Requirement::any_of(&[C::Shader])]].concat(),
-        Code::OpenCl(_) => return [found, vec![Requirement::any_of(&[C::Kernel])]].concat(),
-        _ => return found,
-    };
+    match ir.code(op) {
+        Code::Glsl(_) => found.push(Requirement::any_of(&[C::Shader])),
+        Code::OpenCl(_) => found.push(Requirement::any_of(&[C::Kernel])),
+        _ => {}
+    }
+    let (Some(opcode), [_, ..]) = (opcode_of(ir, op), ir.operands(op)) else { return found };
     if opcode == Opcode::Dot || (Opcode::SDot..=Opcode::SUDotAccSat).contains(&opcode) {
         let factor = ir.operand_type(op, 0);
         found.push(instructions::dot_product(shape(ir, factor), shape(ir, ir.element_or_self(factor))));
     } else if opcode == Opcode::Select
         && ir.operand_type(op, 0) == Type::I1
-        && ir.is_composite(ir.result_type(op))
+        && ir.results(op).any(|result| ir.is_composite(ir.type_of(result)))
     {
         found.push(Requirement::version(Version::V1_4));
     }

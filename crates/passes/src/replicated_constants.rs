@@ -1,13 +1,17 @@
 //! `--spirv-promote-to-replicated-constants`: a composite of equal parts names its part once.
 
 use spiracle_dialect::new_op;
+use spiracle_grammar::Dim;
 
 use crate::prelude::*;
 
 pub fn run(ir: &mut Ir, root: Op) {
     for scope in scope::all(ir, root) {
-        for op in scope::ops(ir, scope) {
+        let ops = scope::ops(ir, scope);
+        let coordinates: HashSet<Value> = ops.iter().filter_map(|&op| subpass_coordinate(ir, op)).collect();
+        for op in ops {
             match ir.code(op) {
+                Code::Core(Opcode::Constant) if coordinates.contains(&ir.result(op)) => None,
                 Code::Core(Opcode::Constant) => promote_constant(ir, op),
                 Code::Core(Opcode::SpecConstantComposite) => promote_specialized(ir, op),
                 _ => None,
@@ -15,6 +19,12 @@ pub fn run(ir: &mut Ir, root: Op) {
         }
         scope::apply_replacements(ir, scope);
     }
+}
+
+/// Vulkan wants this to be an ordinary constant.
+fn subpass_coordinate(ir: &Ir, op: Op) -> Option<Value> {
+    let &[image, coordinate, ..] = ir.operands(op) else { return None };
+    (ir.as_image(ir.type_of(image))?.dim == Dim::SubpassData).then_some(coordinate)
 }
 
 fn promote_constant(ir: &mut Ir, op: Op) -> Option<()> {

@@ -114,8 +114,3 @@ pub fn merge_mark(ir: &Ir, block: Block) -> Option<Op> {
     let before_branch = ir.previous_op(ir.last_op(block)?);
     before_branch.filter(|&op| matches!(ir.code(op), Code::Core(Opcode::SelectionMerge | Opcode::LoopMerge)))
 }
-
-/// The op whose region holds the block.
-pub fn owner(ir: &Ir, block: Block) -> Option<Op> {
-    ir.region_owner(ir.parent_region(block)?)
-}

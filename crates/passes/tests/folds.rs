@@ -23,7 +23,8 @@ fn folded(passes: &str, body: &str, result: &str, lanes: usize) -> Option<Vec<u6
 
 fn edgy(random: &mut Rng, width: u32) -> u64 {
     let sign = 1u64 << (width - 1);
-    let choices = [0, 1, u64::MAX, sign, sign - 1, random.u64(..70), random.u64(..9).wrapping_neg(), random.u64(..)];
+    let choices =
+        [0, 1, u64::MAX, sign, sign - 1, random.u64(..70), random.u64(..9).wrapping_neg(), random.u64(..)];
     spiracle_ir::truncate(choices[random.usize(..choices.len())], width)
 }
 
@@ -99,7 +100,9 @@ macro_rules! references {
             ("IAddCarry", Half(0), |a, b| bits(u(a).overflowing_add(u(b)).0)),
             ("IAddCarry", Half(1), |a, b| bits(u(a).overflowing_add(u(b)).1)),
             ("UMulExtended", Half(0), |a, b| bits(u(a).wrapping_mul(u(b)))),
-            ("UMulExtended", Half(1), |a, b| bits(((u128::from(a) * u128::from(b)) >> <$unsigned>::BITS) as i128)),
+            ("UMulExtended", Half(1), |a, b| {
+                bits(((u128::from(a) * u128::from(b)) >> <$unsigned>::BITS) as i128)
+            }),
             ("SMulExtended", Half(0), |a, b| bits(s(a).wrapping_mul(s(b)))),
             ("SMulExtended", Half(1), |a, b| bits((i128::from(s(a)) * i128::from(s(b))) >> <$signed>::BITS)),
         ];
@@ -117,7 +120,9 @@ fn check(passes: &str, width: u32, (name, shape, reference): (&str, Shape, Refer
         Shape::Shift => format!("%r = spirv.{name} %a, %b : {ty}, {ty}"),
         Shape::Half(member) => {
             let both = format!("!spirv.struct<({ty}, {ty})>");
-            format!("%both = spirv.{name} %a, %b : {both}\n%r = spirv.CompositeExtract %both[{member} : i32] : {both}")
+            format!(
+                "%both = spirv.{name} %a, %b : {both}\n%r = spirv.CompositeExtract %both[{member} : i32] : {both}"
+            )
         }
     };
     let result = if shape == Shape::Comparison { type_of("i1", lanes) } else { ty };
@@ -129,7 +134,9 @@ fn check(passes: &str, width: u32, (name, shape, reference): (&str, Shape, Refer
 #[test]
 fn integer_folds_agree_with_rust() {
     let mut random = Rng::with_seed(1);
-    for (width, rows) in [references!(u8, i8), references!(u16, i16), references!(u32, i32), references!(u64, i64)] {
+    for (width, rows) in
+        [references!(u8, i8), references!(u16, i16), references!(u32, i32), references!(u64, i64)]
+    {
         for &row in rows.iter().cycle().take(rows.len() * ROUNDS / 2) {
             check("canonicalize", width, row, &mut random);
         }
@@ -162,7 +169,9 @@ fn expansions_for_webgpu_agree_with_rust() {
 #[test]
 fn float_folds_keep_every_bit() {
     let mut random = Rng::with_seed(4);
-    for (scalar, width) in [("f16", 16), ("bf16", 16), ("f32", 32), ("f64", 64)].into_iter().cycle().take(4 * ROUNDS) {
+    for (scalar, width) in
+        [("f16", 16), ("bf16", 16), ("f32", 32), ("f64", 64)].into_iter().cycle().take(4 * ROUNDS)
+    {
         let [a, b, c] = [width, width, 1].map(|width| [(); 3].map(|()| edgy(&mut random, width)));
         let (ty, lane) = (type_of(scalar, 3), random.usize(..3));
         let body = [constant("a", scalar, &a), constant("b", scalar, &b), constant("c", "i1", &c)].concat()
@@ -185,11 +194,13 @@ fn float_arithmetic_is_left_to_the_device() {
 #[test]
 fn identities_hold_for_any_operand() {
     let (mut random, (width, rows)) = (Rng::with_seed(5), references!(u8, i8));
-    let rows = rows.into_iter().filter(|row| matches!(row.1, Shape::Binary | Shape::Shift | Shape::Comparison));
+    let rows =
+        rows.into_iter().filter(|row| matches!(row.1, Shape::Binary | Shape::Shift | Shape::Comparison));
     for (name, shape, reference) in rows.cycle().take(20 * ROUNDS) {
         let (x, k) = (edgy(&mut random, width), edgy(&mut random, width));
         let (operands, expected) =
-            [("%x, %k", reference(x, k)), ("%k, %x", reference(k, x)), ("%x, %x", reference(x, x))][random.usize(..3)];
+            [("%x, %k", reference(x, k)), ("%k, %x", reference(k, x)), ("%x, %x", reference(x, x))]
+                [random.usize(..3)];
         let Some(expected) = expected else { continue };
         let types = if shape == Shape::Shift { "i8, i8" } else { "i8" };
         let result = if shape == Shape::Comparison { "i1" } else { "i8" };

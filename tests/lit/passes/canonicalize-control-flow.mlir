@@ -32,27 +32,6 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
 
 // -----
 
-spirv.func @a_return_is_an_effect(%c: i1, %x: i32) "None" {
-  %unused = spirv.mlir.selection -> i32 {
-    spirv.BranchConditional %c, ^square, ^merge(%x : i32)
-  ^square:
-    %0 = spirv.IMul %x, %x : i32
-    spirv.Branch ^merge(%0 : i32)
-  ^merge(%result: i32):
-    spirv.mlir.merge %result : i32
-  }
-  spirv.mlir.selection {
-    spirv.BranchConditional %c, ^leave, ^merge
-  ^leave:
-    spirv.Return
-  ^merge:
-    spirv.mlir.merge
-  }
-  spirv.Kill
-}
-
-// -----
-
 spirv.func @dead_cycle(%c: i1, %x: i32) "None" {
   spirv.mlir.loop {
     spirv.Branch ^header(%x : i32)

@@ -1,7 +1,7 @@
 // RUN: opt --split-input-file --verify-diagnostics --spirv-update-vce %s
 
 module attributes {spirv.target_env = #spirv.target_env<
-  #spirv.vce<v1.6, [Shader, Linkage, Int8, Int64, Int64Atomics, GroupNonUniformBallot, StorageBuffer8BitAccess], []>,
+  #spirv.vce<v1.6, [Shader, Linkage, Int8, Int64, Int64Atomics, GroupNonUniformBallot, StorageBuffer8BitAccess, VariablePointers], []>,
   #spirv.resource_limits<>>
 } {
   spirv.module @byte_in_a_buffer Logical GLSL450 {
@@ -21,6 +21,12 @@ module attributes {spirv.target_env = #spirv.target_env<
       linkage_attributes = #spirv.linkage_attributes<linkage_name = "add", linkage_type = <Export>>
     } {
       %0 = spirv.IAdd %x, %x {no_signed_wrap} : i32
+      spirv.Return
+    }
+  }
+  spirv.module @chosen_pointer Logical GLSL450 {
+    spirv.func @choose(%c: i1, %p: !spirv.ptr<i32, Workgroup>, %q: !spirv.ptr<i32, Workgroup>) "None" {
+      %0 = spirv.Select %c, %p, %q : i1, !spirv.ptr<i32, Workgroup>
       spirv.Return
     }
   }

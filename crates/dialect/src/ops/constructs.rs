@@ -20,7 +20,7 @@ const SELECTION: Form = Form {
     results: &[variadic("results", &ANYTHING)],
     attributes: SELECTION_ATTRIBUTES,
     regions: 1,
-    traits: Traits::IN_FUNCTION.and(Traits::RECURSIVE_EFFECTS),
+    traits: Traits::IN_FUNCTION,
     syntax: Syntax::Custom(parse_construct, print_construct),
     verify_regions: Some(verify_selection),
     ..Form::EMPTY
@@ -28,7 +28,6 @@ const SELECTION: Form = Form {
 
 const LOOP: Form = Form {
     attributes: LOOP_ATTRIBUTES,
-    traits: Traits::IN_FUNCTION,
     verify_regions: Some(verify_loop),
     ..SELECTION
 };

@@ -11,6 +11,7 @@ use std::fmt::Write;
 
 pub(crate) use duplicates::drop_repeated_interface_variables;
 pub use names::Renamed;
+use spiracle_dialect::enums;
 use spiracle_support::Diagnostic;
 pub use structs::Structs;
 
@@ -35,12 +36,14 @@ pub fn link(ir: &mut Ir, first: Op, others: &[Op], is_library: bool) -> Result<L
     let modules = [&[first], others].concat();
     if let Some(number) = first_to_differ(ir, &modules, &MODELS) {
         let models = |module| {
-            MODELS.map(|name| ir.attr(module, name).map(|model| ir.show_attr(model)).unwrap_or_default())
+            let spell =
+                |name, enumeration| enums::spell(enumeration, ir.enum_of::<u32>(module, name).unwrap_or(0));
+            format!("{} {}", spell(MODELS[0], enums::ADDRESSING_MODEL), spell(MODELS[1], enums::MEMORY_MODEL))
         };
-        let (found, wanted) = (models(modules[number]).join(" and "), models(first).join(" and "));
+        let (found, wanted) = (models(modules[number]), models(first));
         return Err((
             number,
-            ir.error(modules[number], format_args!("cannot link a module of {found} to one of {wanted}")),
+            ir.error(modules[number], format_args!("cannot link a {found} module to a {wanted} one")),
         ));
     }
     if let Some(number) = first_to_differ(ir, &modules, &[key::EXPLICIT_BLOCKS]) {

@@ -8,7 +8,7 @@ use crate::prelude::*;
 /// Returns whether anything was removed.
 pub(super) fn remove(ir: &mut Ir, scope: Op, removes_arguments: bool) -> bool {
     let ops = scope::ops(ir, scope);
-    let live = Liveness::of(ir, scope, &ops, removes_arguments);
+    let live = Liveness::of(ir, &ops, removes_arguments);
     let (branches, dead): (Vec<Op>, Vec<Op>) = (ops.into_iter())
         .filter(|op| !live.ops.contains(op) || !ir.successors(*op).is_empty())
         .partition(|op| live.ops.contains(op));
@@ -52,11 +52,9 @@ struct Liveness {
 }
 
 impl Liveness {
-    fn of(ir: &Ir, scope: Op, ops: &[Op], removes_arguments: bool) -> Self {
+    fn of(ir: &Ir, ops: &[Op], removes_arguments: bool) -> Self {
         let mut live = Self::default();
         let mut incoming: HashMap<Value, SmallVec<[Value; 2]>> = HashMap::default();
-        live.ops.insert(scope);
-        live.keep_terminators(ir, scope);
         for &op in ops {
             if has_effect(ir, op) {
                 live.keep(op);
@@ -73,16 +71,14 @@ impl Liveness {
         loop {
             if let Some(op) = live.pending_ops.pop() {
                 live.pending_values.extend(ir.own_operands(op));
-                ir.parent_op(op).into_iter().for_each(|parent| live.keep(parent));
-                if scope::has_inner_regions(ir, op) {
-                    live.keep_terminators(ir, op);
+                if ir.code(op) == Opcode::SpecConstantOp.into() {
+                    ir.children(op).for_each(|wrapped| live.keep(wrapped));
                 }
             } else if let Some(value) = live.pending_values.pop() {
                 match ir.value_def(value) {
                     ValueDef::Result(op) => live.keep(op),
-                    ValueDef::Argument(block) if live.values.insert(value) => {
+                    ValueDef::Argument(_) if live.values.insert(value) => {
                         live.pending_values.extend(incoming.get(&value).into_iter().flatten());
-                        scope::owner(ir, block).into_iter().for_each(|owner| live.keep(owner));
                     }
                     _ => {}
                 }
@@ -97,22 +93,9 @@ impl Liveness {
             self.pending_ops.push(op);
         }
     }
-
-    fn keep_terminators(&mut self, ir: &Ir, owner: Op) {
-        let blocks = ir.regions(owner).iter().flat_map(|&region| ir.blocks(region));
-        let ends = blocks.filter_map(|&block| ir.last_op(block));
-        ends.filter(|&end| ir.has_trait(end, Traits::TERMINATOR)).for_each(|end| self.keep(end));
-    }
 }
 
-/// Leaving a function is an effect, and so is a branch backward, which may never end.
+/// Control flow counts as an effect. A yield is only a part of the op around it.
 fn has_effect(ir: &Ir, op: Op) -> bool {
-    if !ir.has_trait(op, Traits::TERMINATOR) {
-        return !ir.has_trait(op, Traits::PURE.and(Traits::RECURSIVE_EFFECTS));
-    }
-    let here = ir.parent_block(op).map_or(0, |block| ir.position(block));
-    match ir.successors(op) {
-        [] => !matches!(ir.code(op), Code::Pseudo(Pseudo::Merge | Pseudo::Yield)),
-        edges => edges.iter().any(|edge| ir.position(edge.block) <= here),
-    }
+    !ir.has_trait(op, Traits::PURE) || ir.has_trait(op, Traits::TERMINATOR) && ir.code(op) != Pseudo::Yield.into()
 }

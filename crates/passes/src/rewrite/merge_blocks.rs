@@ -1,6 +1,6 @@
 //! Merges blocks that differ only in the values that they take from outside, which become arguments.
 
-use spiracle_grammar::{Enumerant, OpClass};
+use spiracle_grammar::{AddressingModel, Enumerant, OpClass};
 use spiracle_ir::OpKind;
 
 use super::{edit_edges, structural_blocks};
@@ -43,9 +43,12 @@ type Inputs = Vec<(Op, usize)>;
 
 fn similar_blocks(ir: &Ir, region: Region, exporting: &HashSet<Block>) -> Vec<Vec<(Block, Inputs)>> {
     let blocks = ir.blocks(region);
-    // Among plain blocks, two that look alike may belong to different constructs.
+    // Among plain blocks or the cases of a switch, two that look alike may belong to different constructs.
     let is_opaque = |&block: &Block| {
-        scope::merge_mark(ir, block).is_some() || ir.last_op(block).is_none_or(|end| ir.def(end).is_none())
+        scope::merge_mark(ir, block).is_some()
+            || ir
+                .last_op(block)
+                .is_none_or(|end| ir.def(end).is_none() || ir.code(end) == Opcode::Switch.into())
     };
     if blocks.len() < 3 || blocks.iter().any(is_opaque) {
         return Vec::new();
@@ -80,7 +83,9 @@ fn describe(ir: &Ir, block: Block) -> Option<(Vec<Token>, Inputs)> {
         for (index, &operand) in ir.operands(op).iter().enumerate() {
             tokens.push(match locals.get(&operand) {
                 Some(&number) => Token::Local(number),
-                None if accesses_memory || takes_any_operand(ir, op) => {
+                None if (accesses_memory || takes_any_operand(ir, op))
+                    && can_be_argument(ir, op, operand) =>
+                {
                     inputs.push((op, index));
                     Token::Input(ir.type_of(operand))
                 }
@@ -99,6 +104,15 @@ fn describe(ir: &Ir, block: Block) -> Option<(Vec<Token>, Inputs)> {
 fn takes_any_operand(ir: &Ir, op: Op) -> bool {
     let Code::Core(opcode) = ir.code(op) else { return true };
     opcode.entry().is_some_and(|entry| !matches!(entry.class, OpClass::Memory | OpClass::Image))
+}
+
+/// A module with logical addressing has no phi of a pointer or an image.
+fn can_be_argument(ir: &Ir, user: Op, value: Value) -> bool {
+    let ty = ir.type_of(value);
+    let addressing = || ir.enum_of(ir.enclosing(user, Traits::SYMBOL_TABLE)?, key::ADDRESSING_MODEL);
+    ir.is_scalar(ty)
+        || ir.is_composite(ty)
+        || !matches!(addressing(), Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64))
 }
 
 fn merge(ir: &mut Ir, region: Region, groups: &[Vec<(Block, Inputs)>]) {

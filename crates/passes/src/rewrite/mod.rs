@@ -106,9 +106,8 @@ impl Driver {
         let ir = &*builder.ir;
         let is_specialized =
             ir.parent_op(op).is_some_and(|parent| ir.code(parent) == Opcode::SpecConstantOp.into());
-        if is_specialized
-            || !ir.has_trait(op, Traits::PURE.and(Traits::RECURSIVE_EFFECTS))
-            || !is_plain(ir, op)
+        let is_candidate = ir.has_trait(op, Traits::PURE) || ir.code(op) == Pseudo::Selection.into();
+if is_specialized || !is_candidate || !is_plain(ir, op)
         {
             return None;
         }

@@ -52,9 +52,12 @@ fn deduce(ir: &Ir, module: Op) -> Checked<Vce> {
         }
     }
     for capability in solver.chosen.capabilities().to_vec() {
-        availability::implied(capability)
-            .into_iter()
-            .for_each(|implied| solver.chosen.add_capability(implied));
+        for implied in availability::implied(capability) {
+            // To name an implied capability may take an extension, which leaving it implied does not.
+            if solver.make_available(&availability::to_declare(implied)).is_ok() {
+                solver.chosen.add_capability(implied);
+            }
+        }
     }
     Ok(Vce::from(&solver.chosen))
 }

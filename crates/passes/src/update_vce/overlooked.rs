@@ -4,13 +4,13 @@ use spiracle_dialect::decorations;
 use spiracle_dialect::generic::{Instruction, Operand};
 use spiracle_dialect::types::{Decorated, push_parts};
 use spiracle_grammar::{
-    BuiltIn, Capability as C, Decoration, Dim, Enumerant, Extension, ImageFormat, MemoryModel, OpClass,
-    Scope, StorageClass, Version,
+    BuiltIn, Capability as C, Category, Decoration, Dim, Enumerant, Extension, ImageFormat, MemoryModel,
+    OpClass, Scope, StorageClass, Version,
 };
 use spiracle_ir::SymbolTable;
 use spiracle_rules::{Features, Requirement, instructions};
 
-use crate::availability::{of_enumerant, of_instruction, shape};
+use crate::availability::{of_enumerant, of_instruction, opcode_of, shape};
 use crate::prelude::*;
 
 pub struct Scan<'a> {
@@ -50,6 +50,9 @@ impl<'a> Scan<'a> {
         super::types_of(ir, op).for_each(|ty| self.types(ty, allowed));
         let by_operands = self.by_operands(op);
         self.found.extend(by_operands);
+        // Whether a pointer is variable may depend on the callers, so this is no reason to refuse a module.
+        self.found
+            .extend(variable_pointers(ir, op).filter(|requirement| allowed.meets_capabilities(requirement)));
         std::mem::take(&mut self.found)
     }
 
@@ -77,7 +80,9 @@ impl<'a> Scan<'a> {
     fn decoration(&mut self, Decorated { decoration, value }: Decorated) {
         self.found.push(Requirement::of_value(decoration));
         let parameter = decoration.entry().and_then(|entry| entry.operands().first());
-        if let Some(namespace) = parameter.map(|parameter| parameter.kind.namespace())
+        if parameter.is_some_and(|parameter| parameter.kind.category() == Category::Id) {
+            self.found.push(Requirement::of_value(Opcode::DecorateId));
+        } else if let Some(namespace) = parameter.map(|parameter| parameter.kind.namespace())
             && let Some(number) = self.enumerant(namespace, value)
         {
             of_enumerant(namespace, number, &mut self.found);
@@ -120,22 +125,19 @@ impl<'a> Scan<'a> {
 
     fn by_operands(&self, op: Op) -> Option<Requirement> {
         let ir = self.ir;
-        let instruction = Instruction::of(ir, op);
-        let opcode = match ir.code(op) {
-            Code::Core(opcode) => opcode,
-            _ => instruction?.opcode,
-        };
+        let opcode = opcode_of(ir, op)?;
         let first_type = || Some(ir.type_of(*ir.operands(op).first()?));
         match opcode {
             _ if opcode.entry()?.class == OpClass::Atomic => {
                 Some(instructions::atomic(opcode, shape(ir, ir.pointee(first_type()?)?)))
             }
             Opcode::EntryPoint => {
-                let storage =
-                    |&listed: &Attr| ir.as_pointer(ir.symbol_type(self.symbols.get(ir.as_name(listed)?)?)?);
-                let mut classes = ir.array_of(op, key::INTERFACE).iter().filter_map(storage);
-                let lists_resources =
-                    classes.any(|(_, class)| !matches!(class, StorageClass::Input | StorageClass::Output));
+                let is_resource = |&listed: &Attr| {
+                    let ty = ir.as_name(listed).and_then(|name| ir.symbol_type(self.symbols.get(name)?));
+                    let pointer = ty.and_then(|ty| ir.as_pointer(ty));
+                    !matches!(pointer, Some((_, StorageClass::Input | StorageClass::Output)))
+                };
+                let lists_resources = ir.array_of(op, key::INTERFACE).iter().any(is_resource);
                 lists_resources.then_some(Requirement::version(Version::V1_4))
             }
             Opcode::ImageRead | Opcode::ImageSparseRead | Opcode::ImageWrite => {
@@ -152,9 +154,26 @@ impl<'a> Scan<'a> {
                 let is_non_semantic = |operand: &Operand| matches!(*operand, Operand::Import(set) if ir.text(set).starts_with("NonSemantic."));
                 let requirement =
                     Requirement::version(Version::V1_6).or_extension(&[Extension::SPV_KHR_non_semantic_info]);
-                instruction?.operands.iter().any(is_non_semantic).then_some(requirement)
+                Instruction::of(ir, op)?.operands.iter().any(is_non_semantic).then_some(requirement)
             }
             _ => None,
         }
     }
+}
+
+/// What it takes for an op to choose, pass or compare pointers under logical addressing.
+fn variable_pointers(ir: &Ir, op: Op) -> impl Iterator<Item = Requirement> {
+    let opcode = opcode_of(ir, op).unwrap_or(Opcode::Nop);
+    let chooses = matches!(opcode, Opcode::Select | Opcode::Load | Opcode::FunctionCall);
+    let compares = matches!(opcode, Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff);
+    let blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+    let values = (blocks.flat_map(|&block| ir.arguments(block)).copied())
+        .chain(ir.results(op).filter(move |_| chooses))
+        .chain(ir.operands(op).iter().copied().filter(move |_| compares));
+    let is_parameter = move |value| opcode == Opcode::Function && ir.defining_block(value) == ir.body(op);
+    values.filter_map(move |value| match ir.as_pointer(ir.type_of(value))?.1 {
+        StorageClass::StorageBuffer => Some(Requirement::any_of(&[C::VariablePointersStorageBuffer])),
+        StorageClass::Workgroup if !is_parameter(value) => Some(Requirement::any_of(&[C::VariablePointers])),
+        _ => None,
+    })
 }
