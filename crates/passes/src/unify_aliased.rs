@@ -36,7 +36,7 @@ impl View {
         let [member] = &ir.as_struct(pointee)?.members[..] else { return None };
         let &SpirvType::RuntimeArray { element, stride } = ir.spirv_type(member.ty)? else { return None };
         let (count, scalar) = ir.components(element);
-        let width = ir.bit_width(scalar).filter(|&width| width >= 8)?;
+        let width = ir.bit_width(scalar).filter(|&width| width >= 8 && width.is_power_of_two())?;
         let view = Self {
             variable,
             name: ir.symbol_name(variable)?,

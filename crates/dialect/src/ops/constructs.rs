@@ -26,11 +26,7 @@ const SELECTION: Form = Form {
     ..Form::EMPTY
 };
 
-const LOOP: Form = Form {
-    attributes: LOOP_ATTRIBUTES,
-    verify_regions: Some(verify_loop),
-    ..SELECTION
-};
+const LOOP: Form = Form { attributes: LOOP_ATTRIBUTES, verify_regions: Some(verify_loop), ..SELECTION };
 
 const MERGE: Form = Form {
     operands: &[variadic("values", &ANYTHING)],

@@ -97,5 +97,6 @@ impl Liveness {
 
 /// Control flow counts as an effect. A yield is only a part of the op around it.
 fn has_effect(ir: &Ir, op: Op) -> bool {
-    !ir.has_trait(op, Traits::PURE) || ir.has_trait(op, Traits::TERMINATOR) && ir.code(op) != Pseudo::Yield.into()
+    !ir.has_trait(op, Traits::PURE)
+        || ir.has_trait(op, Traits::TERMINATOR) && ir.code(op) != Pseudo::Yield.into()
 }

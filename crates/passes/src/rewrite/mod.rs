@@ -107,8 +107,7 @@ impl Driver {
         let is_specialized =
             ir.parent_op(op).is_some_and(|parent| ir.code(parent) == Opcode::SpecConstantOp.into());
         let is_candidate = ir.has_trait(op, Traits::PURE) || ir.code(op) == Pseudo::Selection.into();
-if is_specialized || !is_candidate || !is_plain(ir, op)
-        {
+        if is_specialized || !is_candidate || !is_plain(ir, op) {
             return None;
         }
         folds::fold(builder, op).or_else(|| (self.pattern)(builder, op))
