@@ -3,9 +3,10 @@
 use spiracle_llvm::{Constant, ConstantData, Definition, Module, Op, Operand, Value, read};
 use spiracle_support::{Place, limits};
 
-const PAIRS: [(&str, &[u8]); 2] = [
+const PAIRS: [(&str, &[u8]); 3] = [
     (include_str!("inputs/opaque.ll"), include_bytes!("inputs/opaque.bc")),
     (include_str!("inputs/typed.ll"), include_bytes!("inputs/typed.bc")),
+    (include_str!("inputs/local-metadata.ll"), include_bytes!("inputs/local-metadata.bc")),
 ];
 
 fn operation(module: &Module, op: Op) -> String {
@@ -65,14 +66,16 @@ fn listing(module: &Module) -> Vec<String> {
             let (it, metadata) = (body[local], &module.metadata);
             let line = it.origin.location.expand().and_then(|location| metadata.location(location));
             lines.push(format!(
-                "{local} = {} {} {:?} {:?} {:?} {:?} nontemporal={}",
+                "{local} = {} {} {:?} {:?} {:?} {:?} nontemporal={:?}",
                 module.types.display(it.ty),
                 operation(module, it.op),
                 body.operands(local).iter().map(operand).collect::<Vec<_>>(),
                 it.flags,
                 it.align,
                 line.map(|(file, position)| (metadata.file_path(file), position)),
-                metadata.attached(it.origin.attachments, "nontemporal").is_some(),
+                metadata
+                    .attached(it.origin.attachments, "nontemporal")
+                    .map(|node| metadata.members(node).len()),
             ));
         }
     }
@@ -183,5 +186,5 @@ fn damaged_input_never_panics() {
             refused += usize::from(read(&input).is_err());
         }
     }
-    assert!((1000..6000).contains(&refused), "{refused} were refused");
+    assert!((1000..9000).contains(&refused), "{refused} were refused");
 }

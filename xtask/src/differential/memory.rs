@@ -23,11 +23,13 @@ const ATOMICS: [&str; 15] = [
 
 impl Writer {
     pub fn memory(&mut self) -> Value {
-        match self.random.u32(..8) {
+        match self.random.u32(..10) {
             0 | 1 => self.variable_member(),
             2 => self.table_entry(),
             3 => self.atomic(),
             4 => self.gather(),
+            5 => self.by_reference(),
+            6 => self.float_atomic(),
             _ => self.reinterpret(),
         }
     }
@@ -43,6 +45,7 @@ impl Writer {
         let (mut member, mut indices) = (ty.clone(), String::new());
         loop {
             let (at, index) = match member {
+                _ if member.members().is_empty() => break,
                 Type::Array(length, _) => (0, self.below(&I64, length).to_string()),
                 Type::Struct { ref members, .. } => {
                     let at = self.random.usize(..members.len());
@@ -76,8 +79,12 @@ impl Writer {
     }
 
     fn atomic(&mut self) -> Value {
-        let (ty, slot) = (Type::Int(self.pick(&[32, 64])), self.random.usize(SCRATCH));
-        let address = self.named(format!("getelementptr i64, ptr addrspace(1) %out, i64 {slot}"));
+        let (ty, slot) = (Type::Int(self.pick(&[8, 16, 32, 32, 64, 64])), self.random.usize(SCRATCH));
+        let part = self.below(&I32, 64 / ty.bits());
+        let address = self.named(format!(
+            "getelementptr [{} x {ty}], ptr addrspace(1) %out, i64 {slot}, {part}",
+            64 / ty.bits()
+        ));
         let (operand, order) = (self.value(&ty), self.pick(&["monotonic", "acq_rel", "seq_cst"]));
         if self.random.u32(..4) > 0 {
             return emit!(
@@ -94,6 +101,42 @@ impl Writer {
             "cmpxchg ptr addrspace(1) {address}, {}, {operand} {order} monotonic",
             self.value(&ty)
         )
+    }
+
+    fn float_atomic(&mut self) -> Value {
+        let ty = Type::float(&mut self.random);
+        let (first, address) = (
+            self.value(&ty),
+            self.global(|name| format!("{name} = internal addrspace(1) global {ty} 0.0\n")),
+        );
+        self.line(format!("store {first}, ptr addrspace(1) {address}"));
+        let (op, operand) = (self.pick(&["xchg", "fadd", "fsub", "fmaximum", "fminimum"]), self.value(&ty));
+        self.line(format!("atomicrmw {op} ptr addrspace(1) {address}, {operand} monotonic"));
+        emit!(self, ty, "load {ty}, ptr addrspace(1) {address}")
+    }
+
+    /// Calls a function that clears its copy of one variable, and returns it through a pointer in a struct.
+    fn by_reference(&mut self) -> Value {
+        let ty = Type::aggregate(&mut self.random, 1);
+        let (source, target, value) = (self.variable(&ty), self.variable(&ty), self.value(&ty));
+        let callee = self.global(|name| {
+            format!(
+                "define internal void {name}(ptr byval({ty}) %copy, {{ i1, ptr }} %holder) noinline {{
+  %value = load {ty}, ptr %copy
+  store volatile {ty} zeroinitializer, ptr %copy
+  %target = extractvalue {{ i1, ptr }} %holder, 1
+  store {ty} %value, ptr %target
+  ret void
+}}
+"
+            )
+        });
+        self.line(format!("store {value}, ptr {source}"));
+        let holder = self.named(format!("insertvalue {{ i1, ptr }} zeroinitializer, ptr {target}, 1"));
+        self.line(format!("call void {callee}(ptr byval({ty}) {source}, {{ i1, ptr }} {holder})"));
+        let either = self.value(&BOOL);
+        let address = self.named(format!("select {either}, ptr {source}, ptr {target}"));
+        emit!(self, ty, "load {ty}, ptr {address}")
     }
 
     /// A number or a vector that fills whole bytes, and at most 64 of them.

@@ -19,7 +19,8 @@ impl Writer {
                 let ty = Type::integer(&mut self.random).maybe_in_vector(&mut self.random);
                 if self.random.bool() { self.integer_instruction(&ty) } else { self.integer_intrinsic(&ty) }
             }
-            10..13 => self.float_operation(),
+            10..12 => self.float_operation(),
+            12 => self.finite_operation(),
             13..16 => self.conversion(),
             16..18 => self.vector_operation(),
             _ => self.move_value(),
@@ -117,6 +118,37 @@ impl Writer {
             _ => (self.pick(&EXACT), vec![x]),
         };
         self.intrinsic(ty, stem, &[ty], &arguments)
+    }
+
+    /// An operation that has a value only on numbers of moderate size.
+    fn finite_operation(&mut self) -> Value {
+        let ty = &Type::float(&mut self.random).maybe_in_vector(&mut self.random);
+        let (bits, ints) = (self.random.u32(2..16), ty.with_lane(I32));
+        let x = emit!(self, ty, "sitofp {} to {ty}", self.value(&ty.with_lane(Type::Int(bits))));
+        let x = emit!(self, ty, "fmul {x}, {}", splat(ty, 0.375).name);
+        let pair = |second: &Type| Type::Struct { members: vec![ty.clone(), second.clone()], packed: false };
+        match self.random.u32(..6) {
+            0 => self.intrinsic(&pair(&ints), "frexp", &[ty, &ints], &[x]),
+            1 => self.intrinsic(&pair(ty), "modf", &[ty], &[x]),
+            2 => {
+                let exponent = self.below(&ints, 200);
+                self.intrinsic(ty, "ldexp", &[ty, &ints], &[x, exponent])
+            }
+            3 => {
+                let (stem, longs) = (self.pick(&["lround", "lrint"]), ty.with_lane(Type::Int(64)));
+                self.intrinsic(&longs, stem, &[&longs, ty], &[x])
+            }
+            // PoCL converts no vector of halves.
+            4 if ty.lanes().is_none() => {
+                let half = emit!(self, Type::Float(16), "fptrunc {x} to half");
+                let sum = emit!(self, half.ty, "fadd {half}, {}", half.name);
+                emit!(self, ty, "fpext {sum} to {ty}")
+            }
+            _ => {
+                let to = ty.with_lane(Type::Int(self.random.u32(bits..=128)));
+                emit!(self, to, "fptosi {x} to {to}")
+            }
+        }
     }
 
     fn conversion(&mut self) -> Value {

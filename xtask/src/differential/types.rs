@@ -45,7 +45,11 @@ impl Type {
     }
 
     pub fn in_vector(self, random: &mut Rng) -> Self {
-        let lengths: &[u32] = if self.bits() > 64 { &[1, 2] } else { &[1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 16] };
+        let lengths: &[u32] = if self.bits() > 64 {
+            &[1, 2]
+        } else {
+            &[1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 7, 8, 8, 16, 19]
+        };
         Self::Vector(pick(random, lengths), Box::new(self))
     }
 
@@ -54,10 +58,11 @@ impl Type {
     }
 
     pub fn aggregate(random: &mut Rng, depth: u32) -> Self {
+        const COUNTS: [u32; 8] = [0, 1, 1, 2, 2, 2, 3, 3];
         if random.u32(..3) == 0 {
-            return Self::Array(random.u32(1..4), Box::new(Self::any(random, depth - 1)));
+            return Self::Array(pick(random, &COUNTS), Box::new(Self::any(random, depth - 1)));
         }
-        let members = (0..random.u32(1..4)).map(|_| Self::any(random, depth - 1)).collect();
+        let members = (0..pick(random, &COUNTS)).map(|_| Self::any(random, depth - 1)).collect();
         Self::Struct { members, packed: random.u32(..4) == 0 }
     }
 
@@ -142,6 +147,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(bits) => write!(f, "i{bits}"),
+            Self::Float(16) => write!(f, "half"),
             Self::Float(32) => write!(f, "float"),
             Self::Float(_) => write!(f, "double"),
             Self::Vector(lanes, lane) => write!(f, "<{lanes} x {lane}>"),

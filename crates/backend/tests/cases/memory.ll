@@ -133,3 +133,19 @@ loop:
 end:
   ret void
 }
+; ---
+; An atomic on less than a word leaves its neighbours alone.
+; RUN: 0xaa => 0xaaaaaaaa0102aaa9 1
+; RUN: 0 => 0xaaaaaaaa0102aaaa 0
+; LACKS: OpAtomicStore
+define spir_kernel void @k(ptr addrspace(1) %out, i8 %expected) {
+  %upper = getelementptr i16, ptr addrspace(1) %out, i64 1
+  store atomic i16 -1, ptr addrspace(1) %upper release, align 2
+  atomicrmw add ptr addrspace(1) %upper, i16 259 monotonic
+  %pair = cmpxchg ptr addrspace(1) %out, i8 %expected, i8 -87 seq_cst acquire
+  %succeeded = extractvalue { i8, i1 } %pair, 1
+  %number = zext i1 %succeeded to i64
+  %next = getelementptr i64, ptr addrspace(1) %out, i64 1
+  store i64 %number, ptr addrspace(1) %next
+  ret void
+}

@@ -45,8 +45,16 @@ const FIRST_DEBUG_RECORD: u64 = 61;
 const LAST_DEBUG_RECORD: u64 = 66;
 const BLOCK_ADDRESS_USERS: u64 = 60;
 
-/// Instructions that SPIR-V has nothing like. The rest of exception handling comes after one of these.
-const REFUSED: [(u64, &str); 4] = [(13, "invoke"), (23, "va_arg"), (31, "indirectbr"), (57, "callbr")];
+/// Instructions that SPIR-V has nothing like.
+const REFUSED: [(u64, &str); 7] = [
+    (13, "invoke"),
+    (23, "va_arg"),
+    (31, "indirectbr"),
+    (39, "resume"),
+    (47, "landingpad"),
+    (52, "catchswitch"),
+    (57, "callbr"),
+];
 
 pub(super) fn binary_op(code: u64, is_float: bool) -> Result<Op> {
     Ok(Op::Binary(match (entry(&BinaryOp::ALL[..BinaryOp::FAdd as usize], code, "operator")?, is_float) {
@@ -78,7 +86,7 @@ impl<'a> Reader<'a> {
     pub(super) fn function_block(&mut self, global: Global, mut block: stream::Block<'a>) -> Result<()> {
         let module_values = self.values.len();
         let nodes = self.module.metadata.nodes.len() as u64;
-        self.local_nodes = (if self.local_nodes == (0, 0) { nodes } else { self.local_nodes.0 }, nodes);
+        self.local_nodes = Some((self.local_nodes.map_or(nodes, |earlier| earlier.0), nodes));
         for &ty in
             self.module.globals[global].function().map_or(&[][..], |function| &function.signature.parameters)
         {

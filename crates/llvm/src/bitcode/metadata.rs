@@ -25,7 +25,7 @@ const INDEX: u64 = 39;
 
 impl<'a> Reader<'a> {
     pub(super) fn node(&self, number: u64) -> Metadata {
-        let (first_number, first_handle) = self.local_nodes;
+        let (first_number, first_handle) = self.local_nodes.unwrap_or_default();
         let index =
             number.checked_sub(first_number).map_or(number, |local| local.saturating_add(first_handle));
         Metadata::from_u32(index.min(Metadata::OTHER.as_u32().into()) as u32)

@@ -114,7 +114,7 @@ struct Reader<'a> {
     attribute_lists: Vec<attributes::List>,
     metadata_kinds: HashMap<u64, Kind>,
     /// The number of the first node that is local to the function being read, and its handle.
-    local_nodes: (u64, u64),
+    local_nodes: Option<(u64, u64)>,
     sync_scopes: Vec<SyncScope>,
     /// Variables and aliases, each with the value that it stands for.
     initializers: Vec<(Global, u64)>,

@@ -19,12 +19,14 @@ const X86_FP80: u64 = 13;
 const FP128: u64 = 14;
 const PPC_FP128: u64 = 15;
 const METADATA: u64 = 16;
+const X86_MMX: u64 = 17;
 const LITERAL_STRUCT: u64 = 18;
 const NAME: u64 = 19;
 const NAMED_STRUCT: u64 = 20;
 const FUNCTION: u64 = 21;
 const TOKEN: u64 = 22;
 const BFLOAT: u64 = 23;
+const X86_AMX: u64 = 24;
 const POINTER: u64 = 25;
 const TARGET: u64 = 26;
 
@@ -39,6 +41,9 @@ impl<'a> Reader<'a> {
                     name = text(fields.0);
                     return Ok(());
                 }
+                // Some writers list these though nothing uses them. A use is refused, as of a type with no size.
+                X86_MMX => reader.module.types.named_struct("x86_mmx".into()),
+                X86_AMX => reader.module.types.named_struct("x86_amx".into()),
                 OPAQUE_STRUCT => reader.module.types.named_struct(std::mem::take(&mut name)),
                 NAMED_STRUCT => {
                     let (packed, members) = (fields.next()? != 0, reader.type_list(fields.0)?);

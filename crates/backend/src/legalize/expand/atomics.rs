@@ -1,4 +1,4 @@
-//! Atomic operations on pointers, and those that need a compare-and-exchange loop.
+//! Atomic operations on pointers and on less than a word, and those that need a compare-and-exchange loop.
 
 use spiracle_grammar::Extension::{self, *};
 use spiracle_llvm::{
@@ -11,11 +11,17 @@ use crate::Program;
 use crate::legalize::builder::{Builder, Values};
 use crate::legalize::rewrite::Old;
 
+/// OpenCL has no smaller atomics.
+const WORD_BITS: u32 = 32;
+
 /// `ty` is the type in memory.
 pub(super) fn expansion(program: &Program, op: Op, ty: Type) -> Option<Expansion> {
     use RmwOp::*;
     let types = &program.module.types;
+    let is_narrow = types.scalar_bits(ty).is_some_and(|bits| bits < WORD_BITS);
     match op {
+        Op::Load(_) if matches!(ty, Type::I8 | Type::I16) => Some(narrow_load),
+        _ if matches!(ty, Type::I8 | Type::I16) => Some(retrying),
         Op::AtomicRmw(Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, _) => None,
         Op::AtomicRmw(op @ (FAdd | FSub | FMax | FMin), _) => {
             let needed: &[Extension] = match (matches!(op, FAdd | FSub), types.float_kind(ty)) {
@@ -29,7 +35,7 @@ pub(super) fn expansion(program: &Program, op: Op, ty: Type) -> Option<Expansion
             (!needed.iter().all(|&extension| program.target.allows(extension))).then_some(retrying)
         }
         Op::AtomicRmw(op, _) if op != Xchg => Some(retrying),
-        _ => (types.is_pointer(ty) || types.lanes(ty).is_some()).then_some(on_integers),
+        _ => (types.is_pointer(ty) || types.lanes(ty).is_some() || is_narrow).then_some(on_integers),
     }
 }
 
@@ -65,27 +71,100 @@ fn on_integers(b: &mut Builder, old: &Old) -> Value {
     }
 }
 
+/// Where a value lies in the unit that is accessed atomically: itself, or the aligned word around it.
+#[derive(Clone, Copy)]
+struct Site {
+    address: Value,
+    unit: Type,
+    shift: Value,
+}
+
+impl Site {
+    fn of(b: &mut Builder, address: Value, int: Type) -> Self {
+        if b.program.lane_bits(int) >= WORD_BITS {
+            return Self { address, unit: int, shift: b.int(int, 0) };
+        }
+        let number = b.bits_of(address);
+        let bytes = b.with(BinaryOp::And, number, WORD_BITS / 8 - 1);
+        let (back, bytes) = (b.with(BinaryOp::Mul, bytes, -1), b.resize(bytes, WORD_BITS, false));
+        Self {
+            address: b.advance(address, Type::I8, back),
+            unit: Type::I32,
+            shift: b.with(BinaryOp::Shl, bytes, 3),
+        }
+    }
+
+    fn extract(self, b: &mut Builder, unit: Value, int: Type) -> Value {
+        let shifted = b.lshr(unit, self.shift);
+        b.cast(CastOp::Trunc, shifted, int)
+    }
+
+    /// `unit` with `new` where it has `current`.
+    fn replace(self, b: &mut Builder, unit: Value, current: Value, new: Value) -> Value {
+        if b.type_of(new) == self.unit {
+            return new;
+        }
+        let changes = b.xor(current, new);
+        let changes = b.cast(CastOp::ZExt, changes, self.unit);
+        let changes = b.shl(changes, self.shift);
+        b.xor(unit, changes)
+    }
+}
+
+fn narrow_load(b: &mut Builder, old: &Old) -> Value {
+    let site = Site::of(b, old.operands[0], old.instruction.ty);
+    let word = b.emit(old.instruction.op, site.unit, &[site.address]);
+    site.extract(b, word, old.instruction.ty)
+}
+
 /// Computes the new value from the last one seen, until no one else got in between.
 fn retrying(b: &mut Builder, old: &Old) -> Value {
-    let (Op::AtomicRmw(op, atomic), &[address, operand]) = (old.instruction.op, old.operands) else {
-        return Value::NONE;
+    let (op, atomic, failure) = match old.instruction.op {
+        Op::AtomicRmw(op, atomic) => (Some(op), atomic, Ordering::Monotonic),
+        Op::Store(Some(atomic)) => (Some(RmwOp::Xchg), atomic, Ordering::Monotonic),
+        Op::CmpXchg(atomic, failure) => (None, atomic, failure),
+        _ => return Value::NONE,
     };
-    let ty = old.instruction.ty;
+    let (operand, ty) = (old.operands[1], old.types[1]);
     let (int, there, back) = whole_integer(b, ty);
-    let first = b.emit(Op::Load(Some(Atomic { ordering: Ordering::Monotonic, ..atomic })), int, &[address]);
-    let [previous] = b.repeat([first], |b, [expected]| {
-        let current = b.cast(back, expected, ty);
-        let new = updated(b, op, current, operand);
-        let (new, pair) = (b.cast(there, new, int), b.types().tuple(vec![int, Type::I1], false));
-        let pair = b.emit(Op::CmpXchg(atomic, Ordering::Monotonic), pair, &[address, expected, new]);
+    let site = Site::of(b, old.operands[0], int);
+    let first = b.emit(
+        Op::Load(Some(Atomic { ordering: Ordering::Monotonic, ..atomic })),
+        site.unit,
+        &[site.address],
+    );
+    let [unit] = b.repeat([first], |b, [expected]| {
+        let bits = site.extract(b, expected, int);
+        let current = b.cast(back, bits, ty);
+        let new = match op {
+            Some(op) => updated(b, op, current, operand),
+            None => {
+                let matches = b.compare(IntPredicate::Eq, current, operand);
+                b.select(matches, old.operands[2], current)
+            }
+        };
+        let (new, pair) = (b.cast(there, new, int), b.types().tuple(vec![site.unit, Type::I1], false));
+        let new = site.replace(b, expected, bits, new);
+        let pair = b.emit(Op::CmpXchg(atomic, failure), pair, &[site.address, expected, new]);
         let (seen, succeeded) = (b.member(pair, 0), b.member(pair, 1));
         ([seen], b.not(succeeded))
     });
-    b.cast(back, previous, ty)
+    let previous = site.extract(b, unit, int);
+    if op.is_some() {
+        return b.cast(back, previous, ty);
+    }
+    let matched = b.compare(IntPredicate::Eq, previous, operand);
+    b.construct(old.instruction.ty, &[previous, matched])
 }
 
 fn updated(b: &mut Builder, op: RmwOp, current: Value, operand: Value) -> Value {
     let intrinsic = match op {
+        RmwOp::Xchg => return operand,
+        RmwOp::Add => return b.add(current, operand),
+        RmwOp::Sub => return b.sub(current, operand),
+        RmwOp::And => return b.and(current, operand),
+        RmwOp::Or => return b.or(current, operand),
+        RmwOp::Xor => return b.xor(current, operand),
         RmwOp::FAdd => return b.binary(BinaryOp::FAdd, current, operand),
         RmwOp::FSub => return b.binary(BinaryOp::FSub, current, operand),
         RmwOp::Nand => {
@@ -107,11 +186,15 @@ fn updated(b: &mut Builder, op: RmwOp, current: Value, operand: Value) -> Value 
             let difference = b.sub(current, operand);
             return b.call(Intrinsic::UMin, &[difference, current]);
         }
+        RmwOp::Max => Intrinsic::SMax,
+        RmwOp::Min => Intrinsic::SMin,
+        RmwOp::UMax => Intrinsic::UMax,
+        RmwOp::UMin => Intrinsic::UMin,
         RmwOp::USubSat => Intrinsic::USubSat,
         RmwOp::FMax => Intrinsic::MaxNum,
         RmwOp::FMin => Intrinsic::MinNum,
         RmwOp::FMaximum => Intrinsic::Maximum,
-        _ => Intrinsic::Minimum,
+        RmwOp::FMinimum => Intrinsic::Minimum,
     };
     b.call(intrinsic, &[current, operand])
 }
