@@ -11,9 +11,10 @@ mod bitcode;
 mod body;
 mod check;
 mod constants;
+mod forks;
 mod instruction;
 mod intrinsic;
-mod merge;
+
 mod metadata;
 mod module;
 mod text;

@@ -125,14 +125,19 @@ impl MetadataTable {
     }
 
     /// Adds the links of `copy` past the first `shared`, and gives the list that each of its links heads here.
-    pub(crate) fn merge_links(&mut self, copy: &Self, shared: usize) -> Vec<Attachments> {
+    pub(crate) fn merge_links(
+        &mut self,
+        copy: &Self,
+        shared: usize,
+        moved: impl Fn(Metadata) -> Metadata,
+    ) -> Vec<Attachments> {
         let mut names: Vec<_> = copy.kinds.iter().collect();
         names.sort_by_key(|(_, kind)| kind.0);
         let kinds: Vec<Kind> = names.into_iter().map(|(name, _)| self.kind(name)).collect();
         let mut lists: Vec<_> = copy.links.keys().take(shared).map(|link| Attachments(link.into())).collect();
         for &(kind, node, rest) in copy.links.values().skip(shared) {
             let mut list = rest.renumbered(&lists);
-            self.attach(&mut list, kinds[kind.0 as usize], node);
+            self.attach(&mut list, kinds[kind.0 as usize], moved(node));
             lists.push(list);
         }
         lists

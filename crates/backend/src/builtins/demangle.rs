@@ -30,10 +30,7 @@ pub(super) struct Parameter<'a> {
 
 /// The name, and the parameters up to the first that cannot be read. A plain name has none.
 pub(super) fn demangle(symbol: &str) -> (&str, Vec<Parameter<'_>>) {
-    let Some(rest) = symbol.strip_prefix("_Z") else { return (symbol, Vec::new()) };
-    let mut reader = Reader { rest, substitutions: Vec::new(), arguments: Vec::new() };
-    reader.eat("L");
-    let Some(name) = reader.name() else { return (symbol, Vec::new()) };
+    let Some((name, mut reader)) = start(symbol) else { return (symbol, Vec::new()) };
     if reader.eat("I") {
         reader.substitutions.push(Parameter::default());
         reader.arguments = reader.template_arguments(0).unwrap_or_default();
@@ -41,6 +38,18 @@ pub(super) fn demangle(symbol: &str) -> (&str, Vec<Parameter<'_>>) {
         reader.ty(0);
     }
     (name, std::iter::from_fn(|| reader.ty(0)).collect())
+}
+
+pub(super) fn name(symbol: &str) -> &str {
+    start(symbol).map_or(symbol, |(name, _)| name)
+}
+
+/// The name in a mangled symbol, and a reader of the rest.
+fn start(symbol: &str) -> Option<(&str, Reader<'_>)> {
+    let mut reader =
+        Reader { rest: symbol.strip_prefix("_Z")?, substitutions: Vec::new(), arguments: Vec::new() };
+    reader.eat("L");
+    Some((reader.name()?, reader))
 }
 
 const NUMBERS: [(&str, Kind, u32); 15] = [

@@ -17,7 +17,7 @@ mod table;
 use std::ops::RangeInclusive;
 
 use demangle::{Kind, Number, demangle};
-use smallvec::SmallVec;
+
 use spiracle_grammar::{BuiltIn, Enumerant, FPRoundingMode, GroupOperation, Op, OpenClOp, Scope};
 use spiracle_llvm::{Attribute, Global, GlobalData, TargetType, Type, TypeData, Types, Value};
 
@@ -72,8 +72,8 @@ struct Modifiers {
 pub(crate) struct Builtin {
     lowering: Lowering,
     arity: RangeInclusive<usize>,
-    /// The number that each parameter is or points to, as far as the mangled name says.
-    numbers: SmallVec<[Option<Number>; 4]>,
+    /// The number that each of the first parameters is or points to, as far as the mangled name says.
+    numbers: [Option<Number>; 4],
 }
 
 /// An operand on its way to an instruction. Whether it becomes an id or a literal is the grammar's call.
@@ -107,7 +107,7 @@ pub(crate) fn classify(global: &GlobalData) -> Option<Builtin> {
         }
         _ => return None,
     };
-    Some(Builtin { lowering, arity, numbers: parameters.iter().map(|parameter| parameter.number).collect() })
+    Some(Builtin { lowering, arity, numbers: std::array::from_fn(|at| parameters.get(at)?.number) })
 }
 
 /// The built-in variable that a global such as `@__spirv_BuiltInWorkDim` is.
@@ -236,7 +236,7 @@ impl Lowerer {
     }
 
     fn callee_name(&self, call: &Call) -> &str {
-        demangle(&self.program.module.globals[call.callee].name).0
+        demangle::name(&self.program.module.globals[call.callee].name)
     }
 
     /// The kind of number that an argument is or points to. Without mangling, integers are signed.
@@ -264,8 +264,11 @@ impl Lowerer {
         self.pointing_to(pointer, pointee)
     }
 
-    fn handle(&mut self, name: &str) -> Type {
-        handle_type(self.types(), name).unwrap_or(Type::VOID)
+    fn handle(&mut self, name: &'static str) -> Type {
+        *self
+            .handles
+            .entry(name)
+            .or_insert_with(|| handle_type(&mut self.program.module.types, name).unwrap_or(Type::VOID))
     }
 
     fn evaluate(&mut self, argument: Argument) -> Typed {

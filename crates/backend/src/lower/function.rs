@@ -138,6 +138,11 @@ impl Lowerer {
                 .map_or(Vec::new(), |list| metadata.members(list).to_vec())
         });
         self.function.values.clear();
+        self.function.values.resize(if section == Section::Functions {
+            self.function.body.locals().len()
+        } else {
+            0
+        });
         let types: Vec<Type> = self.program.module.types.parts(ty).skip(1).collect();
         for (at, (ty, attributes)) in types.into_iter().zip(function.parameter_attributes).enumerate() {
             let (type_id, id) = (self.type_id(ty), self.builder.fresh_id());
@@ -281,7 +286,10 @@ impl Lowerer {
     }
 
     pub(super) fn ids(&mut self, values: &[Value]) -> SmallVec<[u32; 4]> {
-        values.iter().map(|&value| self.value(value).id.0).collect()
+        // Pushing is much quicker than collecting, for so few.
+        let mut ids = SmallVec::new();
+        values.iter().for_each(|&value| ids.push(self.value(value).id.0));
+        ids
     }
 }
 

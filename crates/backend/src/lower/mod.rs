@@ -54,6 +54,8 @@ pub(crate) struct Lowerer {
     globals: SecondaryMap<Global, Typed>,
     /// The builtin that each declaration is, if any, once it has been called.
     pub builtins: HashMap<Global, Option<builtins::Builtin>>,
+    /// The types of samplers, events and the like, by name.
+    pub handles: HashMap<&'static str, Type>,
     builtin_variables: HashMap<BuiltIn, Typed>,
     /// The constants that depend on an address or on specialization.
     pub late_constants: HashSet<Id>,
@@ -78,6 +80,7 @@ pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
         constants: SecondaryMap::new(),
         globals: SecondaryMap::new(),
         builtins: HashMap::default(),
+        handles: HashMap::default(),
         builtin_variables: HashMap::default(),
         late_constants: HashSet::default(),
         is_in_constant: false,
@@ -146,8 +149,9 @@ impl Lowerer {
     /// Writes an instruction of the OpenCL.std set.
     pub fn extended<W: Into<u32> + Copy>(&mut self, op: OpenClOp, ty: Type, inputs: &[W]) -> Typed {
         let set = *self.opencl_std.get_or_insert_with(|| self.builder.import("OpenCL.std"));
-        let words = [set.0, op.0].into_iter().chain(inputs.iter().map(|&word| word.into()));
-        self.op(Op::ExtInst, ty, &words.collect::<smallvec::SmallVec<[u32; 8]>>())
+        let mut words = smallvec::SmallVec::<[u32; 8]>::from_slice(&[set.0, op.0]);
+        inputs.iter().for_each(|&word| words.push(word.into()));
+        self.op(Op::ExtInst, ty, &words)
     }
 
     /// An operand, in whatever type it has.

@@ -30,7 +30,7 @@ fn attribute(key: u64) -> Option<Attribute> {
 }
 
 /// The groups of a function or a call, sorted by slot.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct List(Vec<(Slot, Attributes)>);
 
 impl List {

@@ -11,17 +11,19 @@ mod metadata;
 mod stream;
 mod types;
 
-use spiracle_support::{Diagnostic, HashMap, Place};
+use spiracle_support::{Diagnostic, HashMap, Place, parallel};
 use stream::{Block, BlockInfo, Entry, Record};
 
 use crate::metadata::Kind;
 use crate::module::in_function;
-use crate::{Attributes, Body, Global, Module, Result, SyncScope, Type, Value};
+use crate::{Attributes, Body, Global, Module, Result, SyncScope, Type, Value, forks};
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
 pub(crate) const WRAPPER_MAGIC: &[u8] = b"\xDE\xC0\x17\x0B";
 /// The number of the `spir_kernel` calling convention.
 pub(crate) const SPIR_KERNEL: u64 = 76;
+
+const BYTES_PER_INSTRUCTION: usize = 6;
 
 mod block_id {
     pub const MODULE: u64 = 8;
@@ -101,7 +103,7 @@ fn text(fields: &[u64]) -> Box<str> {
     String::from_utf8_lossy(&bytes(fields)).into()
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Reader<'a> {
     module: Module,
     info: BlockInfo,
@@ -148,7 +150,7 @@ pub(crate) fn read(mut input: &[u8]) -> Result<Module> {
 
 impl<'a> Reader<'a> {
     fn module_block(&mut self, mut module: Block<'a>) -> Result<()> {
-        let mut record = Record::default();
+        let (mut record, mut bodies) = (Record::default(), Vec::new());
         while let Some(entry) = module.next(&mut self.info, &mut record)? {
             let block = match entry {
                 Entry::Record(code) => {
@@ -170,8 +172,7 @@ impl<'a> Reader<'a> {
                 block_id::FUNCTION => {
                     let global =
                         self.bodiless.pop_front().ok_or_else(|| malformed("a body has no function"))?;
-                    let read = self.function_block(global, block);
-                    read.map_err(|error| in_function(&self.module.globals[global].name, error))?;
+                    bodies.push((global, block));
                 }
                 block_id::SYNC_SCOPES => self.records(block, |reader, _, fields| {
                     reader.sync_scopes.push(SyncScope::named(&bytes(fields.0)));
@@ -180,7 +181,31 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        self.finish_globals()
+        self.finish_globals()?;
+        let instructions =
+            bodies.iter().map(|(_, block)| block.bytes()).sum::<usize>() / BYTES_PER_INSTRUCTION;
+        let runs = forks::runs(&bodies, forks::threads_for(instructions), |(_, block)| block.bytes());
+        if runs.len() < 2 {
+            return self.bodies(&bodies);
+        }
+        let forks = parallel::map(
+            &runs,
+            instructions,
+            || (),
+            |(), run| {
+                let mut fork = self.clone();
+                fork.bodies(run).map(|()| fork.module)
+            },
+        );
+        forks::merge(&mut self.module, forks.into_iter().collect::<Result<_>>()?);
+        Ok(())
+    }
+
+    fn bodies(&mut self, bodies: &[(Global, Block<'a>)]) -> Result<()> {
+        bodies.iter().try_for_each(|(global, block)| {
+            let read = self.function_block(*global, block.clone());
+            read.map_err(|error| in_function(&self.module.globals[*global].name, error))
+        })
     }
 
     /// Calls `each` with the code and the fields of every record of `block`.

@@ -20,6 +20,7 @@ enum Encoding {
 type Abbreviation = Box<[Encoding]>;
 
 /// Reads numbers of any width, least significant bit first.
+#[derive(Clone, Copy)]
 pub(super) struct Bits<'a> {
     bytes: &'a [u8],
     position: usize,
@@ -35,21 +36,27 @@ impl<'a> Bits<'a> {
     }
 
     /// `width` is at most 32.
-    #[inline]
+    #[inline(always)]
     fn fixed(&mut self, width: u32) -> Result<u64> {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = match rest.first_chunk() {
+        let word = match self.bytes.get(self.position / 8..).and_then(<[u8]>::first_chunk) {
             Some(chunk) => u64::from_le_bytes(*chunk),
-            None if self.remaining() < width as usize => return Err(malformed("the file ends too early")),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => self.last_word(width)?,
         };
         let value = word >> (self.position % 8) & ((1 << width) - 1);
         self.position += width as usize;
         Ok(value)
     }
 
+    #[cold]
+    fn last_word(self, width: u32) -> Result<u64> {
+        if self.remaining() < width as usize {
+            return Err(malformed("the file ends too early"));
+        }
+        Ok(self.bytes.iter().skip(self.position / 8).rfold(0, |word, &byte| word << 8 | u64::from(byte)))
+    }
+
     /// Chunks of `width` bits, whose top bit says that another follows.
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, width: u32) -> Result<u64> {
         let more = 1 << (width - 1);
         let (mut value, mut shift) = (0, 0);
@@ -83,7 +90,7 @@ impl<'a> Bits<'a> {
         Ok(bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding) -> Result<u64> {
         const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
         match encoding {
@@ -123,7 +130,7 @@ impl<'a> Bits<'a> {
 }
 
 /// The abbreviations that the block-info block gives to every block of a kind.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct BlockInfo([Vec<Abbreviation>; KINDS]);
 
 #[derive(Default)]
@@ -139,6 +146,7 @@ pub(super) enum Entry<'a> {
 }
 
 /// A cursor over the entries of one block. To skip a block, drop it.
+#[derive(Clone)]
 pub(super) struct Block<'a> {
     pub id: u64,
     bits: Bits<'a>,
@@ -150,6 +158,10 @@ impl<'a> Block<'a> {
     /// The top level of a file, after its magic number.
     pub fn top_level(bytes: &'a [u8]) -> Self {
         Self { id: u64::MAX, bits: Bits::new(bytes), width: 2, abbreviations: Vec::new() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bits.bytes.len()
     }
 
     pub fn next(&mut self, info: &mut BlockInfo, record: &mut Record<'a>) -> Result<Option<Entry<'a>>> {

@@ -1,11 +1,8 @@
 //! The body of a function: its blocks, and the names of its values.
 
-use std::borrow::Cow;
-
-use spiracle_support::HashMap;
-
 use super::Parser;
 use super::lexer::{Kind, Token};
+use super::names::Names;
 use crate::{Body, Instruction, Op, Origin, Result, Type, Value};
 
 pub(super) type Parameter<'a> = (Option<Token<'a>>, Type);
@@ -13,7 +10,7 @@ pub(super) type Parameter<'a> = (Option<Token<'a>>, Type);
 #[derive(Clone, Default)]
 pub(super) struct Scope<'a> {
     pub body: Body,
-    named: HashMap<Cow<'a, [u8]>, Value>,
+    named: Names<'a>,
     /// Values and blocks by number, ascending. Numbers may be skipped, though they rarely are.
     numbered: Vec<(u64, Value)>,
     /// Operands that were used before their definition: position, name and type.
@@ -23,7 +20,7 @@ pub(super) struct Scope<'a> {
 impl Scope<'_> {
     #[inline]
     fn lookup(&self, name: &Token) -> Option<Value> {
-        let Some(number) = name.number() else { return self.named.get(&*name.unescaped()).copied() };
+        let Some(number) = name.number() else { return self.named.get(&name.unescaped()) };
         match self.numbered.get(number as usize) {
             Some(&(found, value)) if found == number => Some(value),
             _ => Some(self.numbered[self.numbered.binary_search_by_key(&number, |entry| entry.0).ok()?].1),
@@ -44,7 +41,7 @@ impl<'a> Parser<'a> {
                 return Err(self.error(&name, format!("the next number must be at least {next}")));
             }
             Some((name, None)) => {
-                if scope.named.insert(name.unescaped(), value).is_some() {
+                if !scope.named.define(name.unescaped(), value) {
                     return Err(self.redefined(&name));
                 }
             }
@@ -76,8 +73,7 @@ impl<'a> Parser<'a> {
         }
         self.function.pending.clear();
         self.function.numbered.clear();
-        // Clearing would take time in proportion to the largest function so far.
-        self.function.named = HashMap::default();
+        self.function.named.clear();
         Ok(self.function.body.take())
     }
 

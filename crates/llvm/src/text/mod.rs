@@ -5,13 +5,14 @@
 
 mod attributes;
 mod constants;
-mod fork;
 mod function;
 mod globals;
 mod instructions;
 mod lexer;
 mod metadata;
+mod names;
 mod numbers;
+mod threads;
 mod types;
 
 use std::borrow::Cow;
@@ -51,18 +52,18 @@ struct Parser<'a> {
     spelled_types: HashMap<&'a [u8], Type>,
     function: function::Scope<'a>,
     /// The bodies that were skipped, if bodies are to be read on several threads.
-    skipped: Option<Vec<fork::Skipped<'a>>>,
+    skipped: Option<Vec<threads::Skipped<'a>>>,
 }
 
 pub(crate) fn read(source: &[u8]) -> Result<Module> {
-    let parser = match fork::read(source) {
+    let parser = match threads::read(source) {
         Some(parser) => parser,
         None => top_level(source, None)?,
     };
     parser.finish()
 }
 
-fn top_level<'a>(source: &'a [u8], skipped: Option<Vec<fork::Skipped<'a>>>) -> Result<Parser<'a>> {
+fn top_level<'a>(source: &'a [u8], skipped: Option<Vec<threads::Skipped<'a>>>) -> Result<Parser<'a>> {
     let mut module = Module { is_text: true, ..Module::default() };
     let mut parser = Parser {
         source,

@@ -25,6 +25,7 @@ pub(super) fn expansion(program: &Program, op: Op, ty: Type) -> Option<Expansion
         Op::AtomicRmw(Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, _) => None,
         Op::AtomicRmw(op @ (FAdd | FSub | FMax | FMin), _) => {
             let needed: &[Extension] = match (matches!(op, FAdd | FSub), types.float_kind(ty)) {
+                (_, Some(FloatKind::BFloat)) => return Some(retrying),
                 _ if types.lanes(ty).is_some() => &[SPV_NV_shader_atomic_fp16_vector],
                 (true, Some(FloatKind::Half)) => {
                     &[SPV_EXT_shader_atomic_float_add, SPV_EXT_shader_atomic_float16_add]

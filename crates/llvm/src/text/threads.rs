@@ -1,8 +1,7 @@
 //! Reads the bodies of a large file on several threads.
 //!
 //! A first pass reads everything else, and takes each body to end at the first line that starts with
-//! `}`, as it does in all that LLVM prints. Then each thread reads a run of bodies with a copy of the
-//! parser, and the types and constants that it interned are moved to the original.
+//! `}`, as it does in all that LLVM prints. Then copies of the parser read the bodies, as [`forks`] describes.
 //!
 //! It gives up on anything unusual, errors included, and leaves that to the single pass.
 
@@ -10,12 +9,9 @@ use spiracle_support::parallel;
 
 use super::Parser;
 use super::function::Parameter;
-use crate::merge::{Extent, Renumbering};
-use crate::{Body, Global, Result};
+use crate::{Global, Result, forks};
 
 const BYTES_PER_INSTRUCTION: usize = 40;
-/// Each thread copies the module's tables, so more would gain little.
-const MOST_THREADS: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Skipped<'a> {
@@ -27,34 +23,27 @@ pub(super) struct Skipped<'a> {
 
 pub(super) fn read(source: &[u8]) -> Option<Parser<'_>> {
     let instructions = source.len() / BYTES_PER_INSTRUCTION;
-    let threads = parallel::threads_for(instructions).min(MOST_THREADS);
+    let threads = forks::threads_for(instructions);
     if threads == 1 {
         return None;
     }
     let mut parser = super::top_level(source, Some(Vec::new())).ok()?;
     let skipped = parser.skipped.take()?;
-    let (start, end) = (skipped.first()?.text.start, skipped.last()?.text.end);
-    let share = |body: &Skipped| (body.text.start - start) / (end - start).div_ceil(threads);
-    let runs: Vec<&[Skipped]> = skipped.chunk_by(|a, b| share(a) == share(b)).collect();
+    let runs = forks::runs(&skipped, threads, |body| body.text.len());
+    if runs.len() < 2 {
+        return None;
+    }
     let forks = parallel::map(
         &runs,
         instructions,
         || (),
         |(), run| {
             let mut fork = parser.clone();
-            let bodies: Option<Vec<Body>> = run.iter().map(|body| fork.skipped_body(body)).collect();
-            Some((fork.module, bodies?))
+            run.iter().try_for_each(|body| fork.skipped_body(body))?;
+            (fork.name_count() == parser.name_count()).then_some(fork.module)
         },
     );
-    let shared = Extent::of(&parser.module);
-    for (run, fork) in runs.into_iter().zip(forks) {
-        let (tables, bodies) = fork?;
-        let renumbering = Renumbering::merge(&mut parser.module, &tables, shared)?;
-        for (skipped, mut body) in run.iter().zip(bodies) {
-            renumbering.apply(&mut body);
-            parser.module.globals[skipped.function].function_mut()?.body = Some(body);
-        }
-    }
+    forks::merge(&mut parser.module, forks.into_iter().collect::<Option<_>>()?);
     Some(parser)
 }
 
@@ -72,11 +61,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn skipped_body(&mut self, skipped: &Skipped<'a>) -> Option<Body> {
-        let named_types = self.named_types.len();
+    fn skipped_body(&mut self, skipped: &Skipped<'a>) -> Option<()> {
         self.seek(skipped.text.start);
         let body =
             self.body(self.module.globals[skipped.function].origin.offset, &skipped.parameters).ok()?;
-        (self.token.start == skipped.text.end && self.named_types.len() == named_types).then_some(body)
+        self.module.globals[skipped.function].function_mut()?.body = Some(body);
+        (self.token.start == skipped.text.end).then_some(())
+    }
+
+    /// A body that raises this has used a name that the file does not define.
+    fn name_count(&self) -> usize {
+        self.named_types.len() + self.globals.len() + self.nodes.len()
     }
 }

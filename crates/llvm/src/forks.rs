@@ -1,0 +1,167 @@
+//! Reads function bodies on several threads.
+//!
+//! Each thread reads a run of bodies into a *fork*, a copy of the module without them. What it adds to
+//! the fork's tables is then added to the module's, and the bodies are renumbered to match. The runs are
+//! merged in order, so the module means the same for any number of threads.
+
+use cranelift_entity::EntityRef;
+
+use spiracle_support::parallel;
+
+use crate::{
+    Attachments, Body, Constant, ConstantData, Global, Metadata, Module, Node, Op, Origin, Type, TypeData,
+};
+
+/// Each thread copies the module's tables, so more would gain little.
+const MOST_THREADS: usize = 8;
+
+/// How many threads a module of about this many instructions is worth.
+pub(crate) fn threads_for(instructions: usize) -> usize {
+    parallel::threads_for(instructions).min(MOST_THREADS)
+}
+
+/// Cuts `bodies` into a run for each thread, of about equal size.
+pub(crate) fn runs<T>(bodies: &[T], threads: usize, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    let (share, mut filled) = (bodies.iter().map(&size).sum::<usize>() / threads + 1, 0);
+    let is_same_run = |body: &T, _: &T| {
+        filled = filled % share + size(body);
+        filled < share
+    };
+    bodies.chunk_by(is_same_run).collect()
+}
+
+/// Moves the bodies of each fork into `module`. A fork must have no new globals.
+pub(crate) fn merge(module: &mut Module, forks: Vec<Module>) {
+    let shared = Extent::of(module);
+    for mut fork in forks {
+        let renumbering = Renumbering::merge(module, &fork, shared);
+        for global in fork.globals.keys() {
+            renumbering.move_body(module, &mut fork, global);
+        }
+    }
+}
+
+/// How long each table was when it was copied.
+#[derive(Clone, Copy)]
+struct Extent {
+    types: usize,
+    constants: usize,
+
+    nodes: usize,
+    links: usize,
+}
+
+impl Extent {
+    fn of(module: &Module) -> Self {
+        Self {
+            types: module.types.handles().len(),
+            constants: module.constants.handles().len(),
+
+            nodes: module.metadata.nodes.len(),
+            links: module.metadata.links.len(),
+        }
+    }
+}
+
+/// For each handle of a fork, that of the module.
+struct Renumbering {
+    /// The first node that the fork added, and where that is now.
+    first_node: (usize, usize),
+    types: Vec<Type>,
+    constants: Vec<Constant>,
+    links: Vec<Attachments>,
+}
+
+impl Renumbering {
+    fn merge(module: &mut Module, fork: &Module, shared: Extent) -> Self {
+        let mut this = Self {
+            first_node: (shared.nodes, module.metadata.nodes.len()),
+            types: fork.types.handles().take(shared.types).collect(),
+            constants: fork.constants.handles().take(shared.constants).collect(),
+            links: Vec::new(),
+        };
+        this.links = module.metadata.merge_links(&fork.metadata, shared.links, |node| this.node(node));
+        for ty in fork.types.handles().skip(shared.types) {
+            let mut data = fork.types[ty].clone();
+            let (one, many) = match &mut data {
+                TypeData::Vector { element, .. } | TypeData::Array { element, .. } => (Some(element), None),
+                TypeData::Struct(body) => (None, Some(&mut body.members)),
+                TypeData::Function(signature) => {
+                    (Some(&mut signature.result), Some(&mut signature.parameters))
+                }
+                TypeData::Target(target) => (None, Some(&mut target.types)),
+                _ => (None, None),
+            };
+            one.into_iter()
+                .chain(many.into_iter().flatten())
+                .for_each(|part| *part = this.types[part.index()]);
+            this.types.push(module.types.intern(data));
+        }
+        for constant in fork.constants.handles().skip(shared.constants) {
+            let mut data = fork.constants[constant].clone();
+            match &mut data {
+                ConstantData::Expression(op, ..) => this.op(op),
+                ConstantData::Metadata(node) => *node = node.map(|node| this.node(node)),
+                _ => {}
+            }
+            if let ConstantData::Members(parts) | ConstantData::Expression(_, _, parts) = &mut data {
+                parts.iter_mut().for_each(|part| *part = this.constants[part.index()]);
+            }
+            this.constants
+                .push(module.constants.intern(this.types[fork.constants.type_of(constant).index()], data));
+        }
+        for node in fork.metadata.nodes.values().skip(shared.nodes) {
+            let moved = |node: &Option<Metadata>| node.map(|node| this.node(node));
+            module.metadata.nodes.push(match node {
+                Node::Constant(constant) => Node::Constant(this.constants[constant.index()]),
+                Node::Tuple(members) => Node::Tuple(members.iter().map(moved).collect()),
+                Node::Location { position, scope } => {
+                    Node::Location { position: *position, scope: moved(scope) }
+                }
+                Node::Scope { file } => Node::Scope { file: moved(file) },
+                Node::File { name, directory } => {
+                    Node::File { name: moved(name), directory: moved(directory) }
+                }
+                Node::String(_) | Node::Other => node.clone(),
+            });
+        }
+        this
+    }
+
+    fn node(&self, node: Metadata) -> Metadata {
+        let moved = node.index().checked_sub(self.first_node.0).map(|added| added + self.first_node.1);
+        moved.map_or(node, |index| Metadata::new(index.min(Metadata::OTHER.index())))
+    }
+
+    fn origin(&self, origin: Origin) -> Origin {
+        let location = origin.location.map(|node| self.node(node)).into();
+        Origin { location, attachments: origin.attachments.renumbered(&self.links), ..origin }
+    }
+
+    fn move_body(&self, module: &mut Module, fork: &mut Module, global: Global) -> Option<()> {
+        let mut body = fork.globals[global].function_mut()?.body.take()?;
+        self.body(&mut body);
+        module.globals[global].origin = self.origin(fork.globals[global].origin);
+        module.globals[global].function_mut().map(|function| function.body = Some(body))
+    }
+
+    fn op(&self, op: &mut Op) {
+        if let Op::Alloca(ty) | Op::GetElementPtr(ty) = op {
+            *ty = self.types[ty.index()];
+        }
+    }
+
+    fn body(&self, body: &mut Body) {
+        for local in body.locals() {
+            let instruction = &mut body[local];
+            instruction.ty = self.types[instruction.ty.index()];
+            self.op(&mut instruction.op);
+            instruction.origin = self.origin(instruction.origin);
+        }
+        for operand in body.all_operands_mut() {
+            if let Some(constant) = operand.as_constant() {
+                *operand = self.constants[constant.index()].into();
+            }
+        }
+    }
+}
