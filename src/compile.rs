@@ -71,7 +71,8 @@ pub(crate) fn finish(
     let (module, completion) =
         requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
     if !options.skip_validation {
-        validate_module(&module, names.as_ref(), &ValidateOptions::new(options.target_env))?;
+        let name_of = |id| names.as_ref().map(|names| names.get(&module, id));
+        validate_module(&module, &name_of, &ValidateOptions::new(options.target_env))?;
     }
     Ok(Compiled { module, completion })
 }

@@ -59,7 +59,10 @@ impl<'a> Input<'a> {
             [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => InputKind::LlvmBitcode,
             [b'M', b'L', 0xef, b'R', ..] => InputKind::MlirBytecode,
             _ => {
+                #[cfg(feature = "assembly")]
                 let text = encoding_rs::UTF_8.decode(bytes).0;
+                #[cfg(not(feature = "assembly"))]
+                let text = String::from_utf8_lossy(bytes);
                 return Self { kind: kind_of_text(&text), bytes, text };
             }
         };
@@ -82,6 +85,7 @@ impl<'a> Input<'a> {
     }
 
     /// The bytes of a text in some 8-bit encoding other than UTF-8, which [`Self::text`] cannot keep.
+    #[cfg(feature = "assembly")]
     pub(crate) fn undecodable_text(&self) -> Option<&'a [u8]> {
         let has_mark = encoding_rs::Encoding::for_bom(self.bytes).is_some();
         (matches!(self.text, Cow::Owned(_)) && !has_mark).then_some(self.bytes)

@@ -1,10 +1,20 @@
 //! A SPIR-V compiler toolkit in pure Rust.
 //!
 //! No function here prints, exits or panics: a problem comes back as [`Errors`].
+//!
+//! | feature | adds |
+//! |---|---|
+//! | none | the validator, for binaries and on one thread |
+//! | `threads` | threads for large modules; each feature below has it |
+//! | `assembly` | the assembler, the disassembler, requirements, and compiling SPIR-V |
+//! | `mlir`, `llvm` | a front end, and `assembly` |
+//! | `cli` (default) | the program, and all of the above |
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "assembly")]
 mod assembly;
+#[cfg(feature = "assembly")]
 mod compile;
 mod errors;
 mod input;
@@ -16,13 +26,16 @@ mod llvm;
 mod mlir;
 #[cfg(feature = "mlir")]
 mod optimize;
+#[cfg(feature = "assembly")]
 mod requirements;
 mod validate;
 
+#[cfg(feature = "assembly")]
 pub use assembly::{
     AssembleOptions, DisassembleOptions, Disassembly, assemble, control_flow_graph, disassemble,
     disassemble_into,
 };
+#[cfg(feature = "assembly")]
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};
@@ -32,6 +45,7 @@ pub use link::{LinkError, LinkOptions, Linked, RenamedEntryPoint, link};
 pub use llvm::{Extensions, LlvmOptions, compile_llvm};
 #[cfg(feature = "mlir")]
 pub use optimize::optimize;
+#[cfg(feature = "assembly")]
 pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};

@@ -1,13 +1,12 @@
 //! Checks a module against the rules of SPIR-V and of its environment.
 
-use spiracle_asm::Names;
-use spiracle_binary::Module;
+use spiracle_binary::{Id, Module};
 pub use spiracle_validate::{DescriptorLayout, Limits, Options as ValidateOptions};
 
-use crate::{Errors, Input, InputKind, assembly};
+use crate::{Errors, Input, InputKind};
 
-/// Validates a binary of either byte order, or assembly text. The errors of text are in its own
-/// names and lines.
+/// Validates a binary of either byte order, or, with the feature `assembly`, assembly text. The
+/// errors of text are in its own names and lines.
 ///
 /// ```
 /// use spiracle::{Input, ValidateOptions};
@@ -21,12 +20,18 @@ use crate::{Errors, Input, InputKind, assembly};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn validate(input: &Input<'_>, options: &ValidateOptions) -> Result<(), Errors> {
-    input.expect(&[InputKind::Binary, InputKind::Assembly])?;
+    input.expect(&[
+        InputKind::Binary,
+        #[cfg(feature = "assembly")]
+        InputKind::Assembly,
+    ])?;
+    #[cfg(feature = "assembly")]
     if input.kind() == InputKind::Assembly {
-        let assembled = assembly::assemble_module(input, options.target_env)?;
-        return validate_module(&assembled.module, Some(&assembled.names), options);
+        let spiracle_asm::Assembled { module, names } =
+            crate::assembly::assemble_module(input, options.target_env)?;
+        return validate_module(&module, &|id| Some(names.get(&module, id)), options);
     }
-    validate_module(&Module::from_bytes(input.bytes())?, None, options)
+    validate_module(&Module::from_bytes(input.bytes())?, &|_| None, options)
 }
 
 /// Validates a binary that is given as words, as Vulkan takes it.
@@ -36,15 +41,14 @@ pub fn validate(input: &Input<'_>, options: &ValidateOptions) -> Result<(), Erro
 /// assert_eq!(errors.unwrap_err().to_string(), "the module has no OpMemoryModel");
 /// ```
 pub fn validate_words(words: &[u32], options: &ValidateOptions) -> Result<(), Errors> {
-    validate_module(&Module::from_words(words.to_vec())?, None, options)
+    validate_module(&Module::from_words(words.to_vec())?, &|_| None, options)
 }
 
 pub(crate) fn validate_module(
     module: &Module,
-    names: Option<&Names>,
+    name_of: &dyn Fn(Id) -> Option<String>,
     options: &ValidateOptions,
 ) -> Result<(), Errors> {
-    let name_of = |id| names.map(|names| names.get(module, id));
-    let diagnostics = spiracle_validate::validate_named(module, options, &name_of);
+    let diagnostics = spiracle_validate::validate_named(module, options, name_of);
     if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics.into()) }
 }

@@ -1,5 +1,7 @@
 //! What `requirements` finds and `compile` declares, for uses that the grammar alone does not show.
 
+#![cfg(feature = "assembly")]
+
 use spiracle::{Feature, Input, Requirements};
 
 const SHADER: &str = r#"OpMemoryModel Logical GLSL450  OpEntryPoint Vertex %main "main""#;

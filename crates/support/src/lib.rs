@@ -4,6 +4,7 @@ mod diagnostic;
 mod dominators;
 mod graph;
 pub mod limits;
+#[cfg_attr(not(feature = "threads"), path = "serial.rs")]
 pub mod parallel;
 mod source;
 pub mod suggest;

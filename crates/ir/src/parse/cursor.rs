@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use spiracle_support::limits;
+
 use super::{Parsed, Parser};
 use crate::Name;
 
@@ -296,6 +298,8 @@ impl<'a> Parser<'a> {
             };
             match self.byte(at) {
                 _ if at >= self.text.len() => return unbalanced(&open),
+                // Each level scans all that it holds, and opens a few brackets at most.
+                _ if open.len() > 4 * limits::NESTING => return Err(self.error_at(at, super::too_deep())),
                 b'"' => at += self.string_length(at)? - 1,
                 b'-' if self.byte(at + 1) == b'>' => at += 1,
                 // The comparisons of an affine set are no brackets.

@@ -189,9 +189,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn reach_depth(&mut self, depth: usize) -> Parsed {
         if depth > limits::NESTING {
-            return Err(
-                self.error(format!("this is nested more deeply than the limit of {}", limits::NESTING))
-            );
+            return Err(self.error(too_deep()));
         }
         self.deepest = self.deepest.max(depth);
         Ok(())
@@ -239,4 +237,8 @@ impl<'a> Parser<'a> {
         }
         self.error_at(if before.is_empty() { self.at } else { before.len() }, format!("expected {what}"))
     }
+}
+
+fn too_deep() -> String {
+    format!("this is nested more deeply than the limit of {}", limits::NESTING)
 }

@@ -1,0 +1,35 @@
+//! What stands in for the parallel loops without the feature `threads`: the same results, on one thread.
+
+pub fn threads() -> usize {
+    1
+}
+
+pub fn threads_for(_instructions: usize) -> usize {
+    1
+}
+
+pub fn map<'a, T, S, R>(
+    items: &'a [T],
+    _instructions: usize,
+    scratch: impl Fn() -> S,
+    each: impl Fn(&mut S, &'a T) -> R,
+) -> Vec<R> {
+    let mut state = scratch();
+    items.iter().map(|item| each(&mut state, item)).collect()
+}
+
+pub fn stream<T, E>(
+    items: &[T],
+    _instructions: usize,
+    fill: impl Fn(&T, &mut Vec<u8>) -> Result<(), E>,
+    sink: &mut (dyn FnMut(&[u8]) + Send),
+) -> Result<(), E> {
+    items.iter().try_for_each(|item| {
+        let mut buffer = Vec::new();
+        fill(item, &mut buffer).map(|()| sink(&buffer))
+    })
+}
+
+pub fn join<A, B>(_instructions: usize, first: impl FnOnce() -> A, second: impl FnOnce() -> B) -> (A, B) {
+    (first(), second())
+}
