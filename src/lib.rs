@@ -10,10 +10,13 @@
 //! | `mlir`, `llvm` | a front end, and `assembly` |
 //! | `cli` (default) | the program, and all of the above |
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 #[cfg(feature = "assembly")]
 mod assembly;
+#[cfg(feature = "assembly")]
+mod builder;
 #[cfg(feature = "assembly")]
 mod compile;
 mod errors;
@@ -36,6 +39,8 @@ pub use assembly::{
     disassemble_into,
 };
 #[cfg(feature = "assembly")]
+pub use builder::{Id, ModuleBuilder, Operand, spirv};
+#[cfg(feature = "assembly")]
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};
@@ -43,6 +48,8 @@ pub use input::{Input, InputKind};
 pub use link::{LinkError, LinkOptions, Linked, RenamedEntryPoint, link};
 #[cfg(feature = "llvm")]
 pub use llvm::{Extensions, LlvmOptions, compile_llvm};
+#[cfg(feature = "mlir")]
+pub use mlir::type_requirements;
 #[cfg(feature = "mlir")]
 pub use optimize::optimize;
 #[cfg(feature = "assembly")]

@@ -30,5 +30,5 @@ pub fn optimize(input: &Input<'_>, pipeline: &str) -> Result<String, Errors> {
     let root = spiracle_dialect::read(&mut ir, text, 0..text.len(), Default::default())?;
     let report = pipeline.run(&mut ir, root)?;
     let options = print::Options { locations: Locations::Explicit, ..Default::default() };
-    Ok(report + &print::print(&ir, root, options).concat())
+    Ok(report + &print::to_string(&ir, root, options))
 }

@@ -24,7 +24,7 @@ pub enum Feature {
 }
 
 impl Feature {
-    fn of(declaration: Declaration) -> Self {
+    pub(crate) fn of(declaration: Declaration) -> Self {
         match declaration {
             Declaration::Version(version) => Self::Version(version.major, version.minor),
             Declaration::VersionAtMost(version) => Self::VersionAtMost(version.major, version.minor),

@@ -80,20 +80,23 @@ pub fn try_read(path: &Path) -> io::Result<Contents> {
     }
 }
 
-/// Writes a module in little-endian order.
+/// Writes a module.
 pub fn write_words(path: &Path, words: &[u32]) -> Outcome {
-    let mut words = Cow::from(words);
-    if cfg!(target_endian = "big") {
-        words.to_mut().iter_mut().for_each(|word| *word = word.to_le());
-    }
-    write_binary(path, &[bytemuck::cast_slice(&words)])
+    refuse_terminal(path)?;
+    write(path, &[bytemuck::cast_slice(&little_endian(words))])
 }
 
-pub fn write_binary(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Outcome {
+/// Words in the byte order that files get.
+pub fn little_endian(words: &[u32]) -> Cow<'_, [u32]> {
+    if cfg!(target_endian = "big") { words.iter().map(|word| word.to_le()).collect() } else { words.into() }
+}
+
+/// For an output that will be a binary.
+pub fn refuse_terminal(path: &Path) -> Outcome {
     if is_standard_stream(path) && io::stdout().is_terminal() {
         return Err(fail(Stop::BadUsage, "will not write a binary to a terminal; name a file with -o"));
     }
-    write(path, pieces)
+    Ok(())
 }
 
 /// Writes `pieces` one after another. A file ends up with all of them, or stays as it was.

@@ -1,6 +1,8 @@
 //! The command line: a file for each subcommand.
 
 mod aliases;
+#[cfg(target_os = "linux")]
+mod allocator;
 mod r#as;
 mod cfg;
 mod compile;

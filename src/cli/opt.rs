@@ -32,14 +32,13 @@ impl Arguments {
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
         Reporter::new(&self.flags.input, &input).check(input.expect(&[InputKind::Mlir]))?;
-        let output = self.flags.run(&input, |part| {
+        self.flags.run(&input, |part, sink| {
             let root = part.read()?;
-            let mut pieces = vec![pipeline.run(&mut part.ir, root)?.into_bytes()];
-            pieces.extend(part.print(root, Locations::None));
-            pieces.push(b"\n".into());
-            Ok(pieces)
-        })?;
-        files::write(&self.flags.output, &output)
+            sink(pipeline.run(&mut part.ir, root)?.as_bytes());
+            part.print(root, Locations::None, sink);
+            sink(b"\n");
+            Ok(())
+        })
     }
 
     fn pipeline(&self) -> Result<Pipeline, String> {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::ArgGroup;
 use spiracle::{Diagnostic, Input, InputKind, Place};
 use spiracle_binary::Module;
-use spiracle_ir::print::Locations;
+use spiracle_ir::print::{Locations, Sink};
 use spiracle_translate::{ExportOptions, SourceFile};
 
-use crate::mlir::{self, Diagnosed, Part, Pieces};
+use crate::mlir::{self, Diagnosed, Part};
 use crate::report::Reporter;
 use crate::{Outcome, files};
 
@@ -49,19 +49,21 @@ impl Arguments {
         let input = Input::new(&bytes);
         let kind = if exports { InputKind::Mlir } else { InputKind::Binary };
         Reporter::new(&self.flags.input, &input).check(input.expect(&[kind]))?;
-        let output = self.flags.run(&input, |part| {
-            let module = if exports {
-                self.export(part)
-            } else {
-                Module::from_bytes(input.bytes()).map_err(|error| vec![error])
-            }?;
-            if imports { import(part, &module) } else { Ok(vec![module.to_bytes()]) }
-        })?;
-        if imports {
-            files::write(&self.flags.output, &output)
-        } else {
-            files::write_binary(&self.flags.output, &output)
+        if !imports {
+            files::refuse_terminal(&self.flags.output)?;
         }
+        self.flags.run(&input, |part, sink| {
+            let module = if exports {
+                self.export(part)?
+            } else {
+                Module::from_bytes(input.bytes()).map_err(|error| vec![error])?
+            };
+            if imports {
+                return import(part, &module, sink);
+            }
+            sink(bytemuck::cast_slice(&files::little_endian(module.words())));
+            Ok(())
+        })
     }
 
     fn export(&self, part: &mut Part<'_>) -> Diagnosed<Module> {
@@ -86,11 +88,12 @@ impl Arguments {
     }
 }
 
-fn import(part: &mut Part<'_>, module: &Module) -> Diagnosed<Pieces> {
+fn import(part: &mut Part<'_>, module: &Module, sink: Sink<'_>) -> Diagnosed<()> {
     // The text's own named structs must not take the names of the imported ones.
     part.ir = spiracle_dialect::new_ir();
     let root = spiracle_translate::import(&mut part.ir, module)?;
-    Ok(part.print(root, Locations::Explicit))
+    part.print(root, Locations::Explicit, sink);
+    Ok(())
 }
 
 fn save(prefix: &Path, module: &Module) -> std::io::Result<()> {

@@ -57,6 +57,8 @@ pub const DECORATED_CONSTANTS: &str = "decorated_constants";
 pub const ENTRY_POINT_NAME: &str = "name";
 /// On a module: export adds no `Block` decoration that the text lacks.
 pub const EXPLICIT_BLOCKS: &str = "explicit_blocks";
+/// On a graph: its inputs, outputs and end are generic ops in its body.
+pub const EXPLICIT_PORTS: &str = "explicit_ports";
 /// On a generic op.
 pub const INSTRUCTION: &str = "instruction";
 /// On a loop: the operands of its loop control.

@@ -113,27 +113,10 @@ impl OpState {
 impl Ir {
     /// Creates an operation that is in no block yet.
     pub fn create(&mut self, state: &OpState) -> Op {
-        let data = OpData {
-            kind: state.kind,
-            first_operand: self.operand_pool.len() as u32,
-            operand_count: state.operands.len() as u32,
-            first_result: self.values.len() as u32,
-            result_count: state.result_types.len() as u32,
-            attributes: self.dictionary_attr(&state.attributes),
-            after_offset: state.location.after_offset,
-            extra: None.into(),
-        };
-        let op = self.ops.push(data);
-        self.op_links.push(layout::Links::default());
-        self.operand_pool.extend(state.operands.iter().copied());
-        for &ty in &state.result_types {
-            self.values.push(ValueData { ty, def: ValueDef::Result(op) });
-        }
-        if !state.successors.is_empty()
-            || !state.regions.is_empty()
-            || state.location.attr.is_some()
-            || state.properties.is_some()
-        {
+        let attributes = self.dictionary_attr(&state.attributes);
+        let op =
+            self.create_plain(state.kind, state.location, &state.operands, &state.result_types, attributes);
+        if !state.successors.is_empty() || !state.regions.is_empty() || state.properties.is_some() {
             *self.extra_mut(op) = ExtraData {
                 successors: state.successors.clone(),
                 regions: state.regions.clone(),
@@ -141,6 +124,38 @@ impl Ir {
                 properties: state.properties.into(),
             };
             state.regions.iter().for_each(|&region| self.regions[region].parent = op.into());
+        }
+        op
+    }
+
+    /// [`Self::create`] for an op with no successors or regions, whose attributes are a dictionary already.
+    #[inline]
+    pub fn create_plain(
+        &mut self,
+        kind: OpKind,
+        location: Location,
+        operands: &[Value],
+        result_types: &[Type],
+        attributes: Attr,
+    ) -> Op {
+        let op = self.ops.push(OpData {
+            kind,
+            first_operand: self.operand_pool.len() as u32,
+            operand_count: operands.len() as u32,
+            first_result: self.values.len() as u32,
+            result_count: result_types.len() as u32,
+            attributes,
+            after_offset: location.after_offset,
+            extra: None.into(),
+        });
+        self.op_links.push(layout::Links::default());
+        // Too few to be worth a call to copy them.
+        operands.iter().for_each(|&operand| self.operand_pool.push(operand));
+        for &ty in result_types {
+            self.values.push(ValueData { ty, def: ValueDef::Result(op) });
+        }
+        if location.attr.is_some() {
+            self.set_location(op, location);
         }
         op
     }

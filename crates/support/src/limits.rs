@@ -4,7 +4,7 @@
 pub const FILE_BYTES: usize = 1 << 30;
 
 /// How deeply types, attributes, regions and constant expressions may nest. It bounds all recursion.
-pub const NESTING: usize = 256;
+pub const NESTING: usize = 320;
 
 /// The most elements in one constant, once a splat is expanded.
 pub const CONSTANT_ELEMENTS: u64 = 1 << 24;

@@ -53,8 +53,8 @@ pub(crate) fn extended(code: Code) -> Option<(ExtInstSet, u32)> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Fields([Option<Field>; 8]);
+#[derive(Clone)]
+pub(crate) struct Fields(Vec<Field>);
 
 impl Fields {
     /// `None` for an op that has a translation of its own, such as a branch.
@@ -93,14 +93,12 @@ impl Fields {
                 list.push(Field::OtherValues);
             }
         }
-        let mut list = list.into_iter();
-        let fields = Self(std::array::from_fn(|_| list.next()));
-        list.next().is_none().then_some(fields)
+        Some(Self(list))
     }
 
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = Field> {
-        self.0.iter().map_while(|&field| field)
+    pub fn get(&self, index: usize) -> Option<Field> {
+        self.0.get(index).copied()
     }
 }
 

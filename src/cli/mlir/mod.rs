@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use spiracle::{Diagnostic, Input};
 use spiracle_dialect::ReadOptions;
-use spiracle_ir::print::{self, Locations};
+use spiracle_ir::print::{self, Locations, Sink};
 use spiracle_ir::{Ir, Op};
 
 use crate::report::Reporter;
@@ -57,7 +57,6 @@ pub struct Part<'a> {
     range: Range<usize>,
 }
 
-pub type Pieces = Vec<Vec<u8>>;
 pub type Diagnosed<T> = Result<T, Vec<Diagnostic>>;
 
 impl Part<'_> {
@@ -71,7 +70,7 @@ impl Part<'_> {
     }
 
     /// `locations` are those to print unless the flags ask for all.
-    pub fn print(&self, op: Op, locations: Locations<'_>) -> Pieces {
+    pub fn print(&self, op: Op, locations: Locations<'_>, sink: Sink<'_>) {
         let (flags, file) = (self.flags, &files::name(&self.flags.input));
         let all =
             Locations::All { file, text: self.input.text(), uses_aliases: !flags.mlir_print_local_scope };
@@ -80,30 +79,38 @@ impl Part<'_> {
             is_local: flags.mlir_print_local_scope,
             locations: if flags.mlir_print_debuginfo { all } else { locations },
         };
-        print::print(&self.ir, op, options).into_iter().map(String::into_bytes).collect()
+        print::print(&self.ir, op, options, sink);
     }
 }
 
 impl Flags {
-    /// Runs `job` on each part of the input, and returns the joined outputs if nothing unexpected went wrong.
+    /// Runs `job` on each part of the input, and writes the joined outputs if nothing unexpected went wrong.
     pub fn run(
         &self,
         input: &Input<'_>,
-        mut job: impl FnMut(&mut Part<'_>) -> Diagnosed<Pieces>,
-    ) -> Outcome<Pieces> {
+        job: impl FnMut(&mut Part<'_>, Sink<'_>) -> Diagnosed<()>,
+    ) -> Outcome {
+        files::write_streamed(&self.output, |sink| self.run_parts(input, job, sink))
+    }
+
+    fn run_parts(
+        &self,
+        input: &Input<'_>,
+        mut job: impl FnMut(&mut Part<'_>, Sink<'_>) -> Diagnosed<()>,
+        sink: Sink<'_>,
+    ) -> Outcome {
         if self.mlir_disable_threading {
             // This fails only if threads were started already, and none were.
             let _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
         }
         let reporter = Reporter::new(&self.input, input);
-        let (mut output, mut has_failed) = (Pieces::new(), false);
+        let mut has_failed = false;
         for (index, range) in self.parts(input.text()).into_iter().enumerate() {
             if index > 0 {
-                output.push(format!("{SPLIT_MARKER}\n").into_bytes());
+                sink(format!("{SPLIT_MARKER}\n").as_bytes());
             }
             let mut part = Part { ir: spiracle_dialect::new_ir(), input, flags: self, range };
-            let mut diagnostics =
-                job(&mut part).map(|pieces| output.extend(pieces)).err().unwrap_or_default();
+            let mut diagnostics = job(&mut part, sink).err().unwrap_or_default();
             if self.verify_diagnostics {
                 diagnostics =
                     expectations::mismatches(input.text(), part.range.clone(), reporter.lines(), diagnostics);
@@ -114,7 +121,7 @@ impl Flags {
                 std::mem::forget(part);
             }
         }
-        if has_failed { Err(Stop::BadInput) } else { Ok(output) }
+        if has_failed { Err(Stop::BadInput) } else { Ok(()) }
     }
 
     fn parts(&self, text: &str) -> Vec<Range<usize>> {

@@ -44,6 +44,8 @@ fn parse(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
         return parser.resolve_all(state, &indices, &types, start);
     }
 
+    // The result type now follows from the constants that index structs.
+    parser.depend_on_definitions();
     let refuse = |parser: &Parser<'_>, message: &str| {
         parser.error_at(start, format!("'{}' op {message}", parser.ir.kind_name(state.kind)))
     };

@@ -38,7 +38,10 @@ const FUNCTION: Form = Form {
 };
 
 const GRAPH: Form = Form {
-    attributes: function_attributes!(optional_attr(key::ENTRY_POINT, &BOOL_ATTR)),
+    attributes: function_attributes!(
+        optional_attr(key::ENTRY_POINT, &BOOL_ATTR),
+        optional_attr(key::EXPLICIT_PORTS, &ANY_ATTR)
+    ),
     syntax: Syntax::Custom(
         |parser, state| {
             parser.function_signature(state).and_then(|arguments| parser.function_body(state, &arguments))
@@ -118,6 +121,9 @@ fn verify_function(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
 fn verify_graph(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let (inputs, results) = ir.signature(op).unwrap_or_default();
     require!(ir, op, !results.is_empty(), "there should be at least one result");
+    if ir.attr(op, key::EXPLICIT_PORTS).is_some() {
+        return Ok(());
+    }
     for (noun, types) in [("argument", inputs), ("result", results)] {
         for (index, &ty) in types.iter().enumerate() {
             let is_tensor = matches!(ir.spirv_type(ty), Some(SpirvType::Tensor { .. }));

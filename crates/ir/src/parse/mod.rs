@@ -9,6 +9,7 @@ mod functions;
 mod locations;
 mod numbers;
 mod operations;
+mod repeats;
 mod scopes;
 mod templates;
 mod types;
@@ -71,6 +72,7 @@ pub struct Parser<'a> {
     /// The named types whose bodies are being read, outermost first.
     pub open_types: Vec<Type>,
     scopes: scopes::Scopes<'a>,
+    repeats: repeats::Repeats,
     late_locations: Vec<locations::Late<'a>>,
     /// The op whose custom form is being read.
     custom_op: Option<OpKind>,
@@ -87,29 +89,44 @@ pub fn parse(
     const TYPICAL_BYTES_PER_OP: usize = 64;
     ir.reserve(part.len() / TYPICAL_BYTES_PER_OP);
     let (region, block) = ir.new_body();
-    let mut parser = Parser {
-        ir,
-        text: &text[..part.end],
-        at: part.start,
-        allows_unregistered,
-        depth: 0,
-        deepest: 0,
-        aliased_length: 0,
-        type_aliases: HashMap::default(),
-        attr_aliases: HashMap::default(),
-        known_types: HashMap::default(),
-        is_inside_type: false,
-        open_types: Vec::new(),
-        scopes: scopes::Scopes::default(),
-        late_locations: Vec::new(),
-        custom_op: None,
-        default_dialect: "builtin",
-    };
+    let mut parser = Parser::new(ir, &text[..part.end], part.start, allows_unregistered);
     parser.file(block).map_err(|refusal| *refusal.0)?;
     Ok(region)
 }
 
+/// Reads a text that is one type.
+pub fn parse_type(ir: &mut Ir, text: &str) -> Result<Type, Vec<Diagnostic>> {
+    let mut parser = Parser::new(ir, text, 0, false);
+    parser.advance(0);
+    let ty = parser.ty().and_then(|ty| {
+        if parser.rest().is_empty() { Ok(ty) } else { Err(parser.expected("the end of the type")) }
+    });
+    ty.map_err(|refusal| *refusal.0)
+}
+
 impl<'a> Parser<'a> {
+    fn new(ir: &'a mut Ir, text: &'a str, at: usize, allows_unregistered: bool) -> Self {
+        Self {
+            ir,
+            text,
+            at,
+            allows_unregistered,
+            depth: 0,
+            deepest: 0,
+            aliased_length: 0,
+            type_aliases: HashMap::default(),
+            attr_aliases: HashMap::default(),
+            known_types: HashMap::default(),
+            is_inside_type: false,
+            open_types: Vec::new(),
+            scopes: scopes::Scopes::default(),
+            repeats: repeats::Repeats::default(),
+            late_locations: Vec::new(),
+            custom_op: None,
+            default_dialect: "builtin",
+        }
+    }
+
     fn file(&mut self, block: Block) -> Parsed {
         self.advance(0);
         self.open_region(true);

@@ -18,7 +18,11 @@ impl<'a> Parser<'a> {
             self.separated(|parser| parser.result_name().map(|name| names.push(name)))?;
             self.expect_in(b'=', "after SSA name")?;
         }
-        let op = if self.peek() == b'"' { self.generic_operation()? } else { self.custom_operation()? };
+        let op = if self.peek() == b'"' {
+            self.generic_operation()?
+        } else {
+            self.repeated_or_custom_operation()?
+        };
         self.ir.append(block, op);
         if names.is_empty() {
             return Ok(());
@@ -61,7 +65,8 @@ impl<'a> Parser<'a> {
         Ok(op)
     }
 
-    fn custom_operation(&mut self) -> Parsed<Op> {
+    #[inline(never)]
+    pub(super) fn custom_operation(&mut self) -> Parsed<Op> {
         let start = self.at;
         let name = self.optional_word().ok_or_else(|| self.expected("operation name in quotes"))?;
         let mut kind = self.ir.op_kind(name);

@@ -73,6 +73,14 @@ impl<'a> Parser<'a> {
     /// `%name`, without the `#index` that a use may have.
     #[inline]
     pub(super) fn value_name(&mut self) -> Parsed<Use> {
+        let (name, length) = self.peek_value_name().ok_or_else(|| self.error("expected a name after '%'"))?;
+        self.advance(length);
+        Ok(name)
+    }
+
+    /// The name after the `%` here, and how long both are.
+    #[inline]
+    pub(super) fn peek_value_name(&mut self) -> Option<(Use, usize)> {
         let offset = self.at as u32;
         let (mut number, mut end) = (0u32, self.at + 1);
         while let digit @ b'0'..=b'9' = self.byte(end) {
@@ -82,13 +90,13 @@ impl<'a> Parser<'a> {
         let is_plain_number = end == self.at + 2 || end > self.at + 2 && self.byte(self.at + 1) != b'0';
         // The bound keeps the table in proportion to the text.
         let key = if is_plain_number && number as usize <= self.text.len() / 16 {
-            self.advance(end - self.at);
             Key::numbered(number)
         } else {
-            let (name, unused) = (self.sigil_name()?, Key::named(self.scopes.keys.len()));
+            let (name, unused) = (self.peek_sigil_name().ok()?, Key::named(self.scopes.keys.len()));
+            end = self.at + 1 + name.len();
             *self.scopes.keys.entry(name).or_insert(unused)
         };
-        Ok(Use { key, index: 0, offset })
+        Some((Use { key, index: 0, offset }, end - self.at))
     }
 
     #[inline]
@@ -120,6 +128,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The value of an operand that is already defined.
+    #[inline]
     pub fn defined_value(&self, operand: Use) -> Option<Value> {
         let binding = self.binding(operand.key).filter(|binding| operand.index < binding.count)?;
         Some(Value::new((binding.first + operand.index) as usize))

@@ -1,7 +1,7 @@
 //! Writes MLIR text, as `mlir-opt` does.
 //!
-//! Values are named in one pass up front. After that the printer only reads, so the functions of a
-//! module are printed side by side.
+//! The printer only reads the IR, so the functions of a module are named and printed side by side, and
+//! their text is handed on as soon as it is its turn.
 
 mod affine;
 mod attributes;
@@ -41,15 +41,20 @@ struct Shared<'a> {
     is_generic: bool,
     affine: affine::Aliases,
     names: names::Names,
+    /// Whether values are named as each function is printed, not all at the start.
+    names_by_function: bool,
     locations: locations::Table<'a>,
 }
+
+pub type Sink<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 
 pub struct Printer<'a> {
     pub ir: &'a Ir,
     shared: &'a Shared<'a>,
     out: String,
-    /// The text before `out`.
-    pieces: Vec<String>,
+    /// Takes the text before `out`. Only the outermost printer has one.
+    sink: Option<Sink<'a>>,
+    namer: names::Namer,
     indent: usize,
     default_dialect: &'static str,
     /// The named types whose bodies are being printed, outermost first.
@@ -65,22 +70,32 @@ struct Spellings {
     attrs: Vec<Range<u32>>,
 }
 
-/// The text of `op`, in pieces to be written one after another.
-pub fn print(ir: &Ir, op: Op, options: Options<'_>) -> Vec<String> {
+/// The text of `op`.
+pub fn to_string(ir: &Ir, op: Op, options: Options<'_>) -> String {
+    let mut text = String::new();
+    print(ir, op, options, &mut |piece| text.push_str(&String::from_utf8_lossy(piece)));
+    text
+}
+
+/// Hands the text of `op` to `sink`, in pieces that end between characters.
+pub fn print(ir: &Ir, op: Op, options: Options<'_>, sink: Sink<'_>) {
     let shared = Shared {
         is_generic: options.is_generic,
         affine: if options.is_local { affine::Aliases::default() } else { affine::Aliases::new(ir) },
-        names: names::Names::new(ir, op, options.is_generic),
+        names: names::Names::new(ir),
+        names_by_function: !options.is_generic && names::are_all_in_functions(ir, op),
         locations: locations::Table::new(ir, op, options.locations),
     };
-    let mut printer = Printer::new(ir, &shared);
+    let mut printer = Printer { sink: Some(sink), ..Printer::new(ir, &shared) };
+    if !shared.names_by_function {
+        printer.name_values(op);
+    }
     printer.affine_aliases();
     printer.location_aliases(true);
     printer.operation(op);
     printer.text("\n");
     printer.location_aliases(false);
-    printer.pieces.push(printer.out);
-    printer.pieces
+    printer.flush();
 }
 
 impl<'a> Printer<'a> {
@@ -89,11 +104,19 @@ impl<'a> Printer<'a> {
             ir,
             shared,
             out: String::new(),
-            pieces: Vec::new(),
+            sink: None,
+            namer: names::Namer::default(),
             indent: 0,
             default_dialect: "builtin",
             open_types: Vec::new(),
             spellings: Spellings::default(),
+        }
+    }
+
+    fn flush(&mut self) {
+        if let Some(sink) = &mut self.sink {
+            sink(self.out.as_bytes());
+            self.out.clear();
         }
     }
 

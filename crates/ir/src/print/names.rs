@@ -1,29 +1,60 @@
 //! Gives every value the name that `mlir-opt` gives it.
 
-use std::fmt::Write;
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use cranelift_entity::EntityRef;
-use spiracle_support::HashSet;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
 
 use super::Printer;
-use crate::{Ir, Op, Region, Value};
+use crate::{Ir, Op, Region, Traits, Value};
 
-#[derive(Clone, Copy, Default)]
-enum ValueName {
-    #[default]
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
     Unknown,
-    Number(u32),
+    Number,
     /// One of several results, which share a number.
-    Member(u32),
-    Argument(u32),
-    /// An index into the texts.
-    Text(u32),
+    Member,
+    Argument,
+    /// The number is an index into the namer's texts.
+    Text,
 }
 
+/// Each value's style and number, in one word. Threads that name different functions share it.
 #[derive(Default)]
-pub(super) struct Names {
-    by_value: Vec<ValueName>,
-    texts: Vec<Box<str>>,
+pub(super) struct Names(Vec<AtomicU32>);
+
+impl Names {
+    const STYLE_BITS: u32 = 3;
+
+    pub fn new(ir: &Ir) -> Self {
+        Self(std::iter::repeat_with(AtomicU32::default).take(ir.value_count()).collect())
+    }
+
+    #[inline]
+    fn set(&self, value: Value, (style, number): (Style, u32)) {
+        self.0[value.index()].store(number << Self::STYLE_BITS | style as u32, Ordering::Relaxed);
+    }
+
+    #[inline]
+    fn get(&self, value: Value) -> (Style, u32) {
+        use Style::*;
+        let word = self.0.get(value.index()).map_or(0, |word| word.load(Ordering::Relaxed));
+        let style = [Unknown, Number, Member, Argument, Text].get(word as usize % (1 << Self::STYLE_BITS));
+        (style.copied().unwrap_or(Unknown), word >> Self::STYLE_BITS)
+    }
+}
+
+/// Whether every value below `op` is inside a function. Each function's names then start afresh.
+pub(super) fn are_all_in_functions(ir: &Ir, op: Op) -> bool {
+    let mut blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));
+    ir.results(op).len() == 0
+        && (ir.has_trait(op, Traits::FUNCTION)
+            || blocks.all(|&block| {
+                ir.arguments(block).is_empty() && ir.ops(block).all(|inner| are_all_in_functions(ir, inner))
+            }))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,118 +68,89 @@ fn next(counter: &mut u32) -> u32 {
     std::mem::replace(counter, *counter + 1)
 }
 
-struct Namer<'a> {
-    ir: &'a Ir,
-    names: Names,
-    is_generic: bool,
+#[derive(Default)]
+pub(super) struct Namer {
     counters: Counters,
-    /// The texts of the enclosing regions.
-    taken: HashSet<Box<str>>,
+    /// The names that ops suggested, one after another, and the hash and place of each.
+    text: String,
+    texts: Vec<(u64, Range<usize>)>,
+    /// The indices of the texts in the enclosing regions.
+    taken: HashTable<usize>,
     draft: String,
 }
 
-impl Names {
-    pub fn new(ir: &Ir, root: Op, is_generic: bool) -> Self {
-        let names = Self { by_value: vec![ValueName::Unknown; ir.value_count()], texts: Vec::new() };
-        let mut namer = Namer {
-            ir,
-            names,
-            is_generic,
-            counters: Counters::default(),
-            taken: HashSet::default(),
-            draft: String::new(),
-        };
-        namer.name_results(root);
-        ir.regions(root).iter().rev().for_each(|&region| namer.name_region(region));
-        namer.names
+impl Printer<'_> {
+    /// Names the results of `op` and all values inside it.
+    pub(super) fn name_values(&mut self, op: Op) {
+        let namer = &mut self.namer;
+        namer.counters = Counters::default();
+        namer.text.clear();
+        namer.texts.clear();
+        self.name_results(op);
+        self.ir.regions(op).iter().rev().for_each(|&region| self.name_region(region));
     }
-}
 
-impl Namer<'_> {
     /// A region's own values come before those nested in it. In the custom form, sibling regions reuse names.
     fn name_region(&mut self, region: Region) {
-        let (ir, counters, first_text) = (self.ir, self.counters, self.names.texts.len());
+        let (ir, counters, first_text) = (self.ir, self.namer.counters, self.namer.texts.len());
         let mut nested = Vec::new();
         for (position, &block) in ir.blocks(region).iter().enumerate() {
-            for argument in ir.arguments(block) {
-                self.names.by_value[argument.index()] = match position {
-                    0 => ValueName::Argument(next(&mut self.counters.argument)),
-                    _ => ValueName::Number(next(&mut self.counters.value)),
+            for &argument in ir.arguments(block) {
+                let name = match position {
+                    0 => (Style::Argument, next(&mut self.namer.counters.argument)),
+                    _ => (Style::Number, next(&mut self.namer.counters.value)),
                 };
+                self.shared.names.set(argument, name);
             }
             for op in ir.ops(block) {
                 self.name_results(op);
-                nested.extend_from_slice(ir.regions(op));
+                nested.extend(ir.regions(op).iter().copied());
             }
         }
-        let own_texts = first_text..self.names.texts.len();
+        let own_texts = first_text..self.namer.texts.len();
         nested.into_iter().rev().for_each(|inner| self.name_region(inner));
-        for text in &self.names.texts[own_texts] {
-            self.taken.remove(text);
+        for index in own_texts {
+            let entry = self.namer.taken.find_entry(self.namer.texts[index].0, |&taken| taken == index);
+            entry.into_iter().for_each(|entry| _ = entry.remove());
         }
-        if !self.is_generic {
-            self.counters = counters;
+        if !self.shared.is_generic {
+            self.namer.counters = counters;
         }
     }
 
+    #[inline]
     fn name_results(&mut self, op: Op) {
-        let results = self.ir.results(op);
-        self.draft.clear();
+        let (results, namer) = (self.ir.results(op), &mut self.namer);
+        namer.draft.clear();
         if let Some(suggest) =
-            self.ir.def(op).and_then(|def| def.form.name_result).filter(|_| !self.is_generic)
+            self.ir.def(op).and_then(|def| def.form.name_result).filter(|_| !self.shared.is_generic)
         {
-            suggest(self.ir, op, &mut self.draft);
+            suggest(self.ir, op, &mut namer.draft);
         }
         let name = match results.len() {
             0 => return,
-            1 if !self.draft.is_empty() => self.claim_draft(),
-            1 => ValueName::Number(next(&mut self.counters.value)),
-            _ => ValueName::Member(next(&mut self.counters.value)),
+            1 if !namer.draft.is_empty() => (Style::Text, namer.claim_draft()),
+            1 => (Style::Number, next(&mut namer.counters.value)),
+            _ => (Style::Member, next(&mut namer.counters.value)),
         };
-        results.for_each(|result| self.names.by_value[result.index()] = name);
+        results.for_each(|result| self.shared.names.set(result, name));
     }
 
-    fn claim_draft(&mut self) -> ValueName {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"$._-".contains(&byte);
-        if !self.draft.bytes().all(is_plain) {
-            let escape = |byte| {
-                if is_plain(byte) {
-                    char::from(byte).into()
-                } else if byte == b' ' {
-                    "_".into()
-                } else {
-                    format!("{byte:X}")
-                }
-            };
-            self.draft = self.draft.bytes().map(escape).collect();
-        }
-        if self.draft.starts_with(|first: char| first.is_ascii_digit()) {
-            self.draft.insert(0, '_');
-        }
-        let stem = self.draft.len();
-        while self.taken.contains(&self.draft[..]) {
-            self.draft.truncate(stem);
-            let _ = write!(self.draft, "_{}", next(&mut self.counters.conflict));
-        }
-        self.taken.insert(self.draft[..].into());
-        self.names.texts.push(self.draft[..].into());
-        ValueName::Text(self.names.texts.len() as u32 - 1)
-    }
-}
-
-impl Printer<'_> {
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        let (ir, names) = (self.ir, &self.shared.names);
-        match names.by_value.get(value.index()).copied().unwrap_or_default() {
-            ValueName::Number(number) => self.text("%").integer(number),
-            ValueName::Text(index) => self.text("%").text(&names.texts[index as usize]),
-            ValueName::Argument(number) => self.text("%arg").integer(number),
-            ValueName::Member(number) => {
-                let first = ir.defining_op(value).map_or(value, |op| ir.result(op));
+        match self.shared.names.get(value) {
+            (Style::Number, number) => self.text("%").integer(number),
+            (Style::Text, index) => {
+                self.out.push('%');
+                self.out.push_str(&self.namer.text[self.namer.texts[index as usize].1.clone()]);
+                self
+            }
+            (Style::Argument, number) => self.text("%arg").integer(number),
+            (Style::Member, number) => {
+                let first = self.ir.defining_op(value).map_or(value, |op| self.ir.result(op));
                 self.text("%").integer(number).text("#").integer(value.index() - first.index())
             }
-            ValueName::Unknown => self.text("<<UNKNOWN SSA VALUE>>"),
+            (Style::Unknown, _) => self.text("<<UNKNOWN SSA VALUE>>"),
         }
     }
 
@@ -161,10 +163,43 @@ impl Printer<'_> {
     pub(super) fn result_names(&mut self, op: Op) {
         let mut results = self.ir.results(op);
         let (count, Some(first)) = (results.len(), results.next()) else { return };
-        match self.shared.names.by_value[first.index()] {
-            ValueName::Member(number) => self.text("%").integer(number).text(":").integer(count),
+        match self.shared.names.get(first) {
+            (Style::Member, number) => self.text("%").integer(number).text(":").integer(count),
             _ => self.value(first),
         };
         self.text(" = ");
+    }
+}
+
+impl Namer {
+    fn claim_draft(&mut self) -> u32 {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-');
+        if !self.draft.bytes().all(is_plain) {
+            let escape = |byte| match byte {
+                _ if is_plain(byte) => char::from(byte).into(),
+                b' ' => "_".into(),
+                _ => format!("{byte:X}"),
+            };
+            self.draft = self.draft.bytes().map(escape).collect();
+        }
+        if self.draft.starts_with(|first: char| first.is_ascii_digit()) {
+            self.draft.insert(0, '_');
+        }
+        let stem = self.draft.len();
+        let hash = loop {
+            let hash = FixedState::default().hash_one(&self.draft);
+            if self.taken.find(hash, |&index| self.text[self.texts[index].1.clone()] == self.draft).is_none()
+            {
+                break hash;
+            }
+            self.draft.truncate(stem);
+            self.draft.push('_');
+            self.draft.push_str(itoa::Buffer::new().format(next(&mut self.counters.conflict)));
+        };
+        let (index, start) = (self.texts.len(), self.text.len());
+        self.text.push_str(&self.draft);
+        self.texts.push((hash, start..self.text.len()));
+        self.taken.insert_unique(hash, index, |&index| self.texts[index].0);
+        index as u32
     }
 }

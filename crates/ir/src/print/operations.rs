@@ -1,5 +1,7 @@
 //! Operations in the generic form, and the regions, blocks and signatures that every form shares.
 
+use std::convert::Infallible;
+
 use smallvec::SmallVec;
 use spiracle_support::parallel;
 
@@ -8,6 +10,12 @@ use crate::{Attr, Block, Op, Region, SYMBOL_NAME, Successors, Syntax, Traits, Ty
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op) {
+        if self.shared.names_by_function
+            && self.ir.has_trait(op, Traits::FUNCTION)
+            && self.ir.enclosing(op, Traits::FUNCTION).is_none()
+        {
+            self.name_values(op);
+        }
         self.result_names(op);
         match self.ir.def(op).filter(|_| !self.shared.is_generic) {
             None => _ = self.generic_operation(op),
@@ -128,27 +136,24 @@ impl Printer<'_> {
     }
 
     fn symbols_side_by_side(&mut self, block: Block) {
-        const OPS_PER_PIECE: usize = 16;
-        let ops: Vec<Op> = self.ir.ops(block).collect();
-        if ops.len() <= OPS_PER_PIECE {
-            return ops.into_iter().for_each(|op| self.newline(0).operation(op));
-        }
+        const PIECES: usize = 128;
         let (ir, shared, indent, default_dialect) = (self.ir, self.shared, self.indent, self.default_dialect);
-        let worker = || Printer { indent, default_dialect, ..Printer::new(ir, shared) };
-        let pieces = parallel::map(
-            &ops.chunks(OPS_PER_PIECE).collect::<Vec<_>>(),
-            ir.op_count(),
-            worker,
-            |printer, ops| {
-                ops.iter().for_each(|&op| printer.newline(0).operation(op));
-                let mut pieces = std::mem::take(&mut printer.pieces);
-                pieces.push(printer.out.clone());
-                printer.out.clear();
-                pieces
-            },
-        );
-        self.pieces.push(std::mem::take(&mut self.out));
-        self.pieces.extend(pieces.into_iter().flatten());
+        let ops: Vec<Op> = ir.ops(block).collect();
+        let are_independent =
+            shared.names_by_function && ops.len() > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
+        self.flush();
+        let Some(sink) = self.sink.as_deref_mut().filter(|_| are_independent) else {
+            return ops.into_iter().for_each(|op| self.newline(0).operation(op));
+        };
+        let fill = |ops: &&[Op], buffer: &mut Vec<u8>| {
+            let out = String::from_utf8(std::mem::take(buffer)).unwrap_or_default();
+            let mut printer = Printer { out, indent, default_dialect, ..Printer::new(ir, shared) };
+            ops.iter().for_each(|&op| printer.newline(0).operation(op));
+            *buffer = printer.out.into_bytes();
+            Ok::<(), Infallible>(())
+        };
+        let pieces: Vec<_> = ops.chunks(ops.len().div_ceil(PIECES).max(16).min(ops.len() / 2)).collect();
+        let Ok(()) = parallel::stream(&pieces, ir.op_count(), fill, sink);
     }
 
     fn label(&mut self, block: Block, predecessors: &[u32]) {

@@ -107,13 +107,16 @@ impl Exporter<'_> {
         self.decorate_op(op, id)?;
         self.body.line = None;
         self.emit(Opcode::GraphARM).words(&[ty, id]);
-        for (index, &ty) in signature[1..=inputs.len()].iter().enumerate() {
+        let is_explicit = ir.attr(op, key::EXPLICIT_PORTS).is_some();
+        for (index, &ty) in signature[1..=inputs.len()].iter().enumerate().filter(|_| !is_explicit) {
             let operands = [Id(ty), self.parameter(op, index)?, self.word_constant(index as u32)?];
             self.emit(Opcode::GraphInputARM).words(&operands);
         }
         for inner in ir.ops(entry) {
             self.point_at(inner);
-            if ir.code(inner) != Pseudo::GraphOutputs.into() {
+            if is_explicit && ir.operands(inner).iter().any(|&operand| ir.defining_op(operand).is_none()) {
+                return Err(self.error("a graph with explicit ports reads its inputs with OpGraphInputARM"));
+            } else if ir.code(inner) != Pseudo::GraphOutputs.into() {
                 self.instruction(inner)?;
                 continue;
             }
@@ -121,8 +124,8 @@ impl Exporter<'_> {
                 let operands = [self.value(output)?, self.word_constant(index)?];
                 self.emit(Opcode::GraphSetOutputARM).words(&operands);
             }
+            self.emit(Opcode::GraphEndARM);
         }
-        self.emit(Opcode::GraphEndARM);
         if !self.body.variables.is_empty() {
             return Err(ir.op_error(op, "cannot hold variables"));
         }

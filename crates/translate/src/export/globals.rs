@@ -3,7 +3,7 @@
 use spiracle_binary::{Id, Section};
 use spiracle_dialect::generic::Instruction;
 use spiracle_dialect::{Code, Pseudo, Spirv, key};
-use spiracle_grammar::{Enumerant, Op as Opcode, OpClass, Yields};
+use spiracle_grammar::{Enumerant, Op as Opcode, Yields};
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Name, Op, Traits, Type};
 
@@ -15,26 +15,6 @@ use super::{Exporter, UNASSIGNED, Words};
 pub(super) struct Global {
     id: Id,
     is_started: bool,
-}
-
-/// Where an instruction goes wherever the text has it, unless it is code or a declaration.
-pub(super) fn fixed_section(opcode: Opcode) -> Option<Section> {
-    Some(match opcode {
-        Opcode::Capability | Opcode::ConditionalCapabilityINTEL => Section::Capabilities,
-        Opcode::Extension | Opcode::ConditionalExtensionINTEL => Section::Extensions,
-        Opcode::ExtInstImport => Section::Imports,
-        Opcode::MemoryModel | Opcode::SamplerImageAddressingModeNV => Section::MemoryModel,
-        Opcode::EntryPoint | Opcode::ConditionalEntryPointINTEL => Section::EntryPoints,
-        Opcode::ExecutionMode | Opcode::ExecutionModeId => Section::ExecutionModes,
-        Opcode::String | Opcode::Source | Opcode::SourceContinued | Opcode::SourceExtension => {
-            Section::Sources
-        }
-        Opcode::Name | Opcode::MemberName => Section::Names,
-        Opcode::ModuleProcessed => Section::Processes,
-        Opcode::GraphEntryPointARM => Section::Graphs,
-        _ if opcode.entry()?.class == OpClass::Annotation => Section::Annotations,
-        _ => return None,
-    })
 }
 
 impl Exporter<'_> {
@@ -150,7 +130,7 @@ impl Exporter<'_> {
         let id = has_result.then(|| self.global_id(op));
         let ty = self.ir.symbol_type(op).map(|ty| self.ty(ty)).transpose()?;
         words.insert_many(0, ty.into_iter().chain(id).map(u32::from));
-        let (section, line) = match fixed_section(opcode) {
+        let (section, line) = match Section::fixed_for(opcode) {
             Some(section) => (section, None),
             // Reflection data follows the functions that it describes.
             None if Order::of(opcode) == Order::AsWritten

@@ -1,6 +1,6 @@
 //! The ops inside a block that are one instruction each.
 
-use spiracle_binary::Id;
+use spiracle_binary::{Id, Section};
 use spiracle_dialect::generic::{Instruction, Operand};
 use spiracle_dialect::key::{self, MemoryOperand};
 use spiracle_dialect::{Code, Pseudo, Spirv, constants};
@@ -10,7 +10,6 @@ use spiracle_ir::{Op, Traits, Type, Value};
 
 use super::constants::is_written_on_use;
 use super::debug::write_with_line;
-use super::globals::fixed_section;
 use super::{Exporter, Words};
 use crate::fields::{self, Field, Fields, SCOPED_ACCESSES};
 
@@ -44,7 +43,7 @@ impl Exporter<'_> {
                 let instruction =
                     Instruction::of(ir, op).ok_or_else(|| self.error("expected an instruction"))?;
                 words = self.generic_operands(instruction, ir.operands(op), Order::DefinitionsFirst)?;
-                if let Some(section) = fixed_section(instruction.opcode) {
+                if let Some(section) = Section::fixed_for(instruction.opcode) {
                     self.builder.emit(section, instruction.opcode).words(&words);
                     return self.decorate_op(op, None);
                 }
@@ -112,10 +111,10 @@ impl Exporter<'_> {
     fn push_operands(&mut self, op: Op, words: &mut Words) -> Checked<Opcode> {
         let (ir, kind) = (self.ir, self.ir.kind(op));
         if self.fields[kind].is_none() {
-            self.fields[kind] = ir.def(op).and_then(Fields::of);
+            let fields = ir.def(op).and_then(Fields::of);
+            self.fields[kind] =
+                Some(fields.ok_or_else(|| ir.op_error(op, "has no SPIR-V instruction to be serialized as"))?);
         }
-        let fields = self.fields[kind]
-            .ok_or_else(|| ir.op_error(op, "has no SPIR-V instruction to be serialized as"))?;
         let opcode = match (ir.code(op), fields::extended(ir.code(op))) {
             (Code::Core(opcode), _) => opcode,
             (_, extended) => {
@@ -124,7 +123,8 @@ impl Exporter<'_> {
             }
         };
         let mut values = ir.operands(op).iter();
-        for field in fields.iter() {
+        for index in 0.. {
+            let Some(field) = self.fields[kind].as_ref().and_then(|fields| fields.get(index)) else { break };
             match field {
                 Field::Value => match values.next() {
                     Some(&value) => words.push(self.value(value)?.0),

@@ -9,7 +9,7 @@ use spiracle_dialect::types::SpirvType;
 use spiracle_dialect::{Code, Pseudo, Spirv, constants, is_usable_in_spec_constant, key};
 use spiracle_grammar::{Category, Op as Opcode};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, AttrData, Location, OpKind, OpState, Type, Value, truncate};
+use spiracle_ir::{Attr, AttrData, Location, OpKind, Type, Value, truncate};
 use spiracle_support::{HashMap, HashSet};
 
 use super::{ById, Importer};
@@ -303,10 +303,8 @@ impl<'a> Importer<'a> {
         }
         let Use { kind, attributes, ty, location } =
             self.constants.uses[self.constants.use_indices.get(id).unwrap_or_default() as usize];
-        let mut state = OpState::new(kind, location);
-        state.result_types.push(ty);
-        let op = self.append(&state);
-        self.ir.set_dictionary(op, attributes);
+        let op = self.ir.create_plain(kind, location, &[], &[ty], attributes);
+        self.body.block.inspect(|&block| self.ir.append(block, op));
         Ok(self.ir.result(op))
     }
 

@@ -139,20 +139,23 @@ impl<'a> Importer<'a> {
             .instructions_in(inside.clone())
             .take_while(|instruction| instruction.op() != Opcode::Label);
         let first_label = inside.start + head.clone().count() as u32;
+        let entry = self.ir.body(function);
+        entry.inspect(|&entry| self.enter_body(function, entry, inside.clone()));
+        let mut arguments = entry.map_or(Vec::new(), |entry| self.ir.arguments(entry).to_vec()).into_iter();
         for instruction in head {
             self.at = instruction.index();
-            match instruction.op() {
-                Opcode::FunctionParameter | Opcode::Nop => {}
-                Opcode::Line | Opcode::NoLine => self.track_line(instruction)?,
+            match (instruction.op(), instruction.result()) {
+                (Opcode::FunctionParameter, Some(id)) => {
+                    arguments.next().into_iter().for_each(|argument| self.define(id, argument))
+                }
+                (Opcode::Line | Opcode::NoLine | Opcode::Nop, _) => self.instruction(instruction, false)?,
+                // Debug information may come before the first label.
+                (Opcode::ExtInst, _) if entry.is_some() => self.instruction(instruction, false)?,
                 _ => return Err(self.error("it is in a function, but in no block")),
             }
         }
-        let Some(entry) = self.ir.body(function) else { return Ok(()) };
-        self.enter_body(function, entry, inside.clone());
-        for (index, id) in
-            self.parameters(inside.clone()).into_iter().filter_map(Instruction::result).enumerate()
-        {
-            self.define(id, self.ir.arguments(entry)[index]);
+        if entry.is_none() {
+            return Ok(());
         }
         self.blocks(self.ir.regions(function)[0], first_label..inside.end)?;
         self.leave_body()

@@ -288,7 +288,7 @@ impl<'a> Importer<'a> {
             let op = if end == Opcode::FunctionEnd {
                 self.function_head(instruction, inside.clone())?
             } else {
-                self.graph_head(instruction)?
+                self.graph_head(instruction, inside.clone())?
             };
             ops.push(self.register(op));
             bodies.push((op, end, inside, self.debug.line.take()));

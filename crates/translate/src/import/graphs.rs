@@ -1,9 +1,11 @@
 //! Graphs, whose inputs and outputs are instructions in the binary and a signature in the dialect.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use spiracle_binary::{Id, Instruction};
-use spiracle_dialect::{Pseudo, key};
+use spiracle_binary::{Id, Instruction, InstructionIndex};
+use spiracle_dialect::types::SpirvType;
+use spiracle_dialect::{Pseudo, Spirv, key};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Location, Op};
@@ -11,7 +13,7 @@ use spiracle_ir::{Attr, Location, Op};
 use super::Importer;
 
 impl<'a> Importer<'a> {
-    pub(super) fn graph_head(&mut self, graph: Instruction<'a>) -> Checked<Op> {
+    pub(super) fn graph_head(&mut self, graph: Instruction<'a>, inside: Range<u32>) -> Checked<Op> {
         let signature = graph
             .result_type()
             .and_then(|ty| self.module.definition(ty))
@@ -29,6 +31,16 @@ impl<'a> Importer<'a> {
             (self.global_state(Opcode::GraphARM, graph)?, self.signature_attr(inputs, results));
         state.set_attr(self.ir, key::FUNCTION_TYPE, signature);
         state.set_attr(self.ir, key::ENTRY_POINT, if is_entry_point { Attr::TRUE } else { Attr::FALSE });
+        let are_tensors =
+            types.iter().all(|&ty| matches!(self.ir.spirv_type(ty), Some(SpirvType::Tensor { .. })));
+        let ports = [(Opcode::GraphInputARM, inputs.len()), (Opcode::GraphSetOutputARM, results.len())];
+        if !are_tensors
+            || !ports
+                .into_iter()
+                .all(|(opcode, count)| self.has_each_port_once(inside.clone(), opcode, count))
+        {
+            state.set_attr(self.ir, key::EXPLICIT_PORTS, Attr::UNIT);
+        }
         let (region, block) = self.ir.new_body();
         inputs.iter().for_each(|&ty| _ = self.ir.add_argument(block, ty, Location::default()));
         state.regions.push(region);
@@ -37,46 +49,46 @@ impl<'a> Importer<'a> {
 
     pub(super) fn graph_body(&mut self, graph: Op, inside: Range<u32>) -> Checked {
         let Some(block) = self.ir.body(graph) else { return Ok(()) };
+        let is_explicit = self.ir.attr(graph, key::EXPLICIT_PORTS).is_some();
         self.enter_body(graph, block, inside.clone());
-        let mut outputs = vec![None; self.ir.signature(graph).map_or(0, |(_, results)| results.len())];
-        for instruction in self.module.instructions_in(inside) {
+        let mut outputs = BTreeMap::new();
+        for instruction in self.module.instructions_in(inside.clone()) {
             self.at = instruction.index();
-            match (instruction.op(), instruction.result()) {
-                (Opcode::GraphInputARM, Some(id)) => {
-                    let index = self.port(instruction.inputs(), self.ir.arguments(block).len())?;
-                    if self.decorations.has_any(id) {
-                        return Err(self.id_error(id, "has no place for a decoration in the dialect"));
-                    }
+            match (self.port(instruction).filter(|_| !is_explicit), instruction.result()) {
+                (Some(index), Some(id)) => {
                     let location = self.name_location(id);
                     self.ir.set_argument_location(block, index, location);
                     self.define(id, self.ir.arguments(block)[index]);
                 }
-                (Opcode::GraphSetOutputARM, _) => {
-                    let index = self.port(instruction.inputs_from(1), outputs.len())?;
-                    outputs[index] = Some(self.value(instruction.input(0))?);
-                }
-                _ => self.instruction(instruction, false)?,
+                (Some(index), None) => _ = outputs.insert(index, self.value(instruction.input(0))?),
+                (None, _) => self.instruction(instruction, false)?,
             }
         }
-        let mut state = self.state(Pseudo::GraphOutputs, Location::default());
-        state.operands = outputs
-            .into_iter()
-            .collect::<Option<_>>()
-            .ok_or_else(|| self.error("an output of its graph is never set"))?;
-        self.append(&state);
+        if is_explicit {
+            self.instruction(self.module.instruction(InstructionIndex(inside.end)), true)?;
+        } else {
+            let mut state = self.state(Pseudo::GraphOutputs, Location::default());
+            state.operands.extend(outputs.into_values());
+            self.append(&state);
+        }
         self.leave_body()
     }
 
-    /// Which input or output some index operands choose.
-    fn port(&self, indices: &[u32], count: usize) -> Checked<usize> {
-        let index = match *indices {
-            [only] => self
-                .module
-                .definition(Id(only))
-                .filter(|index| matches!(index.op(), Opcode::Constant | Opcode::ConstantNull)),
-            _ => return Err(self.error("the dialect has no form for an element of an array of tensors")),
-        };
-        let index = index.map(|index| index.input::<u32>(0) as usize).filter(|&index| index < count);
-        index.ok_or_else(|| self.error("its index is not a constant within the graph's type"))
+    fn has_each_port_once(&self, inside: Range<u32>, opcode: Opcode, count: usize) -> bool {
+        let ports = self.module.instructions_in(inside).filter(|instruction| instruction.op() == opcode);
+        let mut indices: Vec<_> = ports.map(|instruction| self.port(instruction)).collect();
+        indices.sort_unstable();
+        indices.into_iter().eq((0..count).map(Some))
+    }
+
+    /// Which whole input or output an instruction stands for, if that is all that it says.
+    fn port(&self, instruction: Instruction<'a>) -> Option<usize> {
+        match (instruction.op(), instruction.inputs()) {
+            _ if instruction.result().is_some_and(|id| self.decorations.has_any(id)) => None,
+            (Opcode::GraphInputARM, &[index]) | (Opcode::GraphSetOutputARM, &[_, index]) => {
+                Some(self.word_constant(index)? as usize)
+            }
+            _ => None,
+        }
     }
 }

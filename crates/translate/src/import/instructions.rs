@@ -53,13 +53,12 @@ impl<'a> Importer<'a> {
         inputs: &'a [u32],
         location: Location,
     ) -> Checked<Option<Op>> {
-        let Some((kind, fields)) = self.row(code).and_then(|row| Some((row.kind, row.fields?))) else {
-            return Ok(None);
-        };
+        let Some(kind) = self.kind(code).filter(|&kind| self.fields[kind].is_some()) else { return Ok(None) };
         let (mut state, ty) = (OpState::new(kind, location), self.result_type(instruction)?);
         state.result_types.extend((ty != Type::NONE).then_some(ty));
         let mut words = inputs.iter();
-        for field in fields.iter() {
+        for index in 0.. {
+            let Some(field) = self.fields[kind].as_ref().and_then(|fields| fields.get(index)) else { break };
             if !self.read_field(field, &mut words, &mut state)? {
                 return Ok(None);
             }

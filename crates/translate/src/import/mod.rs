@@ -18,6 +18,7 @@ mod types;
 
 use std::fmt::Display;
 
+use cranelift_entity::SecondaryMap;
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module, operands};
 use spiracle_dialect::{Code, row_of};
 use spiracle_ir::verify::{self, Checked, Verifier};
@@ -26,6 +27,9 @@ use spiracle_support::{Diagnostic, HashMap, limits};
 
 use crate::fields::Fields;
 
+/// The text must be readable, with its regions around the deepest type.
+const DEEPEST_DECLARATION: usize = limits::NESTING - structure::DEEPEST as usize - 8;
+
 /// How selections and loops are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Nesting {
@@ -33,12 +37,6 @@ enum Nesting {
     Regions,
     /// As plain blocks with marks.
     Flat,
-}
-
-#[derive(Clone, Copy)]
-struct Row {
-    kind: OpKind,
-    fields: Option<Fields>,
 }
 
 /// A table with an entry for each id.
@@ -69,7 +67,8 @@ struct Importer<'a> {
     at: InstructionIndex,
     /// How many declarations are waiting for one that they refer to.
     depth: usize,
-    rows: HashMap<Code, Option<Row>>,
+    kinds: HashMap<Code, Option<OpKind>>,
+    fields: SecondaryMap<OpKind, Option<Fields>>,
     debug: debug::Table,
     decorations: decorations::Table<'a>,
     symbols: symbols::Table,
@@ -104,7 +103,8 @@ fn attempt(ir: &mut Ir, module: &Module, nesting: Nesting) -> Result<Op, Vec<Dia
         constants: constants::Table::new(module),
         body: functions::Body::new(module),
         declarations: Vec::new(),
-        rows: HashMap::default(),
+        kinds: HashMap::default(),
+        fields: SecondaryMap::new(),
         at: InstructionIndex(0),
         depth: 0,
         nesting,
@@ -135,10 +135,10 @@ impl<'a> Importer<'a> {
 
     /// Runs a step that may recurse.
     fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        // Half, since a level here can be two in the text, and the text must be readable.
-        const LIMIT: usize = limits::NESTING / 2;
-        if self.depth >= LIMIT {
-            return Err(self.error(format_args!("declarations nest deeper than the limit of {LIMIT}")));
+        if self.depth >= DEEPEST_DECLARATION {
+            return Err(
+                self.error(format_args!("declarations nest deeper than the limit of {DEEPEST_DECLARATION}"))
+            );
         }
         self.depth += 1;
         let result = step(self);
@@ -147,16 +147,19 @@ impl<'a> Importer<'a> {
     }
 
     #[inline]
-    fn row(&mut self, code: Code) -> Option<Row> {
-        let prepare =
-            || row_of(code).map(|row| Row { kind: self.ir.op_kind(row.name), fields: Fields::of(row) });
-        *self.rows.entry(code).or_insert_with(prepare)
+    fn kind(&mut self, code: Code) -> Option<OpKind> {
+        *self.kinds.entry(code).or_insert_with(|| {
+            let row = row_of(code)?;
+            let kind = self.ir.op_kind(row.name);
+            self.fields[kind] = Fields::of(row);
+            Some(kind)
+        })
     }
 
     /// An empty op of a kind that the dialect has.
     #[inline]
     fn state(&mut self, code: impl Into<Code>, location: Location) -> OpState {
-        OpState::new(self.row(code.into()).expect("the dialect has an op for this code").kind, location)
+        OpState::new(self.kind(code.into()).expect("the dialect has an op for this code"), location)
     }
 
     /// The op that `state` describes, if its verifier takes it.

@@ -6,7 +6,7 @@
 use spiracle_support::{DominatorTree, Graph};
 
 /// Deeper constructs stay flat, which bounds both indentation and recursion.
-const DEEPEST: u32 = 48;
+pub(super) const DEEPEST: u32 = 48;
 
 /// A block, by its place in its function.
 pub(super) type BlockIndex = u32;

@@ -78,7 +78,7 @@ impl<'a> Importer<'a> {
             Opcode::TypeStruct => this.structure(declaration, id),
             _ => match this.native_type(declaration, id)? {
                 Some(ty) if !this.is_twin(declaration, ty) => Ok(ty),
-                _ => this.generic_type(declaration, id),
+                twin => this.generic_type(declaration, id, twin.is_some()),
             },
         })?;
         if self.types.types.get(id).is_none() {
@@ -100,7 +100,7 @@ impl<'a> Importer<'a> {
     fn spelled_size(&mut self, ty: Type, open: &mut Vec<Type>, budget: usize) -> Option<usize> {
         let is_named = matches!(self.ir.spirv_type(ty), Some(SpirvType::Named(_)));
         let mut size = self.types.sizes.get(&ty).copied().or((is_named && open.contains(&ty)).then_some(1));
-        if size.is_none() && open.len() < limits::NESTING / 2 {
+        if size.is_none() && open.len() < super::DEEPEST_DECLARATION {
             let mut parts = Vec::new();
             push_parts(self.ir, ty, &mut parts);
             open.push(ty);
@@ -120,18 +120,19 @@ impl<'a> Importer<'a> {
             && !self.types.aggregates.insert(ty)
     }
 
-    fn generic_type(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Type> {
+    fn generic_type(&mut self, declaration: Instruction<'a>, id: Id, is_twin: bool) -> Checked<Type> {
         let instruction = self.generic_instruction(declaration, None)?;
         let decorations = self.type_decorations(&self.decorations.of(id))?;
-        let mut with = |identity| {
+        let with = |ir: &mut Ir, identity| {
             let (instruction, decorations) = (instruction.clone(), decorations.clone());
-            self.ir.make_dialect_type(SpirvType::Generic { instruction, decorations, identity })
+            ir.make_dialect_type(SpirvType::Generic { instruction, decorations, identity })
         };
-        let (plain, apart) = (with(0), with(self.module.original_id(id)));
-        let is_seen = self.types.keeps_twins_apart
-            && declaration.op() == Opcode::TypeArray
-            && !self.types.aggregates.insert(plain);
-        Ok(if is_seen { apart } else { plain })
+        let plain = with(self.ir, 0);
+        Ok(if is_twin || self.is_twin(declaration, plain) {
+            with(self.ir, self.module.original_id(id))
+        } else {
+            plain
+        })
     }
 
     /// A part of a type, if MLIR's types may be made of it.

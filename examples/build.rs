@@ -1,0 +1,29 @@
+//! A build script that compiles a shader. Copy it beside your `Cargo.toml`, and add:
+//!
+//! ```toml
+//! [build-dependencies]
+//! spiracle = { version = "0.1", default-features = false, features = ["mlir"] }
+//! ```
+//!
+//! Your crate then has the module as `include_bytes!(concat!(env!("OUT_DIR"), "/saxpy.spv"))`.
+//! To try it here: `OUT_DIR=target cargo run --example build`.
+
+use std::path::Path;
+use std::{env, fs};
+
+use spiracle::{CompileOptions, Input};
+
+const SHADER: &str = "examples/saxpy.mlir";
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed={SHADER}");
+    let mut options = CompileOptions::default();
+    options.target_env = "vulkan1.1".parse()?;
+    match spiracle::compile(&Input::new(&fs::read(SHADER)?), &options) {
+        Ok(compiled) => fs::write(Path::new(&env::var("OUT_DIR")?).join("saxpy.spv"), compiled.to_bytes())?,
+        Err(errors) => {
+            errors.diagnostics().iter().for_each(|error| println!("cargo::error={SHADER}: {error}"))
+        }
+    }
+    Ok(())
+}
