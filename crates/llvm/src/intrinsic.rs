@@ -59,7 +59,7 @@ intrinsics! {
     Int(Int, Int) {
         SMax = "smax", SMin = "smin", UMax = "umax", UMin = "umin", SMulHigh = "smulh", UMulHigh = "umulh",
         SAddSat = "sadd.sat", UAddSat = "uadd.sat", SSubSat = "ssub.sat", USubSat = "usub.sat",
-        SShlSat = "sshl.sat", UShlSat = "ushl.sat",
+        SShlSat = "sshl.sat", UShlSat = "ushl.sat", CarrylessMul = "clmul",
     }
     Int(Int, Int, Int) { FunnelLeft = "fshl", FunnelRight = "fshr" }
     Int(Int, Int, Immediate) {
@@ -86,7 +86,7 @@ intrinsics! {
     Float(Float, ScalarInt) { PowI = "powi" }
     Float(Float, Int) { Ldexp = "ldexp" }
     WithExponent(Float) { Frexp = "frexp" }
-    FloatPair(Float) { Modf = "modf", SinCos = "sincos" }
+    FloatPair(Float) { Modf = "modf", SinCos = "sincos", SinCosPi = "sincospi" }
     Int(Float) {
         LRound = "lround" | "llround", LRint = "lrint" | "llrint",
         FpToSiSat = "fptosi.sat", FpToUiSat = "fptoui.sat", ToHalfBits = "convert.to.fp16",
@@ -116,6 +116,7 @@ intrinsics! {
     Pointers(Pointers, Int) { PointerMask = "ptrmask" }
     Void(Pointer, Pointer, ScalarInt, Immediate) { MemCopy = "memcpy", MemMove = "memmove" }
     Void(Pointer, Byte, ScalarInt, Immediate) { MemSet = "memset" }
+    Void(Pointer, Any, ScalarInt, Immediate) { MemPattern = "experimental.memset.pattern" }
     // LLVM 22 dropped the size from the lifetime markers, and the alignment from the masked accesses.
     Void(Any, Rest) { LifetimeStart = "lifetime.start", LifetimeEnd = "lifetime.end" }
     Any(Any, Any, Any, Rest) { MaskedLoad = "masked.load" | "masked.gather" }

@@ -33,7 +33,7 @@ impl Lowerer {
             types.scalar_bits(ty).filter(|&bits| bits > 1).map(|bits| bits * types.lanes(ty).unwrap_or(1))
         };
         match (types.space(value.ty), types.space(ty)) {
-            (Some(_), Some(space)) => value = self.in_space(value, space),
+            (Some(_), Some(space)) => value = self.as_declared(value, space),
             _ if bits(ty).is_some() && bits(ty) == bits(value.ty) => {}
             _ => {
                 let [found, expected] = [value.ty, ty].map(|ty| types.display(ty));
@@ -115,10 +115,26 @@ impl Lowerer {
         })
     }
 
+    /// A pointer in the address space that LLVM gives it, though its object may have been put in another.
+    pub(super) fn as_declared(&mut self, pointer: Typed, target: u32) -> Typed {
+        let from = self.space_of(pointer);
+        // A way through the generic space has a value only if the object was in the target all along.
+        let route = self
+            .route(from, target)
+            .filter(|route| route.iter().rev().skip(1).all(|step| step.0 != Op::PtrCastToGeneric));
+        self.follow(pointer, target, route)
+    }
+
     /// The same object, through a pointer into another address space.
     pub fn in_space(&mut self, pointer: Typed, target: u32) -> Typed {
+        let from = self.space_of(pointer);
+        let route = self.route(from, target);
+        self.follow(pointer, target, route)
+    }
+
+    fn follow(&mut self, pointer: Typed, target: u32, route: Option<Vec<(Op, u32)>>) -> Typed {
         let (from, pointee) = (self.space_of(pointer), self.pointee_of(pointer));
-        let Some(route) = self.route(from, target) else {
+        let Some(route) = route else {
             let [from, to] = [from, target].map(|space| self.storage_class(space));
             return self.refuse(format!("SPIR-V cannot cast a pointer from {from} to {to} storage"));
         };

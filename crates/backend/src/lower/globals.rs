@@ -138,7 +138,14 @@ impl Lowerer {
             self.builtin_variables.insert(builtin, variable);
             variable
         });
-        self.op(Op::Load, self.pointee_of(variable), &[variable.id])
+        let (value, types) =
+            (self.op(Op::Load, self.pointee_of(variable), &[variable.id]), &self.program.module.types);
+        let are_integers = [value.ty, content].iter().all(|&ty| types.int_bits(ty).is_some());
+        if are_integers && types.lanes(value.ty) == types.lanes(content) {
+            self.resize(value, content, false)
+        } else {
+            value
+        }
     }
 
     /// The address of a global, to which LLVM gives the type `ty`.

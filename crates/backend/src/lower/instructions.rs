@@ -201,7 +201,7 @@ impl Lowerer {
             CastOp::IntToPtr => Spirv::ConvertUToPtr,
             CastOp::PtrToInt | CastOp::PtrToAddr => {
                 let space = self.space_of(Typed { ty: declared, ..value });
-                value = self.in_space(value, space);
+                value = self.as_declared(value, space);
                 Spirv::ConvertPtrToU
             }
         };

@@ -46,6 +46,11 @@ impl Lowerer {
             Intrinsic::Frexp | Intrinsic::Modf | Intrinsic::SinCos => {
                 self.with_second_result(intrinsic, ty, operands[0])
             }
+            Intrinsic::SinCosPi => {
+                let x = self.value(operands[0]);
+                let pair = [Cl::sinpi, Cl::cospi].map(|op| self.extended(op, x.ty, &[x.id]).id);
+                self.op(Op::CompositeConstruct, ty, &pair)
+            }
             Intrinsic::Assume if target.allows(Extension::SPV_KHR_expect_assume) => {
                 let inputs = self.ids(operands);
                 self.statement(Op::AssumeTrueKHR, &inputs)

@@ -63,6 +63,9 @@ const OPERATIONS: &[(&str, Oracle)] = &[
     ("%r = call T @llvm.cttz(T %x, i1 false)", |p| Some(p.x.trailing_zeros().min(p.bits).into())),
     ("%r = call T @llvm.bitreverse(T %x)", |p| Some(p.x.reverse_bits() >> (128 - p.bits))),
     ("%r = call T @llvm.smin(T %x, T %y)", |p| Some(p.signed().0.min(p.signed().1) as u128)),
+    ("%r = call T @llvm.clmul(T %x, T %y)", |p| {
+        Some((0..p.bits).filter(|at| p.y >> at & 1 == 1).fold(0, |sum, at| sum ^ p.x << at))
+    }),
     ("%r = call T @llvm.umax(T %x, T %y)", |p| Some(p.x.max(p.y))),
     ("%r = call T @llvm.uadd.sat(T %x, T %y)", |p| Some(p.x.saturating_add(p.y).min(p.greatest()))),
     ("%r = call T @llvm.usub.sat(T %x, T %y)", |p| Some(p.x.saturating_sub(p.y))),
@@ -121,8 +124,10 @@ fn integers_of_any_width_compute_exactly() {
     {
         let module = compile(kernel(code, bits).as_bytes(), "").unwrap();
         let (mask, sign) = (u128::MAX >> (128 - bits), 1 << (bits - 1));
-        // Wide division takes the interpreter a turn for each bit.
-        for _ in 0..if bits > 64 && (code.contains("div") || code.contains("rem")) { 6 } else { 24 } {
+        // These take the interpreter a turn for each bit.
+        for _ in
+            0..if bits > 32 && ["div", "rem", "clmul"].iter().any(|it| code.contains(it)) { 6 } else { 24 }
+        {
             let [x, y] = [(); 2].map(|()| {
                 let (any, small) = (random.u128(..), random.u128(..u128::from(bits)));
                 random.choice([any, any >> small, small, small, 0, 1, u128::MAX, sign, sign - 1]).unwrap()

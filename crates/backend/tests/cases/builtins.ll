@@ -109,3 +109,15 @@ define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) !kernel_arg
   atomicrmw fadd ptr addrspace(1) %q, float 1.0 monotonic
   ret void
 }
+; ---
+; One built-in variable serves two widths.
+; HAS: OpUConvert %v3uint
+; HAS: cospi
+@__spirv_BuiltInLocalInvocationId = external addrspace(7) global <3 x i32>
+declare i64 @_Z12get_local_idj(i32)
+define spir_kernel void @k(float %x) {
+  call i64 @_Z12get_local_idj(i32 0)
+  load <3 x i32>, ptr addrspace(7) @__spirv_BuiltInLocalInvocationId
+  call { float, float } @llvm.sincospi.f32(float %x)
+  ret void
+}

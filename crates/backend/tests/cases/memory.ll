@@ -149,3 +149,10 @@ define spir_kernel void @k(ptr addrspace(1) %out, i8 %expected) {
   store i64 %number, ptr addrspace(1) %next
   ret void
 }
+; ---
+; A pattern is repeated.
+; RUN: 3 => 0xaaaa010201020102
+define spir_kernel void @k(ptr addrspace(1) %out, i64 %count) {
+  call void @llvm.experimental.memset.pattern.p1.i16.i64(ptr addrspace(1) %out, i16 258, i64 %count, i1 false)
+  ret void
+}

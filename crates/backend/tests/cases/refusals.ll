@@ -64,3 +64,12 @@ define void @f() {
   call i32 @__spirv_IAdd(i32 1, float 1.0)
   ret void
 }
+; ---
+; A built-in variable is not in global memory, whatever its address space says.
+@__spirv_BuiltInWorkgroupId = external addrspace(1) constant <3 x i64>
+declare void @g(ptr addrspace(1))
+define void @f() {
+  ; ERROR: in function `f`: SPIR-V cannot cast a pointer from Function to CrossWorkgroup storage
+  call void @g(ptr addrspace(1) @__spirv_BuiltInWorkgroupId)
+  ret void
+}

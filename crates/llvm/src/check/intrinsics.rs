@@ -68,6 +68,7 @@ pub(super) fn fits(
             (Intrinsic::ActiveLanes, _) => {
                 lanes(result).is_some() && matches!(types[of[0]], TypeData::Int(..=64))
             }
+            (Intrinsic::MemPattern, _) => types.scalar_bits(of[1]).is_some() || types.space(of[1]).is_some(),
             (Intrinsic::Assume, _) => of[0] == Type::I1,
             (Intrinsic::ToHalfBits, _) => result == Type::I16,
             (Intrinsic::FromHalfBits, _) => of[0] == Type::I16,

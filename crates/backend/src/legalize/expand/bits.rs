@@ -1,7 +1,7 @@
 //! Counting, reversing and funnelling bits.
 
 use spiracle_llvm::Intrinsic::*;
-use spiracle_llvm::{BinaryOp, IntPredicate, Value};
+use spiracle_llvm::{BinaryOp, IntPredicate, Type, Value};
 
 use crate::layout::is_standard_width;
 use crate::legalize::builder::Builder;
@@ -80,11 +80,23 @@ pub(super) fn funnel_shift(b: &mut Builder, old: &Old) -> Value {
     b.or(staying, entering)
 }
 
+pub(super) fn multiply_without_carries(b: &mut Builder, old: &Old) -> Value {
+    let (ty, bits) = (old.instruction.ty, b.width(old.operands[0]));
+    let (zero, turns) = (b.int(ty, 0), b.int(Type::I32, bits.into()));
+    let turn = |b: &mut Builder, [sum, x, y, turns]: [Value; 4]| {
+        let is_set = b.resize(y, 1, false);
+        let (term, turns) = (b.select(is_set, x, zero), b.with(BinaryOp::Sub, turns, 1));
+        let state = [b.xor(sum, term), b.add(x, x), b.with(BinaryOp::LShr, y, bits.min(2) - 1), turns];
+        (state, b.compare_with(IntPredicate::Ne, turns, 0))
+    };
+    b.repeat([zero, old.operands[0], old.operands[1], turns], turn)[0]
+}
+
 /// Steps back from the pointer by the bits that the mask clears, so that it keeps its provenance.
 pub(super) fn mask_pointer(b: &mut Builder, old: &Old) -> Value {
     let address = b.bits_of(old.operands[0]);
     let mask = b.resize(old.operands[1], b.width(address), false);
     let masked = b.and(address, mask);
     let offset = b.sub(masked, address);
-    b.advance(old.operands[0], spiracle_llvm::Type::I8, offset)
+    b.advance(old.operands[0], Type::I8, offset)
 }

@@ -77,6 +77,7 @@ fn intrinsic_expansion(
         CountOnes | LeadingZeros | TrailingZeros => bits::count,
         ByteSwap | BitReverse => bits::reverse,
         FunnelLeft | FunnelRight => bits::funnel_shift,
+        CarrylessMul => bits::multiply_without_carries,
         PointerMask => bits::mask_pointer,
         Abs => |b, old| arithmetic::magnitude(b, old.operands[0]).0,
         SMax | SMin | UMax | UMin => arithmetic::extremum,
@@ -104,6 +105,7 @@ fn intrinsic_expansion(
         MatrixMultiply => lanes::multiply_matrices,
         SMulFixed | UMulFixed | SMulFixedSat | UMulFixedSat => arithmetic::multiply_fixed,
         MemSet => transfers::set,
+        MemPattern => transfers::repeat_pattern,
         MemMove => transfers::move_overlapping,
         MaskedLoad | MaskedStore => transfers::masked,
         // The second argument asks for the least size that the object may have, not the most.

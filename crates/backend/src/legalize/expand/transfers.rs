@@ -57,6 +57,18 @@ pub(super) fn set(b: &mut Builder, old: &Old) -> Value {
     Value::NONE
 }
 
+pub(super) fn repeat_pattern(b: &mut Builder, old: &Old) -> Value {
+    let (unit, count) = (old.types[1], b.resize(old.operands[2], b.program.target.pointer_bits, false));
+    let flags = Flags::VOLATILE.when(b.program.module.bits(old.operands[3]) != Some(0));
+    let access =
+        Access { align: old.instruction.align.max(Align::of(1)), flags }.after(b.program.layout(unit).size);
+    Run { unit, count, access }.for_each(b, |b, index| {
+        let address = b.advance(old.operands[0], unit, index);
+        b.store(address, old.operands[1], access);
+    });
+    Value::NONE
+}
+
 /// Copies backward if the target comes after the source, so that nothing is overwritten unread.
 pub(super) fn move_overlapping(b: &mut Builder, old: &Old) -> Value {
     let spaces = [0, 1].map(|at| b.types().space(old.types[at]));
