@@ -58,7 +58,7 @@ pub fn link(ir: &mut Ir, first: Op, others: &[Op], is_library: bool) -> Result<L
     let renamed_entry_points = names::restore_entry_points(ir, entry_points);
     let resolved = linkage::resolve(ir, &modules)?;
 
-    let module = concatenate(ir, &modules);
+    let module = module_of(ir, first, declarations_first(ir, &modules));
     header::merge(ir, &modules, module);
     if is_program {
         linkage::drop_exports(ir, module);
@@ -84,7 +84,8 @@ pub(crate) fn combine_siblings(ir: &mut Ir, root: Op, report: &mut String) -> Ou
             ir.symbol_name(modules[module]).map_or("None", |name| ir.text(name))
         );
     }
-    let combined = concatenate(ir, &modules);
+    let ops = modules.iter().flat_map(|&module| ir.children(module)).collect();
+    let combined = module_of(ir, first, ops);
     for name in shared.into_iter().chain([key::EXPLICIT_BLOCKS]) {
         ir.set_attr(combined, name, ir.attr(first, name));
     }
@@ -100,14 +101,27 @@ fn first_to_differ(ir: &Ir, modules: &[Op], attributes: &[&str]) -> Option<usize
         .position(|&module| attributes.iter().any(|name| ir.attr(module, name) != ir.attr(modules[0], name)))
 }
 
-/// A module with no attributes yet, which takes the ops of all `modules`.
-fn concatenate(ir: &mut Ir, modules: &[Op]) -> Op {
+/// The ops of all modules in the order of a binary: what precedes each module's functions, then the
+/// functions that are only declared, and then the rest.
+fn declarations_first(ir: &Ir, modules: &[Op]) -> Vec<Op> {
+    let (mut preambles, mut rest) = (Vec::new(), Vec::new());
+    for &module in modules {
+        let precedes = |&op: &Op| !ir.has_trait(op, Traits::FUNCTION);
+        preambles.extend(ir.children(module).take_while(precedes));
+        rest.extend(ir.children(module).skip_while(precedes));
+    }
+    rest.sort_by_key(|&op| !ir.has_trait(op, Traits::FUNCTION) || ir.body(op).is_some());
+    [preambles, rest].concat()
+}
+
+/// A module at the place of `first`, with no attributes yet, which takes `ops` from theirs.
+fn module_of(ir: &mut Ir, first: Op, ops: Vec<Op>) -> Op {
     let (region, body) = ir.new_body();
-    for op in modules.iter().flat_map(|&module| ir.children(module)).collect::<Vec<_>>() {
+    for op in ops {
         ir.detach(op);
         ir.append(body, op);
     }
-    let mut state = spiracle_dialect::new_op(ir, Pseudo::Module, ir.location(modules[0]));
+    let mut state = spiracle_dialect::new_op(ir, Pseudo::Module, ir.location(first));
     state.regions.push(region);
     ir.create(&state)
 }

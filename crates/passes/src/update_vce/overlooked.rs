@@ -171,9 +171,15 @@ fn variable_pointers(ir: &Ir, op: Op) -> impl Iterator<Item = Requirement> {
         .chain(ir.results(op).filter(move |_| chooses))
         .chain(ir.operands(op).iter().copied().filter(move |_| compares));
     let is_parameter = move |value| opcode == Opcode::Function && ir.defining_block(value) == ir.body(op);
-    values.filter_map(move |value| match ir.as_pointer(ir.type_of(value))?.1 {
-        StorageClass::StorageBuffer => Some(Requirement::any_of(&[C::VariablePointersStorageBuffer])),
-        StorageClass::Workgroup if !is_parameter(value) => Some(Requirement::any_of(&[C::VariablePointers])),
-        _ => None,
+    values.flat_map(move |value| {
+        let storage = ir.as_pointer(ir.type_of(value)).map(|(_, storage)| storage);
+        let is_in_buffer = storage == Some(StorageClass::StorageBuffer);
+        let may_cross_objects =
+            !is_parameter(value) && (is_in_buffer || storage == Some(StorageClass::Workgroup));
+        let needs: [(bool, &[C]); 2] = [
+            (may_cross_objects, &[C::VariablePointers]),
+            (is_in_buffer, &[C::VariablePointersStorageBuffer]),
+        ];
+        needs.into_iter().filter(|need| need.0).map(|need| Requirement::any_of(need.1))
     })
 }
