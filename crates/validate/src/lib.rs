@@ -12,6 +12,7 @@
 
 #[macro_use]
 mod fault;
+mod echoes;
 mod instructions;
 mod model;
 mod options;

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use spiracle_binary::{Id, Instruction, InstructionIndex, operands};
-use spiracle_grammar::{Category, Entry, ExtInstSet, Op, ShaderDebugOp};
-use spiracle_support::{Diagnostic, HashMap, HashSet, Place, Position};
+use spiracle_binary::{Id, Instruction, InstructionIndex};
+use spiracle_grammar::{Entry, ExtInstSet, Op, ShaderDebugOp};
+use spiracle_support::{Diagnostic, HashMap, Place, Position};
 
-use crate::fault::{Fault, Faults, Nature};
+use crate::echoes::Echoes;
+use crate::fault::{Fault, Faults};
 use crate::model::Context;
 
 pub fn diagnostics(
@@ -30,32 +31,6 @@ pub fn diagnostics(
         diagnostics.extend(last);
     }
     diagnostics
-}
-
-/// Recognizes the faults that add nothing to those before them.
-#[derive(Default)]
-struct Echoes {
-    /// Ids whose definitions broke a rule of their opcode.
-    broken: HashSet<Id>,
-    said: HashSet<(Option<InstructionIndex>, String)>,
-}
-
-impl Echoes {
-    fn is_echo(&mut self, cx: &Context<'_>, fault: &Fault) -> bool {
-        let mut follows = false;
-        if let (Nature::OfOperands, Some(index)) = (fault.nature, fault.at) {
-            let instruction = cx.module.instruction(index);
-            let is_broken = |id| self.broken.contains(&id) || self.broken.contains(&cx.type_of(id).id);
-            follows = instruction.result_type().is_some_and(is_broken);
-            // An instruction that reached the rules of its opcode is well formed.
-            let _ = operands::walk(instruction, cx.module, |operand| {
-                follows |= operand.kind.category() == Category::Id && is_broken(Id(operand.words[0]));
-            });
-            self.broken.extend(instruction.result());
-        }
-        let place = fault.at.filter(|_| fault.nature != Nature::Recurring);
-        follows || !self.said.insert((place, fault.message.clone()))
-    }
 }
 
 struct Wording<'c> {

@@ -16,7 +16,10 @@ impl<'c> Checker<'c> {
         let Some(result_type) = i.raw.result_type() else { return Ok(()) };
         let def = self.cx.def(result_type);
         if !def.role.any(Role::TYPE) || def.index >= i.raw.index() {
-            ensure!(def.index < i.raw.index(), "the result type {result_type} is not defined before this");
+            if def.index >= i.raw.index() {
+                return Err(fault!("the result type {result_type} is not defined before this"))
+                    .nature(Nature::Recurring);
+            }
             fail!("the result type {result_type} comes from {}, which is not a type", def.op());
         }
         if let Some(class) = i.ty.storage_class() {

@@ -25,7 +25,14 @@ pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
         used.sort_unstable();
         used.dedup();
         let interface = Interface { cx, entry_point };
-        if faults.at(entry_point.index, interface.form()) {
+        // A variable whose type disagrees with its storage class has a fault of its own.
+        let is_coherent = |variable: Id| {
+            let declared = cx.module.definition(variable).filter(|declared| is_variable(declared.op()));
+            declared.is_none_or(|declared| cx.type_of(variable).storage_class() == Some(declared.input(0)))
+        };
+        if entry_point.interface().chain(used.iter().copied()).all(is_coherent)
+            && faults.at(entry_point.index, interface.form())
+        {
             interface.check(&used, faults);
         }
     }
