@@ -7,7 +7,7 @@ use spiracle_grammar::{Decoration, Extension, FunctionControl, FunctionParameter
 use spiracle_llvm::{
     Attribute, Block, Body, Global, Instruction, Intrinsic, Local, Op, Type, TypeData, Value,
 };
-use spiracle_support::{Diagnostic, Graph};
+use spiracle_support::{Diagnostic, Graph, HashMap};
 
 use super::{Lowerer, Typed, lifetimes};
 use crate::pointees::{holds_same_pointer, pointee, pointer_to};
@@ -19,6 +19,7 @@ pub(crate) struct State {
     pub body: Body,
     pub(super) values: SecondaryMap<Local, Typed>,
     first_label: Id,
+    phi_variables: HashMap<Local, Typed>,
     /// Variables must come first, so they are kept apart from the code until the end.
     pub(super) variables: Stream,
     pub(super) code: Stream,
@@ -168,6 +169,8 @@ impl Lowerer {
         let body = &self.function.body;
         let order = body.dominance_order();
         let mut incoming = incoming_values(body, &order);
+        // The edges that are patched in at the end come first.
+        incoming.sort_by_key(|edge| self.is_image_or_sampler(body[edge.phi].ty));
         let leaving =
             Graph::new(body.blocks().len(), (0..).zip(&incoming).map(|(at, edge)| (edge.from.as_u32(), at)));
         let piling_up = lifetimes::piling_up(&self.program.module, body, &order);
@@ -177,6 +180,8 @@ impl Lowerer {
         let result =
             self.program.module.globals[global].function().map_or(Type::VOID, |it| it.signature.result);
         let (mut operands, mut patches) = (Vec::new(), Vec::with_capacity(incoming.len()));
+        let mut unloaded = Vec::new();
+        self.function.phi_variables = HashMap::default();
         for block in order {
             if block.index() != 0 {
                 self.statement(Spirv::Label, &[self.function.label(block)]);
@@ -186,9 +191,16 @@ impl Lowerer {
             for local in self.function.body.block(block) {
                 let instruction = self.function.body[local];
                 self.start(global, instruction.origin);
-                if instruction.op == Op::Phi {
+                if matches!(instruction.op, Op::Phi) && self.is_image_or_sampler(instruction.ty) {
+                    unloaded.push(local);
+                } else if matches!(instruction.op, Op::Phi) {
                     self.phi(local, &incoming, &mut patches);
                 } else {
+                    while let Some(phi) = unloaded.pop() {
+                        let variable = self.phi_variable(phi).id;
+                        self.function.values[phi] =
+                            self.op(Spirv::Load, self.function.body[phi].ty, &[variable]);
+                    }
                     operands.clear();
                     operands.extend_from_slice(self.function.body.operands(local));
                     if instruction.origin.location.is_some() || self.function.line.is_some() {
@@ -241,12 +253,28 @@ impl Lowerer {
         }
     }
 
+    #[inline]
+    fn is_image_or_sampler(&self, ty: Type) -> bool {
+        matches!(&self.program.module.types[ty], TypeData::Target(it) if it.name.contains("Image") || &*it.name == "spirv.Sampler")
+    }
+
+    /// `OpPhi` takes no image or sampler, so each edge stores one in a variable.
+    fn phi_variable(&mut self, phi: Local) -> Typed {
+        let known = self.function.phi_variables.get(&phi).copied();
+        let variable = known.unwrap_or_else(|| self.local_variable(self.function.body[phi].ty));
+        *self.function.phi_variables.entry(phi).or_insert(variable)
+    }
+
     /// Converts a value for a `phi`, whose type the first edge to arrive settles.
     fn leave(&mut self, edge: &mut Incoming) {
         if self.function.values[edge.phi].ty == Type::VOID {
             self.function.values[edge.phi].ty = self.merged_type(self.function.body[edge.phi].ty, edge.value);
         }
         edge.id = self.value_as(edge.value, self.function.values[edge.phi].ty);
+        if self.is_image_or_sampler(self.function.body[edge.phi].ty) {
+            let variable = self.phi_variable(edge.phi).id;
+            self.statement(Spirv::Store, &[variable, edge.id]);
+        }
     }
 
     /// The `phi`s are met in the order of `incoming`, which has a patch for each edge written so far.

@@ -151,3 +151,23 @@ fail:
   call void @llvm.trap()
   unreachable
 }
+; ---
+; Images and samplers meet in a variable, not in an `OpPhi`.
+; HAS: OpPhi %uint
+; HAS: OpImageSampleExplicitLod
+%image = type target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)
+%sampler = type target("spirv.Sampler")
+declare <4 x float> @_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_f(%image, %sampler, <2 x float>)
+define spir_kernel void @k(%image %a, %image %b, %sampler %near, %sampler %far, i1 %again) {
+entry:
+  br label %loop
+loop:
+  %front = phi %image [ %a, %entry ], [ %back, %loop ]
+  %turn = phi i32 [ 0, %entry ], [ 1, %loop ]
+  %back = phi %image [ %b, %entry ], [ %front, %loop ]
+  %sampler = select i1 %again, %sampler %near, %sampler %far
+  call <4 x float> @_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_f(%image %front, %sampler %sampler, <2 x float> zeroinitializer)
+  br i1 %again, label %loop, label %end
+end:
+  ret void
+}
