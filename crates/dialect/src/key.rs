@@ -61,6 +61,8 @@ pub const EXPLICIT_BLOCKS: &str = "explicit_blocks";
 pub const EXPLICIT_PORTS: &str = "explicit_ports";
 /// On a generic op.
 pub const INSTRUCTION: &str = "instruction";
+/// On a module: the `Block` structs that nothing uses, which reflection still shows.
+pub const UNUSED_BLOCKS: &str = "unused_blocks";
 /// On a loop: the operands of its loop control.
 pub const LOOP_PARAMETERS: &str = "loop_parameters";
 

@@ -129,6 +129,9 @@ impl Exporter<'_> {
         ir.children(module).try_for_each(|op| self.global(op).map(drop))?;
         self.point_at(module);
         self.decorated_constants(module)?;
+        for &unused in ir.array_of(module, key::UNUSED_BLOCKS) {
+            self.ty(ir.as_type(unused).ok_or_else(|| self.error("each unused block must be a type"))?)?;
+        }
         Ok(vce.map_or(Version::V1_0, |vce| vce.version))
     }
 

@@ -154,7 +154,7 @@ impl<'a> Importer<'a> {
     }
 
     fn phi_values(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Values> {
-        layout.graph.phis(index).iter().filter_map(|phi| phi.result()).map(|id| self.value(id)).collect()
+        layout.graph.phi_sources(index).map(|id| self.value(id)).collect()
     }
 
     /// Finds the place for the code of block `index`, and defines its phis. Returns the block that has them.

@@ -48,6 +48,14 @@ impl<'a> FlowGraph<'a> {
         self.merges[block as usize].is_some_and(|merge| merge.continuing.is_some())
     }
 
+    /// For each phi, the one value that it can have, or else the phi itself.
+    pub fn phi_sources(&self, block: BlockIndex) -> impl Iterator<Item = Id> {
+        self.phis(block).iter().filter_map(|phi| {
+            let is_fixed = phi.inputs().len() > 2 && phi.inputs().iter().step_by(2).all(|&value| value == phi.input::<u32>(0));
+            if is_fixed { Some(phi.input(0)) } else { phi.result() }
+        })
+    }
+
     /// The values that an edge gives to the phis of its target.
     pub fn incoming(&self, from: BlockIndex, to: BlockIndex) -> impl Iterator<Item = Id> {
         let start = self.incoming.partition_point(|pair| (pair.from, pair.to) < (from, to));

@@ -76,11 +76,13 @@ impl<'a> Importer<'a> {
         let Preamble { vce, memory_model, decorated_constants, .. } = preamble;
         let models = memory_model
             .ok_or_else(|| Diagnostic::error(Place::Whole, "cannot import a module with no OpMemoryModel"))?;
+        let unused_blocks = self.unused_blocks()?;
         let lacks_block = self.types.lacks_a_block(self.ir, &Buffers::of(self.ir, root));
         let entries = [
             (key::ADDRESSING_MODEL, Some(self.ir.enum_attr(enums::ADDRESSING_MODEL, models.input::<u32>(0)))),
             (key::MEMORY_MODEL, Some(self.ir.enum_attr(enums::MEMORY_MODEL, models.input::<u32>(1)))),
             (key::VCE, Some(self.ir.make_dialect_attr(vce))),
+            (key::UNUSED_BLOCKS, unused_blocks),
             (key::EXPLICIT_BLOCKS, lacks_block.then_some(Attr::UNIT)),
             (
                 key::DECORATED_CONSTANTS,

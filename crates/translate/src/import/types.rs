@@ -7,7 +7,7 @@ use spiracle_grammar::{
     CooperativeMatrixUse, Decoration, Dim, Enumerant, FPEncoding, Op as Opcode, Scope, Yields,
 };
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{DYNAMIC, Ir, Name, Signedness, Type, TypeData};
+use spiracle_ir::{Attr, DYNAMIC, Ir, Name, Signedness, Type, TypeData};
 use spiracle_support::{HashMap, HashSet, limits};
 
 use super::symbols::Namer;
@@ -69,6 +69,19 @@ impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn result_type(&mut self, instruction: Instruction<'_>) -> Checked<Type> {
         instruction.result_type().map_or(Ok(Type::NONE), |id| self.ty(id))
+    }
+
+    /// An array of the interface structs that nothing has asked for, if there are any.
+    pub(super) fn unused_blocks(&mut self) -> Checked<Option<Attr>> {
+        let mut unused = Vec::new();
+        for declaration in self.module.instructions_in(0..self.body.code.start).filter(|one| one.op() == Opcode::TypeStruct) {
+            let is_block = |id| self.decorations.of(id).iter().any(|one| matches!(one.decoration, Decoration::Block | Decoration::BufferBlock));
+            if let Some(id) = declaration.result().filter(|&id| self.types.types.get(id).is_none() && is_block(id)) {
+                self.at = declaration.index();
+                unused.push(self.ty(id).map(|ty| self.ir.type_attr(ty))?);
+            }
+        }
+        Ok((!unused.is_empty()).then(|| self.ir.array_attr(&unused)))
     }
 
     fn first_use(&mut self, id: Id) -> Checked<Type> {
