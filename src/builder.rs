@@ -1,7 +1,7 @@
 //! Builds a module in code, one instruction at a time.
 
 use spiracle_binary::{Builder, Section, encode_string};
-use spiracle_grammar::{Enumerant, OpClass, Version, Yields};
+use spiracle_grammar::{Enumerant, Version, Yields};
 
 use crate::compile::finish;
 use crate::spirv::{Op, StorageClass};
@@ -165,12 +165,7 @@ fn encode(operands: &[&dyn Operand]) -> Vec<u32> {
 }
 
 fn section(op: Op, words: &[u32]) -> Section {
-    let is_global = match op {
-        Op::Variable | Op::UntypedVariableKHR => words.get(2) != Some(&StorageClass::Function.0),
-        Op::Undef => true,
-        _ => op.entry().is_some_and(|entry| {
-            entry.class == OpClass::ConstantCreation || entry.name().starts_with("OpType")
-        }),
-    };
-    Section::fixed_for(op).unwrap_or(if is_global { Section::Declarations } else { Section::Functions })
+    let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);
+    let is_global = op == Op::Undef || (is_variable && words.get(2) != Some(&StorageClass::Function.0));
+    Section::of(op).unwrap_or(if is_global { Section::Declarations } else { Section::Functions })
 }

@@ -12,6 +12,7 @@ mod files;
 mod link;
 mod llc;
 mod mlir;
+mod module_flags;
 mod opt;
 mod report;
 mod requirements;

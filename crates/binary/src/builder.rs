@@ -4,52 +4,10 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use spiracle_grammar::{Decoration, Enumerant, Op, OpClass, Version};
+use spiracle_grammar::{Decoration, Op, Version};
 use spiracle_support::{Diagnostic, HashMap};
 
-use crate::{Header, Id, Module, Origin, Pending, Stream};
-
-/// The parts of a module, in the order that SPIR-V prescribes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Section {
-    Capabilities,
-    Extensions,
-    Imports,
-    MemoryModel,
-    EntryPoints,
-    ExecutionModes,
-    /// `OpString` and the `OpSource` family.
-    Sources,
-    Names,
-    Processes,
-    Annotations,
-    /// Types, constants and global variables.
-    Declarations,
-    /// Functions without a body.
-    Prototypes,
-    Functions,
-    Graphs,
-}
-
-impl Section {
-    /// Where an instruction always goes, unless it is code or a declaration.
-    pub fn fixed_for(op: Op) -> Option<Self> {
-        Some(match op {
-            Op::Capability | Op::ConditionalCapabilityINTEL => Self::Capabilities,
-            Op::Extension | Op::ConditionalExtensionINTEL => Self::Extensions,
-            Op::ExtInstImport => Self::Imports,
-            Op::MemoryModel | Op::SamplerImageAddressingModeNV => Self::MemoryModel,
-            Op::EntryPoint | Op::ConditionalEntryPointINTEL => Self::EntryPoints,
-            Op::ExecutionMode | Op::ExecutionModeId => Self::ExecutionModes,
-            Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Self::Sources,
-            Op::Name | Op::MemberName => Self::Names,
-            Op::ModuleProcessed => Self::Processes,
-            Op::GraphEntryPointARM => Self::Graphs,
-            _ if op.entry()?.class == OpClass::Annotation => Self::Annotations,
-            _ => return None,
-        })
-    }
-}
+use crate::{Header, Id, Module, Origin, Pending, Section, Stream};
 
 /// A shared declaration, whose inputs are a range of the declarations' words.
 struct Shared {

@@ -10,9 +10,11 @@ mod module;
 pub mod operands;
 mod renumber;
 pub mod requirements;
+mod section;
 mod stream;
 
-pub use builder::{Builder, Section};
+pub use builder::Builder;
 pub use instruction::{Id, Instruction, InstructionIndex, decode_string, encode_string};
 pub use module::{GENERATOR, HEADER_WORDS, Header, MAGIC, Module};
+pub use section::Section;
 pub use stream::{Origin, Pending, Stream};

@@ -52,9 +52,7 @@ impl Instruction {
     }
 
     pub fn declares_type(&self) -> bool {
-        self.opcode
-            .entry()
-            .is_some_and(|entry| entry.yields == Yields::Id && entry.name().starts_with("OpType"))
+        spiracle_grammar::is_type(self.opcode)
     }
 
     /// SSA operands go to `values`. Without it, the text has `_` in their place.

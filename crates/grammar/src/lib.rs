@@ -10,6 +10,7 @@ mod entry;
 mod hash;
 mod kinds;
 mod namespace;
+mod opcodes;
 mod version;
 
 #[allow(non_upper_case_globals, non_camel_case_types)]
@@ -29,4 +30,5 @@ pub use entry::{Entry, OperandSpec, Quantifier, Yields};
 pub use kinds::{Category, generator};
 pub use names::*;
 pub use namespace::{Enumerant, Namespace, bits_of};
+pub use opcodes::{class_of, is_constant, is_type};
 pub use version::Version;

@@ -99,9 +99,18 @@ pub enum Code {
     Foreign,
 }
 
-/// The ops that stand for no one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Pseudo {
+macro_rules! pseudo_ops {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// The ops that stand for no one instruction.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Pseudo { $($(#[$doc])* $name),* }
+
+        /// By discriminant.
+        const PSEUDO: &[Pseudo] = &[$(Pseudo::$name),*];
+    };
+}
+
+pseudo_ops! {
     Module,
     AddressOf,
     ReferenceOf,
@@ -130,21 +139,6 @@ impl Code {
 
     #[inline]
     pub fn from_bits(bits: u32) -> Self {
-        use Pseudo::*;
-        const PSEUDO: [Pseudo; 12] = [
-            Module,
-            AddressOf,
-            ReferenceOf,
-            Selection,
-            Loop,
-            Merge,
-            Yield,
-            GlobalVariable,
-            GraphOutputs,
-            Generic,
-            GenericExit,
-            GenericGlobal,
-        ];
         match (bits >> 16, bits & 0xffff) {
             (1, opcode) => Self::Core(Opcode(opcode)),
             (2, number) => Self::Glsl(GlslOp(number)),

@@ -130,7 +130,7 @@ impl Exporter<'_> {
         let id = has_result.then(|| self.global_id(op));
         let ty = self.ir.symbol_type(op).map(|ty| self.ty(ty)).transpose()?;
         words.insert_many(0, ty.into_iter().chain(id).map(u32::from));
-        let (section, line) = match Section::fixed_for(opcode) {
+        let (section, line) = match Section::of(opcode).filter(|&section| section != Section::Declarations) {
             Some(section) => (section, None),
             // Reflection data follows the functions that it describes.
             None if Order::of(opcode) == Order::AsWritten

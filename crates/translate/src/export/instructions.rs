@@ -43,7 +43,10 @@ impl Exporter<'_> {
                 let instruction =
                     Instruction::of(ir, op).ok_or_else(|| self.error("expected an instruction"))?;
                 words = self.generic_operands(instruction, ir.operands(op), Order::DefinitionsFirst)?;
-                if let Some(section) = Section::fixed_for(instruction.opcode) {
+                let is_description = |&section: &Section| {
+                    section < Section::Declarations && instruction.yields() == Yields::Nothing
+                };
+                if let Some(section) = Section::of(instruction.opcode).filter(is_description) {
                     self.builder.emit(section, instruction.opcode).words(&words);
                     return self.decorate_op(op, None);
                 }

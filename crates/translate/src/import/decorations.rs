@@ -214,7 +214,7 @@ impl<'a> Importer<'a> {
     }
 
     fn global_reference(&mut self, id: Id) -> Checked<Attr> {
-        if super::types::is_type(self.definition(id)?) {
+        if spiracle_grammar::is_type(self.definition(id)?.op()) {
             self.ty(id).map(|ty| self.ir.type_attr(ty))
         } else {
             self.symbol(id).map(|name| self.ir.symbol_attr(name))

@@ -51,7 +51,8 @@ impl<'a> FlowGraph<'a> {
     /// For each phi, the one value that it can have, or else the phi itself.
     pub fn phi_sources(&self, block: BlockIndex) -> impl Iterator<Item = Id> {
         self.phis(block).iter().filter_map(|phi| {
-            let is_fixed = phi.inputs().len() > 2 && phi.inputs().iter().step_by(2).all(|&value| value == phi.input::<u32>(0));
+            let is_fixed = phi.inputs().len() > 2
+                && phi.inputs().iter().step_by(2).all(|&value| value == phi.input::<u32>(0));
             if is_fixed { Some(phi.input(0)) } else { phi.result() }
         })
     }

@@ -8,7 +8,7 @@ use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Block, Location, Op, OpState, Type};
 use spiracle_support::{Diagnostic, Place};
 
-use super::{Importer, decorations, types};
+use super::{Importer, decorations};
 use crate::blocks::Buffers;
 
 /// Whether an instruction gets no op, since a table or its users carry all that it says.
@@ -18,7 +18,7 @@ fn is_absorbed(instruction: Instruction<'_>) -> bool {
     matches!(opcode, O::Nop | O::ExtInstImport | O::TypeForwardPointer | O::String | O::Name | O::MemberName)
         || matches!(opcode, O::Source | O::SourceContinued | O::SourceExtension | O::ModuleProcessed)
         || decorations::is_tabled(opcode)
-        || types::is_type(instruction)
+        || spiracle_grammar::is_type(opcode)
 }
 
 fn is_entry_point(opcode: Opcode) -> bool {

@@ -12,7 +12,7 @@ use spiracle_grammar::{
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Enum, Location, Op, OpState, Traits, Type, Value};
 
-use super::{Importer, types};
+use super::Importer;
 use crate::fields::{self, Field, SCOPED_ACCESSES};
 
 type Words<'a> = std::slice::Iter<'a, u32>;
@@ -242,7 +242,7 @@ impl<'a> Importer<'a> {
             .plain(id)?
             .filter(|plain| self.ir.attr_type(plain.value).is_some() && self.debug.name(id).is_none());
         Ok(match (definition.op(), plain, values) {
-            _ if types::is_type(definition) => Operand::Type(self.ty(id)?),
+            _ if spiracle_grammar::is_type(definition.op()) => Operand::Type(self.ty(id)?),
             (Opcode::String, ..) => Operand::String(self.ir.string_attr(decode_string(definition.inputs()))),
             (Opcode::ExtInstImport, ..) => Operand::Import(self.ir.name(&definition.string(0).0)),
             // A variable in `Workgroup` may start only as this very instruction, not as any zero.

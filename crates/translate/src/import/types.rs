@@ -4,7 +4,7 @@ use spiracle_binary::{Id, Instruction, Module};
 use spiracle_dialect::Spirv;
 use spiracle_dialect::types::{Image, Member, SpirvType, Struct, push_parts};
 use spiracle_grammar::{
-    CooperativeMatrixUse, Decoration, Dim, Enumerant, FPEncoding, Op as Opcode, Scope, Yields,
+    CooperativeMatrixUse, Decoration, Dim, Enumerant, FPEncoding, Op as Opcode, Scope, is_type,
 };
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, DYNAMIC, Ir, Name, Signedness, Type, TypeData};
@@ -52,10 +52,6 @@ impl Table {
     }
 }
 
-pub(super) fn is_type(instruction: Instruction<'_>) -> bool {
-    instruction.entry().is_some_and(|entry| entry.yields == Yields::Id && entry.name().starts_with("OpType"))
-}
-
 impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn ty(&mut self, id: Id) -> Checked<Type> {
@@ -74,9 +70,18 @@ impl<'a> Importer<'a> {
     /// An array of the interface structs that nothing has asked for, if there are any.
     pub(super) fn unused_blocks(&mut self) -> Checked<Option<Attr>> {
         let mut unused = Vec::new();
-        for declaration in self.module.instructions_in(0..self.body.code.start).filter(|one| one.op() == Opcode::TypeStruct) {
-            let is_block = |id| self.decorations.of(id).iter().any(|one| matches!(one.decoration, Decoration::Block | Decoration::BufferBlock));
-            if let Some(id) = declaration.result().filter(|&id| self.types.types.get(id).is_none() && is_block(id)) {
+        for declaration in
+            self.module.instructions_in(0..self.body.code.start).filter(|one| one.op() == Opcode::TypeStruct)
+        {
+            let is_block = |id| {
+                self.decorations
+                    .of(id)
+                    .iter()
+                    .any(|one| matches!(one.decoration, Decoration::Block | Decoration::BufferBlock))
+            };
+            if let Some(id) =
+                declaration.result().filter(|&id| self.types.types.get(id).is_none() && is_block(id))
+            {
                 self.at = declaration.index();
                 unused.push(self.ty(id).map(|ty| self.ir.type_attr(ty))?);
             }
@@ -85,7 +90,7 @@ impl<'a> Importer<'a> {
     }
 
     fn first_use(&mut self, id: Id) -> Checked<Type> {
-        let declaration = Some(self.definition(id)?).filter(|&found| is_type(found));
+        let declaration = Some(self.definition(id)?).filter(|&found| is_type(found.op()));
         let declaration = declaration.ok_or_else(|| self.id_error(id, "is not a type"))?;
         let ty = self.nested(|this| match declaration.op() {
             Opcode::TypeStruct => this.structure(declaration, id),

@@ -11,7 +11,8 @@ pub mod want;
 pub use context::{Context, Def, EntryPoint, Function, Role};
 pub use decorations::Decorated;
 pub use inst::Inst;
-use spiracle_grammar::{Enumerant, Op, OpClass};
+use spiracle_grammar::{Enumerant, Op};
+pub use spiracle_grammar::{class_of, is_constant, is_type};
 pub use stages::Stages;
 pub use types::{ByType, Holds, Ty};
 
@@ -72,34 +73,6 @@ macro_rules! bit_set {
     };
 }
 use bit_set;
-
-#[inline]
-pub fn class_of(op: Op) -> OpClass {
-    op.entry().map_or(OpClass::Unclassified, |entry| entry.class)
-}
-
-/// Whether the opcode defines a type. The grammar files a few of these under other classes.
-#[inline]
-pub fn is_type(op: Op) -> bool {
-    match op.entry() {
-        _ if op < Op::TypePipeStorage => (Op::TypeVoid..=Op::TypePipe).contains(&op),
-        entry => entry.is_some_and(|entry| entry.name().starts_with("OpType")),
-    }
-}
-
-/// Whether the opcode defines a constant, specializable or not.
-pub fn is_constant(op: Op) -> bool {
-    class_of(op) == OpClass::ConstantCreation
-        || matches!(
-            op,
-            Op::ConstantFunctionPointerINTEL
-                | Op::ConstantStringAMDX
-                | Op::SpecConstantStringAMDX
-                | Op::GraphConstantARM
-                | Op::AsmTargetINTEL
-                | Op::AsmINTEL
-        )
-}
 
 pub fn is_spec_constant(op: Op) -> bool {
     op.entry().is_some_and(|entry| entry.name().starts_with("OpSpecConstant"))

@@ -1,13 +1,11 @@
 //! The logical layout: the header, the order of sections, and the outline of a function.
 
-use spiracle_binary::{Id, Instruction, InstructionIndex};
-use spiracle_grammar::{Capability, Enumerant, ExtInstSet, Op, OpClass, ShaderDebugOp, Version};
+use spiracle_binary::{Id, Instruction, InstructionIndex, Section};
+use spiracle_grammar::{Capability, Enumerant, ExtInstSet, Op, ShaderDebugOp, Version};
 
 use super::cfg::Block;
 use crate::fault::{Amend, Check, Faults};
-use crate::model::{
-    Context, Function, class_of, is_constant, is_extended, is_terminator, is_type, is_variable,
-};
+use crate::model::{Context, Function, is_extended, is_terminator, is_variable};
 
 pub fn header(cx: &Context<'_>) -> Check {
     let (module, env) = (cx.module, cx.options.target_env);
@@ -44,60 +42,6 @@ pub fn header(cx: &Context<'_>) -> Check {
     Ok(())
 }
 
-/// The sections of a module, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
-    Capabilities,
-    Extensions,
-    Imports,
-    MemoryModel,
-    SamplerAddressing,
-    EntryPoints,
-    ExecutionModes,
-    Sources,
-    Names,
-    Processes,
-    Annotations,
-    Declarations,
-    FunctionDeclarations,
-    FunctionDefinitions,
-    Graphs,
-}
-
-impl Section {
-    /// The only section that may hold `op`, if it cannot be in a function.
-    #[inline]
-    fn of(op: Op) -> Option<Self> {
-        Some(match op {
-            Op::Capability | Op::ConditionalCapabilityINTEL => Self::Capabilities,
-            Op::Extension | Op::ConditionalExtensionINTEL => Self::Extensions,
-            Op::ExtInstImport => Self::Imports,
-            Op::MemoryModel => Self::MemoryModel,
-            Op::SamplerImageAddressingModeNV => Self::SamplerAddressing,
-            Op::EntryPoint | Op::ConditionalEntryPointINTEL => Self::EntryPoints,
-            Op::ExecutionMode | Op::ExecutionModeId => Self::ExecutionModes,
-            Op::Source | Op::SourceContinued | Op::SourceExtension | Op::String => Self::Sources,
-            Op::Name | Op::MemberName => Self::Names,
-            Op::ModuleProcessed => Self::Processes,
-            Op::TypeForwardPointer => Self::Declarations,
-            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
-                Self::Annotations
-            }
-            _ => match class_of(op) {
-                OpClass::Annotation => Self::Annotations,
-                OpClass::TypeDeclaration | OpClass::ConstantCreation => Self::Declarations,
-                OpClass::Graph | OpClass::Reserved | OpClass::Unclassified
-                    if is_type(op) || is_constant(op) =>
-                {
-                    Self::Declarations
-                }
-                OpClass::Graph => Self::Graphs,
-                _ => return None,
-            },
-        })
-    }
-}
-
 pub fn sections(cx: &Context<'_>) -> Check {
     let mut order = Order { cx, section: Section::Capabilities, previous: Op::Nop };
     let mut functions = cx.functions.iter();
@@ -126,8 +70,8 @@ impl Order<'_> {
     fn place(&mut self, instruction: Instruction<'_>, function: Option<&Function>) -> Check {
         let (cx, op) = (self.cx, instruction.op());
         let section = match (Section::of(op), function) {
-            (_, Some(function)) if function.block_count == 0 => Section::FunctionDeclarations,
-            (_, Some(_)) => Section::FunctionDefinitions,
+            (_, Some(function)) if function.block_count == 0 => Section::Prototypes,
+            (_, Some(_)) => Section::Functions,
             (Some(section), _) => section,
             _ if op.entry().is_none() => fail!("{} is not a known opcode", op.0),
             // What a graph holds is checked with the graphs.
@@ -143,7 +87,7 @@ impl Order<'_> {
             _ => fail!("this instruction must be in a block of a function"),
         };
         forbid!(
-            section == Section::FunctionDeclarations && self.section > section,
+            section == Section::Prototypes && self.section > section,
             "a function without a body must come before those with one"
         );
         ensure!(section >= self.section, "this instruction must come before the {} above it", self.previous);

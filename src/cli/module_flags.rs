@@ -1,0 +1,88 @@
+//! What `compile` and `link` share: how a module is finished and written.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use spiracle::{CompileOptions, Compiled, DisassembleOptions, TargetEnv};
+
+use crate::report::{self, Reporter, fail};
+use crate::{Outcome, Stop, files};
+
+#[derive(clap::Args)]
+pub struct ModuleFlags {
+    /// Where to write the module, or `-` for standard output, which is the default for text
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// What to write [default: what the output's extension says, or spv]
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Emit>,
+    /// The environment that the module must suit, such as vulkan1.3 [default: any SPIR-V]
+    #[arg(long, value_name = "ENV")]
+    target_env: Option<TargetEnv>,
+    /// Write the module without validating it
+    #[arg(long)]
+    no_validate: bool,
+    #[command(flatten)]
+    llvm: crate::llc::TargetFlags,
+    /// Do not say what was added to the module's declarations
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+/// The output formats. Each one's name is its file extension.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    /// A SPIR-V binary
+    #[default]
+    Spv,
+    /// SPIR-V assembly text
+    Spvasm,
+    /// Text in MLIR's SPIR-V dialect
+    Mlir,
+}
+
+impl ModuleFlags {
+    pub fn options(&self) -> CompileOptions {
+        let mut options = CompileOptions::default();
+        options.target_env = self.target_env.unwrap_or_default();
+        options.skip_validation = self.no_validate;
+        options.llvm = self.llvm.options();
+        options
+    }
+
+    /// The format that was asked for, or else the one that the output's extension names.
+    pub fn format(&self) -> Emit {
+        let by_extension = || Emit::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        self.emit.or_else(by_extension).unwrap_or_default()
+    }
+
+    /// Where one module goes.
+    pub fn output(&self) -> Outcome<&Path> {
+        match &self.output {
+            None if self.format() == Emit::Spv => Err(fail(Stop::BadUsage, "name the output with -o")),
+            output => Ok(output.as_deref().unwrap_or(Path::new("-"))),
+        }
+    }
+
+    /// Writes the module, and says what it has that `source` did not declare.
+    pub fn write(
+        &self,
+        compiled: &Compiled,
+        output: &Path,
+        source: &Path,
+        reporter: &Reporter<'_>,
+    ) -> Outcome {
+        match self.format() {
+            Emit::Spv => files::write_words(output, compiled.words())?,
+            Emit::Mlir => files::write(output, &[reporter.check(compiled.to_mlir())?])?,
+            Emit::Spvasm => {
+                let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
+                files::write(output, &[text.as_bytes()])?;
+            }
+        }
+        if let Some(adjustments) = compiled.adjustments().filter(|_| !self.quiet) {
+            report::say(format_args!("{}: note: {adjustments}", files::name(source)));
+        }
+        Ok(())
+    }
+}
