@@ -15,7 +15,7 @@ use fastrand::Rng;
 use program::{INPUT_BYTES, Program, SLOTS};
 
 /// How many programs share one run of each tool, whose start takes longer than a program does.
-const BATCH: usize = 20;
+const BATCH: usize = 40;
 /// How many inputs each program runs on.
 const RUNS: u32 = 4;
 

@@ -115,7 +115,8 @@ impl Writer {
                 [x, y].map(|it| emit!(self, ty, "fadd {it}, zeroinitializer")).into(),
             ),
             9 => ("fma", vec![x, y, self.value(ty)]),
-            _ => (self.pick(&EXACT), vec![x]),
+            // PoCL's optimizer loses the result of rounding some constants.
+            _ => (self.pick(&EXACT), vec![self.input(ty)]),
         };
         self.intrinsic(ty, stem, &[ty], &arguments)
     }
@@ -128,7 +129,8 @@ impl Writer {
         let x = emit!(self, ty, "fmul {x}, {}", splat(ty, 0.375).name);
         let pair = |second: &Type| Type::Struct { members: vec![ty.clone(), second.clone()], packed: false };
         match self.random.u32(..6) {
-            0 => self.intrinsic(&pair(&ints), "frexp", &[ty, &ints], &[x]),
+            // `lli` gets it wrong on vectors.
+            0 if ty.lanes().is_none() => self.intrinsic(&pair(&ints), "frexp", &[ty, &ints], &[x]),
             1 => self.intrinsic(&pair(ty), "modf", &[ty], &[x]),
             2 => {
                 let exponent = self.below(&ints, 200);
@@ -179,8 +181,11 @@ impl Writer {
     }
 
     fn bitcast(&mut self, x: Value) -> Value {
-        let (bits, x) = (x.ty.total_bits(), self.without_nan(x));
-        let lengths: Vec<u32> = (1..=17).filter(|&lanes| bits.is_multiple_of(lanes)).collect();
+        let (bits, width, x) = (x.ty.total_bits(), x.ty.bits(), self.without_nan(x));
+        // `opt` and `lli` both get lanes wrong that straddle each other.
+        let is_aligned = |new: u32| new.is_multiple_of(width) || width.is_multiple_of(new);
+        let lengths: Vec<u32> =
+            (1..=17).filter(|&lanes| bits.is_multiple_of(lanes) && is_aligned(bits / lanes)).collect();
         let lanes = self.pick(&lengths);
         let lane = match bits / lanes {
             bits @ (32 | 64) if self.random.bool() => Type::Float(bits),

@@ -207,7 +207,7 @@ impl Writer {
         }
     }
 
-    fn input(&mut self, ty: &Type) -> Value {
+    pub fn input(&mut self, ty: &Type) -> Value {
         if ty.bits() == 0 {
             let whole = Value { ty: ty.clone(), name: "poison".into() };
             return (0..ty.members().len()).fold(whole, |whole, at| self.with_member(&whole, at));

@@ -171,3 +171,14 @@ loop:
 end:
   ret void
 }
+; ---
+; A bitcast between lanes that straddle each other.
+; RUN: 0xba9876543210 => 0x0ba9087605430210
+define spir_kernel void @k(ptr addrspace(1) %out, i64 %x) {
+  %bits = trunc i64 %x to i48
+  %three = bitcast i48 %bits to <3 x i16>
+  %four = bitcast <3 x i16> %three to <4 x i12>
+  %wide = zext <4 x i12> %four to <4 x i16>
+  store <4 x i16> %wide, ptr addrspace(1) %out
+  ret void
+}
