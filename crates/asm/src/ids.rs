@@ -101,9 +101,9 @@ impl<'t> Ids<'t> {
         self.meanings.iter().filter(|&&meaning| meaning != Meaning::Unknown).count()
     }
 
-    /// Takes in the names of the next part, and appends its words to `out`. It gives up if the part
+    /// Takes in the names of the next part, and makes the slots in its words into ids. It gives up if the part
     /// defines an id again, because the part then misread what the id means.
-    pub fn absorb(&mut self, part: Self, words: &[u32], out: &mut Vec<u32>) -> Option<()> {
+    pub fn absorb(&mut self, part: Self, words: &mut [u32]) -> Option<()> {
         let Numbering::Provisional(Provisional { numbers, names, is_slot, context }) = part.numbering else {
             return None;
         };
@@ -118,12 +118,12 @@ impl<'t> Ids<'t> {
             }
             *id = slot.0;
         }
-        out.extend(words.iter().enumerate().map(|(at, &word)| {
+        for (at, word) in words.iter_mut().enumerate() {
             let is_slot = is_slot[at / 64] >> (at % 64) & 1 == 1;
             // Looking up every word spares a branch that cannot be predicted.
             let id = ids.get(select_unpredictable(is_slot, word.wrapping_sub(1), 0) as usize);
-            select_unpredictable(is_slot, id.copied().unwrap_or(0), word)
-        }));
+            *word = select_unpredictable(is_slot, id.copied().unwrap_or(0), *word);
+        }
         Some(())
     }
 

@@ -20,7 +20,7 @@ const PART_BYTES: usize = 1 << 19;
 const MOST_PARTS: usize = 3;
 const FUNCTION: &[u8] = b" = OpFunction ";
 
-pub(crate) fn assemble_in_parts(text: &[u8], options: AssemblyOptions) -> Option<Vec<u32>> {
+pub(crate) fn assemble_in_parts<'t>(text: &'t [u8], options: AssemblyOptions) -> Option<Vec<u32>> {
     if text.len() < 2 * PART_BYTES || options.preserve_numeric_ids {
         return None;
     }
@@ -56,12 +56,17 @@ pub(crate) fn assemble_in_parts(text: &[u8], options: AssemblyOptions) -> Option
         parallel::map(&later, text.len(), || (), read_later_part)
     });
     let mut whole = first?;
-    for part in parts {
-        let Assembler { ids, words, .. } = part?;
-        whole.ids.absorb(ids, &words, &mut whole.words)?;
-    }
+    let absorb = |part: Option<Assembler<'t>>| {
+        let Assembler { ids, mut words, .. } = part?;
+        whole.ids.absorb(ids, &mut words).map(|()| words)
+    };
+    let later_words: Vec<_> = parts.into_iter().map(absorb).collect::<Option<_>>()?;
     whole.finish().ok()?;
-    Some(whole.words)
+    // Joining the words needs room, which the tables of names make.
+    let Assembler { ids, mut words, .. } = whole;
+    drop(ids);
+    later_words.into_iter().for_each(|later| words.extend(later));
+    Some(words)
 }
 
 fn read<'t>(assembler: &mut Assembler<'t>, text: &'t [u8], stretch: Range<usize>) -> Option<()> {
