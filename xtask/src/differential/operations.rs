@@ -182,8 +182,10 @@ impl Writer {
 
     fn bitcast(&mut self, x: Value) -> Value {
         let (bits, width, x) = (x.ty.total_bits(), x.ty.bits(), self.without_nan(x));
-        // `opt` and `lli` both get lanes wrong that straddle each other.
-        let is_aligned = |new: u32| new.is_multiple_of(width) || width.is_multiple_of(new);
+        // `opt` and `lli` get lanes wrong that straddle each other, and `lli` those that split bytes of a load.
+        let splits_bytes = |new: u32| width.is_multiple_of(8) && !new.is_multiple_of(8) && new > 1;
+        let is_aligned =
+            |new: u32| (new.is_multiple_of(width) || width.is_multiple_of(new)) && !splits_bytes(new);
         let lengths: Vec<u32> =
             (1..=17).filter(|&lanes| bits.is_multiple_of(lanes) && is_aligned(bits / lanes)).collect();
         let lanes = self.pick(&lengths);

@@ -46,6 +46,12 @@ impl Lowerer {
             Intrinsic::Frexp | Intrinsic::Modf | Intrinsic::SinCos => {
                 self.with_second_result(intrinsic, ty, operands[0])
             }
+            // Here the least integer must stay as it is, and PoCL's `abs` has no value for it.
+            Intrinsic::Abs if self.program.module.bits(operands[1]) == Some(0) => {
+                let (zero, x) = (self.number(ty, 0), self.value(operands[0]).id);
+                let negated = self.op(Op::ISub, ty, &[zero, x]).id;
+                self.extended(Cl::s_max, ty, &[x, negated])
+            }
             Intrinsic::SinCosPi => {
                 let x = self.value(operands[0]);
                 let pair = [Cl::sinpi, Cl::cospi].map(|op| self.extended(op, x.ty, &[x.id]).id);

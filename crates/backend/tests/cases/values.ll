@@ -182,3 +182,13 @@ define spir_kernel void @k(ptr addrspace(1) %out, i64 %x) {
   store <4 x i16> %wide, ptr addrspace(1) %out
   ret void
 }
+; ---
+; The absolute value of the least integer does not depend on the driver.
+; RUN: 0x8000000000000000 => 0x8000000000000000
+; RUN: -5 => 5
+; LACKS: s_abs
+define spir_kernel void @k(ptr addrspace(1) %out, i64 %x) {
+  %size = call i64 @llvm.abs.i64(i64 %x, i1 false)
+  store i64 %size, ptr addrspace(1) %out
+  ret void
+}
