@@ -5,6 +5,7 @@ use std::fmt;
 use spiracle_grammar::{
     Category, Enumerant, ExtInstSet, Op, OperandKind as Kind, OperandSpec, Quantifier, bits_of,
 };
+use spiracle_support::{Diagnostic, parallel};
 
 use crate::{Id, Instruction, Module};
 
@@ -81,6 +82,24 @@ pub fn walk<'m>(
     match walker.words.len() - walker.at {
         0 => Ok(()),
         extra => Err(Malformed::ExtraWords(extra)),
+    }
+}
+
+impl Module {
+    /// Fails at the first instruction whose words do not match the grammar.
+    pub fn check_operands(&self) -> Result<(), Diagnostic> {
+        const RUN: u32 = 1 << 14;
+        let count = self.instruction_count();
+        let starts: Vec<u32> = (0..count).step_by(RUN as usize).collect();
+        let check = |instruction: Instruction<'_>| {
+            walk(instruction, self, |_| {}).map_err(|fault| {
+                Diagnostic::error(self.place(instruction.index()), format!("{}: {fault}", instruction.op()))
+            })
+        };
+        let check_run = |_: &mut (), &start: &u32| {
+            self.instructions_in(start..count.min(start + RUN)).try_for_each(check)
+        };
+        parallel::map(&starts, count as usize, || (), check_run).into_iter().collect()
     }
 }
 

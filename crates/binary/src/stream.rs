@@ -66,13 +66,10 @@ impl Stream {
     /// Joins streams into a module.
     pub fn into_module(header: Header, streams: Vec<Self>) -> Result<Module, Diagnostic> {
         streams.iter().try_for_each(Self::check_lengths)?;
-        let mut words = Vec::with_capacity(HEADER_WORDS + streams.iter().map(Self::position).sum::<usize>());
-        let mut origins = Vec::with_capacity(streams.iter().map(|stream| stream.origins.len()).sum());
-        words.extend(header.words());
-        for stream in streams {
-            words.extend(stream.words);
-            origins.extend(stream.origins);
-        }
+        let (words, origins): (Vec<_>, _) =
+            streams.into_iter().map(|stream| (stream.words, stream.origins)).unzip();
+        let (words, origins) =
+            (join([vec![header.words().into()], words].into_iter().flatten().collect()), join(origins));
         Ok(Module { origins, ..Module::from_words(words)? })
     }
 
@@ -106,6 +103,16 @@ impl Stream {
             format!("{op} would be longer than the {MAX_INSTRUCTION_WORDS} words that SPIR-V allows");
         Err(Diagnostic::error(origin, message))
     }
+}
+
+/// Concatenates into the longest part, which is usually nearly all, and so touches little new memory.
+fn join<T: Copy>(mut parts: Vec<Vec<T>>) -> Vec<T> {
+    let Some(longest) = (0..parts.len()).max_by_key(|&at| parts[at].len()) else { return Vec::new() };
+    let mut whole = std::mem::take(&mut parts[longest]);
+    whole.reserve_exact(parts.iter().map(Vec::len).sum());
+    whole.splice(..0, parts[..longest].concat());
+    parts[longest..].iter().for_each(|part| whole.extend_from_slice(part));
+    whole
 }
 
 /// An instruction that is taking its operands.

@@ -79,14 +79,16 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_trivia(&mut self) {
+        let (text, mut at) = (self.text.as_bytes(), self.at);
         loop {
-            self.at +=
-                self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count();
-            if !self.rest().starts_with(b"//") {
-                return;
-            }
-            self.at += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+            at += match text[at..] {
+                [b' ', b' ', b' ', b' ', ..] => 4,
+                [b' ' | b'\n' | b'\r' | b'\t', ..] => 1,
+                [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', &text[at..]).unwrap_or(text.len() - at),
+                _ => break,
+            };
         }
+        self.at = at;
     }
 
     #[inline]

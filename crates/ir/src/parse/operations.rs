@@ -13,17 +13,38 @@ use crate::{
 impl<'a> Parser<'a> {
     pub(super) fn operation(&mut self, block: Block) -> Parsed {
         let start = self.at;
-        let mut names = SmallVec::<[(Use, u32); 1]>::new();
+        // Nearly every op has one result, which needs no list.
+        if self.peek() == b'%'
+            && let Some((name, length)) = self.peek_value_name()
+            && self.rest()[length..].starts_with(b" = ")
+        {
+            self.advance(length + 2);
+            let op = self.unnamed_operation(block)?;
+            return match self.ir.results(op).len() {
+                1 => self.define(name, self.ir.result(op), 1),
+                _ => self.name_results(op, &[(name, 1)], start),
+            };
+        }
+        let mut names = Vec::new();
         if self.peek() == b'%' {
             self.separated(|parser| parser.result_name().map(|name| names.push(name)))?;
             self.expect_in(b'=', "after SSA name")?;
         }
+        let op = self.unnamed_operation(block)?;
+        self.name_results(op, &names, start)
+    }
+
+    fn unnamed_operation(&mut self, block: Block) -> Parsed<Op> {
         let op = if self.peek() == b'"' {
             self.generic_operation()?
         } else {
             self.repeated_or_custom_operation()?
         };
         self.ir.append(block, op);
+        Ok(op)
+    }
+
+    fn name_results(&mut self, op: Op, names: &[(Use, u32)], start: usize) -> Parsed {
         if names.is_empty() {
             return Ok(());
         }
@@ -38,7 +59,7 @@ impl<'a> Parser<'a> {
             ));
         }
         let mut index = 0;
-        for &(name, count) in &names {
+        for &(name, count) in names {
             self.define(name, self.ir.result_at(op, index), count)?;
             index += count as usize;
         }

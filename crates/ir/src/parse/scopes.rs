@@ -79,24 +79,25 @@ impl<'a> Parser<'a> {
     }
 
     /// The name after the `%` here, and how long both are.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek_value_name(&mut self) -> Option<(Use, usize)> {
-        let offset = self.at as u32;
-        let (mut number, mut end) = (0u32, self.at + 1);
-        while let digit @ b'0'..=b'9' = self.byte(end) {
-            number = number.saturating_mul(10).saturating_add((digit - b'0').into());
-            end += 1;
+        let (after, mut number, mut digits) = (&self.rest()[1..], 0usize, 0);
+        while let Some(digit @ b'0'..=b'9') = after.get(digits) {
+            number = number.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            digits += 1;
         }
-        let is_plain_number = end == self.at + 2 || end > self.at + 2 && self.byte(self.at + 1) != b'0';
+        let is_plain_number = digits == 1 || ((2..10).contains(&digits) && after[0] != b'0');
         // The bound keeps the table in proportion to the text.
-        let key = if is_plain_number && number as usize <= self.text.len() / 16 {
-            Key::numbered(number)
-        } else {
-            let (name, unused) = (self.peek_sigil_name().ok()?, Key::named(self.scopes.keys.len()));
-            end = self.at + 1 + name.len();
-            *self.scopes.keys.entry(name).or_insert(unused)
+        let (key, length) = match is_plain_number && number <= self.text.len() / 16 {
+            true => (Key::numbered(number as u32), digits),
+            false => self.named_key()?,
         };
-        Some((Use { key, index: 0, offset }, end - self.at))
+        Some((Use { key, index: 0, offset: self.at as u32 }, 1 + length))
+    }
+
+    fn named_key(&mut self) -> Option<(Key, usize)> {
+        let (name, unused) = (self.peek_sigil_name().ok()?, Key::named(self.scopes.keys.len()));
+        Some((*self.scopes.keys.entry(name).or_insert(unused), name.len()))
     }
 
     #[inline]

@@ -66,8 +66,14 @@ impl<'a> Tracker<'a> {
 
     #[inline]
     fn is_available(&self, value: Value) -> bool {
+        let Some(home) = self.ir.defining_block(value) else { return false };
+        let is_here = self.frames.last().is_some_and(|frame| frame.block == Some(home));
+        (is_here && self.defined.contains(value)) || self.reaches_from(home, value)
+    }
+
+    #[inline(never)]
+    fn reaches_from(&self, home: Block, value: Value) -> bool {
         let ir = self.ir;
-        let Some(home) = ir.defining_block(value) else { return false };
         let Some(frame) = self.frames.iter().rfind(|frame| Some(frame.region) == ir.parent_region(home))
         else {
             return false;

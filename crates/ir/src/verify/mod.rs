@@ -2,6 +2,7 @@
 //!
 //! An isolated op, such as a function, is checked on its own and reports its first error.
 
+mod accepted;
 mod dominance;
 mod signature;
 mod structure;
@@ -10,6 +11,7 @@ use std::fmt::Display;
 
 use spiracle_support::{Diagnostic, parallel};
 
+pub use self::accepted::Accepted;
 use crate::{Block, Ir, Op, Region, SymbolTable, Traits};
 
 pub type Checked<T = ()> = Result<T, Box<Diagnostic>>;
@@ -49,20 +51,31 @@ macro_rules! require {
 
 pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
     let verifier = Verifier { ir, symbols: &SymbolTable::default(), function: None };
-    let errors = verify_isolated(&verifier, root, &mut dominance::Defined::default());
+    let errors = verify_isolated(&verifier, root, &mut Scratch::default());
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 /// Checks one op by its row and its own rules, but not what is inside it.
-pub fn verify_alone(verifier: &Verifier<'_>, op: Op) -> Checked {
+pub fn verify_alone(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
     let Some(def) = verifier.ir.def(op) else { return Ok(()) };
-    signature::check(verifier.ir, op, def.form)?;
+    accepted.check(verifier.ir, op, def.form)?;
     structure::check_traits(verifier, op, def.traits)?;
     def.form.verify.map_or(Ok(()), |verify| verify(verifier, op))?;
     if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
 }
 
-fn verify_isolated(outer: &Verifier<'_>, op: Op, defined: &mut dominance::Defined) -> Vec<Diagnostic> {
+/// What one thread keeps from one isolated op to the next.
+#[derive(Default)]
+struct Scratch {
+    defined: dominance::Defined,
+    accepted: Accepted,
+}
+
+fn verify_isolated(
+    outer: &Verifier<'_>,
+    op: Op,
+    Scratch { defined, accepted }: &mut Scratch,
+) -> Vec<Diagnostic> {
     let ir = outer.ir;
     let own_symbols = ir.has_trait(op, Traits::SYMBOL_TABLE).then(|| SymbolTable::new(ir, op));
     let inner = Verifier {
@@ -74,15 +87,22 @@ fn verify_isolated(outer: &Verifier<'_>, op: Op, defined: &mut dominance::Define
             outer.function.filter(|_| own_symbols.is_none())
         },
     };
-    let mut walk =
-        Walk { verifier: &inner, isolated: Vec::new(), dominance: dominance::Tracker::new(ir, defined) };
-    if let Err(error) = enter(outer, op).and_then(|()| walk.regions(op)) {
+    let mut walk = Walk {
+        verifier: &inner,
+        accepted,
+        isolated: Vec::new(),
+        dominance: dominance::Tracker::new(ir, defined),
+    };
+    if let Err(error) = enter(outer, op, walk.accepted).and_then(|()| walk.regions(op)) {
         return vec![*error];
     }
     let Walk { isolated, dominance, .. } = walk;
-    let nested = parallel::map(&isolated, ir.op_count(), dominance::Defined::default, |defined, &op| {
-        verify_isolated(&inner, op, defined)
-    });
+    let nested = match isolated[..] {
+        [] => Vec::new(),
+        _ => parallel::map(&isolated, ir.op_count(), Scratch::default, |scratch, &op| {
+            verify_isolated(&inner, op, scratch)
+        }),
+    };
     let mut errors = nested.concat();
     if errors.is_empty() {
         let unique = own_symbols.as_ref().map_or(Ok(()), |symbols| structure::check_symbols(ir, symbols));
@@ -98,9 +118,9 @@ fn verify_isolated(outer: &Verifier<'_>, op: Op, defined: &mut dominance::Define
 }
 
 #[inline]
-fn enter(verifier: &Verifier<'_>, op: Op) -> Checked {
+fn enter(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
     structure::check_dialect_attributes(verifier.ir, op)?;
-    verify_alone(verifier, op)
+    verify_alone(verifier, op, accepted)
 }
 
 fn leave(verifier: &Verifier<'_>, op: Op) -> Checked {
@@ -110,6 +130,7 @@ fn leave(verifier: &Verifier<'_>, op: Op) -> Checked {
 /// A walk over the inside of one isolated op.
 struct Walk<'a> {
     verifier: &'a Verifier<'a>,
+    accepted: &'a mut Accepted,
     /// The isolated ops that it met, which get walks of their own.
     isolated: Vec<Op>,
     dominance: dominance::Tracker<'a>,
@@ -134,7 +155,7 @@ impl Walk<'_> {
             if ir.has_trait(op, Traits::ISOLATED) {
                 self.isolated.push(op);
             } else {
-                enter(self.verifier, op)?;
+                enter(self.verifier, op, self.accepted)?;
                 if !ir.regions(op).is_empty() {
                     self.regions(op)?;
                     leave(self.verifier, op)?;

@@ -4,7 +4,6 @@ use super::Checked;
 use crate::template::{Slot, group};
 use crate::{Arity, AttrData, Form, Ir, Op, Relation, Successors, Type, ValueSpec, require};
 
-#[inline]
 pub(super) fn check(ir: &Ir, op: Op, form: &Form) -> Checked {
     check_structure(ir, op, form)?;
     let (operands, plan) = (ir.own_operands(op), &ir.kinds[ir.kind(op)].plan);

@@ -16,7 +16,7 @@ use std::fmt::Display;
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use spiracle_binary::{Builder, Id, Module, Origin, Section, operands};
+use spiracle_binary::{Builder, Id, Module, Origin, Section};
 use spiracle_dialect::attributes::Vce;
 use spiracle_dialect::{Pseudo, Spirv, key};
 use spiracle_grammar::{Decoration, ExtInstSet, Op as Opcode, Version};
@@ -100,11 +100,7 @@ pub fn export(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Module,
     let version = exporter.module(module, options).map_err(|error| *error)?;
     let module = exporter.builder.finish(version)?;
     if exporter.has_free_operands {
-        for instruction in module.instructions() {
-            operands::walk(instruction, &module, |_| {}).map_err(|fault| {
-                Diagnostic::error(module.place(instruction.index()), format!("{}: {fault}", instruction.op()))
-            })?;
-        }
+        module.check_operands()?;
     }
     Ok(module)
 }

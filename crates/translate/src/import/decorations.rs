@@ -52,8 +52,8 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(module: &'a Module) -> Result<Self, Diagnostic> {
-        let annotations = module.instructions().filter(|instruction| is_tabled(instruction.op()));
+    pub fn new(module: &'a Module, notable: &[Instruction<'a>]) -> Result<Self, Diagnostic> {
+        let annotations = notable.iter().copied().filter(|instruction| is_tabled(instruction.op()));
         let (mut applied, mut groups, mut expanded) = (Vec::new(), HashMap::<_, Vec<_>>::default(), 0);
         for instruction in annotations.filter(|instruction| instruction.op() != Opcode::DecorationGroup) {
             let error = |message| Diagnostic::error(module.place(instruction.index()), message);

@@ -21,7 +21,7 @@ fn is_absorbed(instruction: Instruction<'_>) -> bool {
         || spiracle_grammar::is_type(opcode)
 }
 
-fn is_entry_point(opcode: Opcode) -> bool {
+pub(super) fn is_entry_point(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::EntryPoint | Opcode::GraphEntryPointARM)
 }
 
@@ -35,7 +35,7 @@ struct Preamble<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub(super) fn module(&mut self) -> Checked<Op> {
+    pub(super) fn module(&mut self, notable: &[Instruction<'a>]) -> Checked<Op> {
         let module = self.module;
         let version = module.version();
         if !(Version::V1_0..=Version::LATEST).contains(&version) {
@@ -51,9 +51,9 @@ impl<'a> Importer<'a> {
         self.body.module_block = Some(block);
 
         let declarations = module.instructions_in(0..self.body.code.start);
-        for entry_point in module.instructions().filter(|instruction| is_entry_point(instruction.op())) {
+        for &entry_point in notable.iter().filter(|instruction| is_entry_point(instruction.op())) {
             let (function, name) = self.entry_point_name(entry_point)?;
-            self.reserve_symbol(function, name);
+            self.note_entry_point(function, name);
         }
         self.choose_inlined_operations(declarations.clone());
         let vce = Vce { version, capabilities: Vec::new(), extensions: Vec::new() };

@@ -23,10 +23,7 @@ impl<'a> Importer<'a> {
             signature.inputs_from(1).iter().map(|&ty| self.ty(Id(ty))).collect::<Checked<Vec<_>>>()?;
         let split = types.split_at_checked(signature.input::<u32>(0) as usize);
         let (inputs, results) = split.ok_or_else(|| self.error("its type has more inputs than operands"))?;
-        let is_entry_point =
-            self.module.instructions_in(self.body.code.start..graph.index().0).any(|earlier| {
-                earlier.op() == Opcode::GraphEntryPointARM && Some(earlier.input(0)) == graph.result()
-            });
+        let is_entry_point = graph.result().is_some_and(|id| self.symbols.entry_points.contains(&id));
         let (mut state, signature) =
             (self.global_state(Opcode::GraphARM, graph)?, self.signature_attr(inputs, results));
         state.set_attr(self.ir, key::FUNCTION_TYPE, signature);

@@ -19,8 +19,9 @@ mod types;
 use std::fmt::Display;
 
 use cranelift_entity::SecondaryMap;
-use spiracle_binary::{Id, Instruction, InstructionIndex, Module, operands};
+use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 use spiracle_dialect::{Code, row_of};
+use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::{self, Checked, Verifier};
 use spiracle_ir::{Attr, Ir, Location, Op, OpKind, OpState};
 use spiracle_support::{Diagnostic, HashMap, limits};
@@ -69,6 +70,7 @@ struct Importer<'a> {
     depth: usize,
     kinds: HashMap<Code, Option<OpKind>>,
     fields: SecondaryMap<OpKind, Option<Fields>>,
+    accepted: verify::Accepted,
     debug: debug::Table,
     decorations: decorations::Table<'a>,
     symbols: symbols::Table,
@@ -81,28 +83,29 @@ struct Importer<'a> {
 
 /// Returns a verified `spirv.module`, which is in no block.
 pub fn import(ir: &mut Ir, module: &Module) -> Result<Op, Vec<Diagnostic>> {
-    for instruction in module.instructions() {
-        operands::walk(instruction, module, |_| {}).map_err(|fault| {
-            vec![Diagnostic::error(
-                module.place(instruction.index()),
-                format!("{}: {fault}", instruction.op()),
-            )]
-        })?;
-    }
+    module.check_operands().map_err(|error| vec![error])?;
     ir.reserve(2 * module.instruction_count() as usize);
     // Code that never runs may jump into a construct or use its values, which no region allows.
     attempt(ir, module, Nesting::Regions).or_else(|_| attempt(ir, module, Nesting::Flat))
 }
 
 fn attempt(ir: &mut Ir, module: &Module, nesting: Nesting) -> Result<Op, Vec<Diagnostic>> {
+    // One pass finds all that must be known before the first declaration is read.
+    let is_notable = |opcode| {
+        decorations::is_tabled(opcode)
+            || globals::is_entry_point(opcode)
+            || matches!(opcode, Opcode::TypeForwardPointer | Opcode::CopyLogical)
+    };
+    let notable: Vec<_> = module.instructions().filter(|instruction| is_notable(instruction.op())).collect();
     let mut importer = Importer {
         debug: debug::Table::new(ir, module),
-        decorations: decorations::Table::new(module).map_err(|error| vec![error])?,
+        decorations: decorations::Table::new(module, &notable).map_err(|error| vec![error])?,
         symbols: symbols::Table::new(module),
-        types: types::Table::new(module),
+        types: types::Table::new(module, &notable),
         constants: constants::Table::new(module),
         body: functions::Body::new(module),
         declarations: Vec::new(),
+        accepted: verify::Accepted::default(),
         kinds: HashMap::default(),
         fields: SecondaryMap::new(),
         at: InstructionIndex(0),
@@ -111,7 +114,7 @@ fn attempt(ir: &mut Ir, module: &Module, nesting: Nesting) -> Result<Op, Vec<Dia
         module,
         ir,
     };
-    let root = importer.module().map_err(|error| vec![*error])?;
+    let root = importer.module(&notable).map_err(|error| vec![*error])?;
     ir.apply_replacements();
     verify::verify(ir, root).map(|()| root)
 }
@@ -168,7 +171,7 @@ impl<'a> Importer<'a> {
         let op = self.ir.create(state);
         parent.inspect(|&block| self.ir.append(block, op));
         let verifier = Verifier { ir: self.ir, symbols: &self.symbols.ops, function: self.body.function };
-        let is_valid = verify::verify_alone(&verifier, op).is_ok();
+        let is_valid = verify::verify_alone(&verifier, op, &mut self.accepted).is_ok();
         if !is_valid {
             self.ir.detach(op);
         }

@@ -4,7 +4,7 @@ use spiracle_binary::{Id, Module};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Ir, Name, SymbolTable};
-use spiracle_support::HashMap;
+use spiracle_support::{HashMap, HashSet};
 
 use super::{ById, Importer};
 use crate::debug::MADE_UP;
@@ -30,19 +30,26 @@ impl Namer {
 pub(super) struct Table {
     names: ById<Name>,
     namer: Namer,
+    pub entry_points: HashSet<Id>,
     /// The ops that exist so far.
     pub ops: SymbolTable,
 }
 
 impl Table {
     pub fn new(module: &Module) -> Self {
-        Self { names: ById::new(module), namer: Namer::default(), ops: SymbolTable::default() }
+        Self {
+            names: ById::new(module),
+            namer: Namer::default(),
+            entry_points: HashSet::default(),
+            ops: SymbolTable::default(),
+        }
     }
 }
 
 impl Importer<'_> {
     /// MLIR names an entry point by its function's symbol, so those names have the first pick.
-    pub(super) fn reserve_symbol(&mut self, id: Id, wanted: Name) {
+    pub(super) fn note_entry_point(&mut self, id: Id, wanted: Name) {
+        self.symbols.entry_points.insert(id);
         if self.symbols.names.get(id).is_none() && !self.ir.text(wanted).is_empty() {
             let name = self.symbols.namer.claim(self.ir, wanted);
             self.symbols.names.set(id, name);

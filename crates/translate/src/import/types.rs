@@ -32,8 +32,8 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(module: &Module) -> Self {
-        let has = |opcode| module.instructions().any(|instruction| instruction.op() == opcode);
+    pub fn new(module: &Module, notable: &[Instruction<'_>]) -> Self {
+        let has = |opcode| notable.iter().any(|instruction| instruction.op() == opcode);
         Self {
             types: ById::new(module),
             identifiers: Namer::default(),
