@@ -61,6 +61,8 @@ impl Exporter<'_> {
                         .ir
                         .op_error(self.op, format_args!("has no result to decorate with {decoration}")));
                 }
+                (None, _) if matches!(self.ir.attr_data(value), AttrData::Opaque(text, _) if text.starts_with('#')) =>
+                    {}
                 (None, _) => {
                     return Err(self.error(format_args!(
                         "non-argument attributes expected to have snake-case-ified decoration name, unhandled attribute with name : {text}"
