@@ -1,4 +1,4 @@
-//! The hash functions of the lookup tables. The generator includes this file to fill them.
+//! The hash functions of the lookup tables. The generator uses them too, to fill the tables.
 
 const BITS: u32 = 13;
 pub const SLOTS: usize = 1 << BITS;

@@ -7,7 +7,7 @@
 #[macro_use]
 mod macros;
 mod entry;
-mod hash;
+pub mod hash;
 mod kinds;
 mod namespace;
 mod opcodes;

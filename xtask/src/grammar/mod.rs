@@ -1,7 +1,5 @@
 //! Turns the Khronos grammar files into the tables of `spiracle-grammar`.
 
-#[path = "../../../crates/grammar/src/hash.rs"]
-mod hash;
 mod model;
 mod names;
 mod tables;

@@ -5,8 +5,8 @@ use std::fmt::{Display, Write};
 
 use anyhow::Result;
 
-use super::hash;
 use super::model::{Entry, Grammar, Operand, class_identifier};
+use spiracle_grammar::hash;
 
 /// Runs of items that entries refer to by offset. Equal runs are stored once.
 #[derive(Default)]
