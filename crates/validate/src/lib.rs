@@ -2,11 +2,11 @@
 //!
 //! Validation has four steps:
 //!
-//! 1. [`model`] indexes the module once: ids, types, decorations, functions and entry points.
-//! 2. The declarations are checked in order, for their [`structure`] and by the rules of their
-//!    opcodes in [`instructions`].
+//! 1. `model` indexes the module once: ids, types, decorations, functions and entry points.
+//! 2. The declarations are checked in order, for their `structure` and by the rules of their
+//!    opcodes in `instructions`.
 //! 3. Each function is checked likewise, on its own and in parallel.
-//! 4. The rules in [`whole`] relate distant parts of the module to each other.
+//! 4. The rules in `whole` relate distant parts of the module to each other.
 //!
 //! Every step goes on after an error, unless the module's outline or declarations cannot be read.
 
