@@ -266,7 +266,6 @@ fn tile_attachment(i: &Inst<'_>, data: Ty<'_>) -> Check {
     );
     forbid!(
         data.op == Op::TypeImage && data.input::<u32>(5) == 0,
-        ["OpTypeImage-10694"],
         "the Sampled of a tile attachment must be 1 or 2"
     );
     ensure!(

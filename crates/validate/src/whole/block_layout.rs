@@ -352,7 +352,6 @@ impl<'c> Layout<'c> {
             Op::TypeImage => Some("VUID-RuntimeSpirv-imageDescriptorAlignment-11477"),
             Op::TypeBufferEXT => Some("VUID-RuntimeSpirv-bufferDescriptorAlignment-11478"),
             Op::TypeAccelerationStructureKHR => Some("VUID-RuntimeSpirv-bufferDescriptorAlignment-11479"),
-            Op::TypeTensorARM => Some("VUID-RuntimeSpirv-tensorDescriptorAlignment-11480"),
             _ => None,
         };
         ensure!(
