@@ -54,7 +54,10 @@ pub(crate) fn extended(code: Code) -> Option<(ExtInstSet, u32)> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Fields(Vec<Field>);
+pub(crate) struct Fields {
+    list: Vec<Field>,
+    leading_values: Option<usize>,
+}
 
 impl Fields {
     /// `None` for an op that has a translation of its own, such as a branch.
@@ -93,12 +96,23 @@ impl Fields {
                 list.push(Field::OtherValues);
             }
         }
-        Some(Self(list))
+        let is_value = |field: &&Field| matches!(field, Field::Value | Field::OtherValues);
+        let (leading, rest) = list.split_at(list.iter().take_while(is_value).count());
+        let count =
+            if matches!(leading.last(), Some(Field::OtherValues)) { usize::MAX } else { leading.len() };
+        let leading_values = (!rest.iter().any(|field| is_value(&field))).then_some(count);
+        Some(Self { list, leading_values })
+    }
+
+    /// The most SSA operands that the op can have, if they all come before its other operands.
+    #[inline]
+    pub fn leading_values(&self) -> Option<usize> {
+        self.leading_values
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<Field> {
-        self.0.get(index).copied()
+        self.list.get(index).copied()
     }
 }
 

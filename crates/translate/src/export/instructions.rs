@@ -31,7 +31,12 @@ impl Order {
 }
 
 impl Exporter<'_> {
+    #[inline]
     pub(super) fn instruction(&mut self, op: Op) -> Checked {
+        if self.repeat(op)? { Ok(()) } else { self.new_instruction(op) }
+    }
+
+    fn new_instruction(&mut self, op: Op) -> Checked {
         let (ir, code) = (self.ir, self.ir.code(op));
         let mut words = Words::new();
         let opcode = match code {
@@ -74,6 +79,9 @@ impl Exporter<'_> {
             words.insert_from_slice(0, &head);
             write_with_line(&mut self.body.variables, self.builder.origin, line, opcode, &words);
         } else {
+            if line.is_none() && yields == Yields::TypedId {
+                self.remember(op, opcode, Id(head[0]), &words);
+            }
             self.set_line(line);
             self.emit(opcode).words(&head[2 - yields as usize..]).words(&words);
         }

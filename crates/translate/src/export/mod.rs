@@ -10,6 +10,7 @@ mod decorations;
 mod functions;
 mod globals;
 mod instructions;
+mod repeats;
 mod types;
 
 use std::fmt::Display;
@@ -61,6 +62,7 @@ struct Exporter<'a> {
     globals: HashMap<Op, globals::Global>,
     imports: SmallVec<[(ExtInstSet, Id); 2]>,
     fields: SecondaryMap<OpKind, Option<Fields>>,
+    shapes: HashMap<repeats::Signature, repeats::Shape>,
     decorations: HashMap<Name, Option<Decoration>>,
     /// By dictionary, a kind of op on which it has no decorations.
     undecorated: SecondaryMap<Attr, Option<OpKind>>,
@@ -78,18 +80,21 @@ pub fn export(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Module,
             *ir.error(module, format_args!("expected a 'spirv.module' op, got '{}'", ir.op_name(module)))
         );
     }
+    let mut values = SecondaryMap::new();
+    values.resize(ir.value_count());
     let mut exporter = Exporter {
         ir,
         symbols: SymbolTable::new(ir, module),
         builder: Builder::default(),
         op: module,
         depth: 0,
-        values: SecondaryMap::with_capacity(ir.value_count()),
+        values,
         types: types::Table::new(ir, module),
         constants: HashMap::default(),
         globals: HashMap::default(),
         imports: SmallVec::new(),
         fields: SecondaryMap::new(),
+        shapes: HashMap::default(),
         decorations: HashMap::default(),
         undecorated: SecondaryMap::new(),
         debug: debug::State::new(options.source),

@@ -291,21 +291,27 @@ impl<'a> Importer<'a> {
 
     /// Adds the op that stands for a module-level value to the current block.
     pub(super) fn materialize(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Value> {
-        if self.constants.use_indices.get(id).is_none() {
-            if self.constants.operations.contains(&id)
-                && let Some(value) = self.spell_operation(id, definition)?
-            {
-                return Ok(value);
-            }
-            let prepared = self.prepare_use(id, definition)?;
-            self.constants.use_indices.set(id, self.constants.uses.len() as u32);
-            self.constants.uses.push(prepared);
+        if self.constants.operations.contains(&id)
+            && let Some(value) = self.spell_operation(id, definition)?
+        {
+            return Ok(value);
         }
-        let Use { kind, attributes, ty, location } =
-            self.constants.uses[self.constants.use_indices.get(id).unwrap_or_default() as usize];
+        let prepared = self.prepare_use(id, definition)?;
+        self.constants.use_indices.set(id, self.constants.uses.len() as u32);
+        self.constants.uses.push(prepared);
+        Ok(self.append_use(prepared))
+    }
+
+    /// [`Self::materialize`] for a value that has been used before.
+    #[inline]
+    pub(super) fn use_again(&mut self, id: Id) -> Option<Value> {
+        Some(self.append_use(self.constants.uses[self.constants.use_indices.get(id)? as usize]))
+    }
+
+    fn append_use(&mut self, Use { kind, attributes, ty, location }: Use) -> Value {
         let op = self.ir.create_plain(kind, location, &[], &[ty], attributes);
         self.body.block.inspect(|&block| self.ir.append(block, op));
-        Ok(self.ir.result(op))
+        self.ir.result(op)
     }
 
     fn prepare_use(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Use> {

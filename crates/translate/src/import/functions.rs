@@ -226,6 +226,12 @@ impl<'a> Importer<'a> {
         }
     }
 
+    /// The value that this function has defined for `id`, in whichever region.
+    #[inline]
+    pub(super) fn local(&self, id: Id) -> Option<Value> {
+        Some(self.body.locals.get(id)?.0)
+    }
+
     #[inline]
     pub(super) fn value(&mut self, id: Id) -> Checked<Value> {
         self.optional_value(id)?.ok_or_else(|| self.id_error(id, "is not a value"))
@@ -244,6 +250,9 @@ impl<'a> Importer<'a> {
     }
 
     fn other_value(&mut self, id: Id) -> Checked<Option<Value>> {
+        if let Some(value) = self.use_again(id) {
+            return Ok(Some(value));
+        }
         let definition = self.definition(id)?;
         if !self.is_value(definition)? {
             Ok(None)

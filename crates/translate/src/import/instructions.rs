@@ -33,7 +33,12 @@ impl<'a> Importer<'a> {
             (_, inputs) => (Code::Core(opcode), inputs),
         };
         let (location, mark) = (self.location(id.or(ends_block.then_some(self.body.label))), self.mark());
-        let named = self.named_op(code, instruction, inputs, location)?;
+        // What a terminator may be depends on its block and its function.
+        let named = if ends_block {
+            self.named_op(code, instruction, inputs, location)?
+        } else {
+            self.repeated_or_named_op(code, instruction, inputs, location)?
+        };
         let op = match named.filter(|&op| self.ir.has_trait(op, Traits::TERMINATOR) == ends_block) {
             Some(op) => op,
             None => {

@@ -12,6 +12,7 @@ mod functions;
 mod globals;
 mod graphs;
 mod instructions;
+mod repeats;
 mod structure;
 mod symbols;
 mod types;
@@ -70,6 +71,7 @@ struct Importer<'a> {
     depth: usize,
     kinds: HashMap<Code, Option<OpKind>>,
     fields: SecondaryMap<OpKind, Option<Fields>>,
+    shapes: HashMap<repeats::Pattern, repeats::Shape>,
     accepted: verify::Accepted,
     debug: debug::Table,
     decorations: decorations::Table<'a>,
@@ -105,6 +107,7 @@ fn attempt(ir: &mut Ir, module: &Module, nesting: Nesting) -> Result<Op, Vec<Dia
         constants: constants::Table::new(module),
         body: functions::Body::new(module),
         declarations: Vec::new(),
+        shapes: HashMap::default(),
         accepted: verify::Accepted::default(),
         kinds: HashMap::default(),
         fields: SecondaryMap::new(),
