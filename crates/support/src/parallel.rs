@@ -1,7 +1,8 @@
 //! Parallel loops whose results do not depend on the number of threads.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -38,31 +39,23 @@ pub fn map<'a, T: Sync, S, R: Send>(
 
 /// Turns each item into bytes, and hands those to `sink` in order, up to the first error.
 ///
-/// Each thread has one buffer, so the whole output is never in memory and writing overlaps the work.
-/// `fill` must not start parallel work of its own.
+/// Buffers are reused, so little of the output is in memory at once, and writing overlaps the work.
 pub fn stream<T: Sync, E: Send>(
     items: &[T],
     instructions: usize,
     fill: impl Fn(&T, &mut Vec<u8>) -> Result<(), E> + Sync,
     sink: &mut (dyn FnMut(&[u8]) + Send),
 ) -> Result<(), E> {
-    let (next, turn_passed) = (AtomicUsize::new(0), Condvar::new());
-    let shared = Mutex::new((0, sink, Ok(())));
+    let next = AtomicUsize::new(0);
+    let queue =
+        Mutex::new(Queue { turn: 0, early: BTreeMap::new(), spare: Vec::new(), sink, outcome: Ok(()) });
     let work = || {
         let mut buffer = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { return };
-            buffer.clear();
-            let filled = fill(item, &mut buffer);
-            let waited =
-                shared.lock().and_then(|guard| turn_passed.wait_while(guard, |(turn, ..)| *turn != index));
-            let (turn, sink, outcome) = &mut *waited.unwrap_or_else(PoisonError::into_inner);
-            if outcome.is_ok() {
-                *outcome = filled.map(|()| sink(&buffer));
-            }
-            *turn += 1;
-            turn_passed.notify_all();
+            let piece = fill(item, &mut buffer).map(|()| buffer);
+            buffer = queue.lock().unwrap_or_else(PoisonError::into_inner).exchange(index, piece);
         }
     };
     if instructions < WORTH_THREADS {
@@ -70,7 +63,34 @@ pub fn stream<T: Sync, E: Send>(
     } else {
         rayon::scope(|scope| (0..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| work())));
     }
-    shared.into_inner().unwrap_or_else(PoisonError::into_inner).2
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
+}
+
+/// Puts the pieces of a [`stream`] back in order, so that no thread waits for a slower one.
+struct Queue<'a, E> {
+    turn: usize,
+    early: BTreeMap<usize, Result<Vec<u8>, E>>,
+    spare: Vec<Vec<u8>>,
+    sink: &'a mut (dyn FnMut(&[u8]) + Send),
+    outcome: Result<(), E>,
+}
+
+impl<E> Queue<'_, E> {
+    /// Takes a finished piece, writes all whose turn has come, and returns an empty buffer.
+    fn exchange(&mut self, index: usize, piece: Result<Vec<u8>, E>) -> Vec<u8> {
+        self.early.insert(index, piece);
+        while let Some(piece) = self.early.remove(&self.turn) {
+            self.turn += 1;
+            if self.outcome.is_ok() {
+                self.outcome = piece.map(|mut bytes| {
+                    (self.sink)(&bytes);
+                    bytes.clear();
+                    self.spare.push(bytes);
+                });
+            }
+        }
+        self.spare.pop().unwrap_or_default()
+    }
 }
 
 /// Runs two jobs, side by side if `instructions` is large enough to pay for threads.

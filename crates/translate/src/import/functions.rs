@@ -171,7 +171,7 @@ impl<'a> Importer<'a> {
         self.module
             .instructions_in(inside)
             .filter_map(Instruction::result)
-            .for_each(|id| self.body.locals.set(id, None));
+            .for_each(|id| self.body.locals.clear_around(id));
         self.body.function = None;
         self.body.awaited.keys().min().map_or(Ok(()), |&id| Err(self.id_error(id, "is not a value")))
     }

@@ -41,23 +41,32 @@ enum Nesting {
     Flat,
 }
 
-/// A table with an entry for each id.
-struct ById<T>(Vec<Option<T>>);
+/// A table by id. It is made of pages, so that one with few entries takes little memory.
+struct ById<T>(Vec<Option<Box<[Option<T>; PAGE]>>>);
+
+const PAGE: usize = 64;
 
 impl<T: Copy> ById<T> {
     fn new(module: &Module) -> Self {
-        Self(vec![None; module.id_count()])
+        Self(vec![None; module.id_count().div_ceil(PAGE)])
     }
 
     #[inline]
     fn get(&self, id: Id) -> Option<T> {
-        *self.0.get(id.index())?
+        self.0.get(id.index() / PAGE)?.as_ref()?[id.index() % PAGE]
     }
 
-    /// An id that the module does not define has no entry to set.
+    /// An id far past those that the module defines has no entry to set.
     #[inline]
     fn set(&mut self, id: Id, value: impl Into<Option<T>>) {
-        self.0.get_mut(id.index()).into_iter().zip([value.into()]).for_each(|(entry, value)| *entry = value);
+        if let Some(page) = self.0.get_mut(id.index() / PAGE) {
+            page.get_or_insert_with(|| Box::new([None; PAGE]))[id.index() % PAGE] = value.into();
+        }
+    }
+
+    /// Frees the entries of `id` and its neighbours.
+    fn clear_around(&mut self, id: Id) {
+        self.0.get_mut(id.index() / PAGE).map(Option::take);
     }
 }
 
