@@ -31,7 +31,7 @@ fn main() -> anyhow::Result<()> {
         Task::Differential(arguments) => arguments.run(),
         Task::Mutate(arguments) => arguments.run(),
         Task::Grammar { folder } => {
-            grammar::generate(&folder, &workspace_root().join("crates/grammar/src/generated"))
+            grammar::generate(&folder, &workspace_root().join("crates/spirv/grammar/src/generated"))
         }
     }
 }

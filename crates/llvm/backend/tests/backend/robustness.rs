@@ -4,8 +4,8 @@ use std::fs;
 
 use crate::compile;
 
-const TEXT: &str = include_str!("../../../llvm/tests/inputs/opaque.ll");
-const BITCODE: &[u8] = include_bytes!("../../../llvm/tests/inputs/opaque.bc");
+const TEXT: &str = include_str!("../../../reader/tests/inputs/opaque.ll");
+const BITCODE: &[u8] = include_bytes!("../../../reader/tests/inputs/opaque.bc");
 
 #[test]
 fn text_and_bitcode_give_the_same_words() {
