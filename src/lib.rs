@@ -28,9 +28,13 @@ mod llvm;
 #[cfg(feature = "mlir")]
 mod mlir;
 #[cfg(feature = "mlir")]
+mod mlir_module;
+#[cfg(feature = "mlir")]
 mod optimize;
 #[cfg(feature = "assembly")]
 mod requirements;
+#[cfg(feature = "mlir")]
+mod type_requirements;
 mod validate;
 
 #[cfg(feature = "assembly")]
@@ -49,11 +53,13 @@ pub use link::{LinkError, LinkOptions, Linked, RenamedEntryPoint, link};
 #[cfg(feature = "llvm")]
 pub use llvm::{Extensions, LlvmOptions, compile_llvm};
 #[cfg(feature = "mlir")]
-pub use mlir::type_requirements;
+pub use mlir_module::{MlirLocations, MlirModule, MlirOptions};
 #[cfg(feature = "mlir")]
-pub use optimize::optimize;
+pub use optimize::{Pipeline, optimize};
 #[cfg(feature = "assembly")]
 pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};
+#[cfg(feature = "mlir")]
+pub use type_requirements::type_requirements;
 pub use validate::{DescriptorLayout, Limits, ValidateOptions, validate, validate_words};

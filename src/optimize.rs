@@ -1,9 +1,43 @@
 //! Passes over dialect text.
 
-use spiracle_ir::print::{self, Locations};
-use spiracle_passes::Pipeline;
+use std::fmt;
+use std::str::FromStr;
 
-use crate::{Diagnostic, Errors, Input, InputKind, Place};
+use crate::{Diagnostic, Errors, Input, MlirModule, MlirOptions, Place};
+
+/// Passes in order, for [`MlirModule::run`]. It parses from what `spiracle opt --pass-pipeline` takes.
+#[derive(Default)]
+pub struct Pipeline(pub(crate) spiracle_passes::Pipeline);
+
+impl Pipeline {
+    /// The name and a one-line summary of each pass.
+    pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+        spiracle_passes::PASSES.iter().map(|pass| (pass.name, pass.summary))
+    }
+
+    /// Appends a pass. `options` is what a pipeline has between braces.
+    pub fn add(&mut self, pass: &str, options: &str) -> Result<(), Errors> {
+        self.0.add(pass, options).map_err(placeless)
+    }
+}
+
+impl FromStr for Pipeline {
+    type Err = Errors;
+
+    fn from_str(text: &str) -> Result<Self, Errors> {
+        spiracle_passes::Pipeline::parse(text).map(Self).map_err(placeless)
+    }
+}
+
+impl fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pipeline").finish_non_exhaustive()
+    }
+}
+
+fn placeless(message: String) -> Errors {
+    Diagnostic::error(Place::Whole, message).into()
+}
 
 /// Runs a pipeline of passes on MLIR text, and returns the new text with the `loc(...)`s that it had.
 ///
@@ -24,11 +58,7 @@ use crate::{Diagnostic, Errors, Input, InputKind, Place};
 /// # Ok::<(), spiracle::Errors>(())
 /// ```
 pub fn optimize(input: &Input<'_>, pipeline: &str) -> Result<String, Errors> {
-    let pipeline = Pipeline::parse(pipeline).map_err(|message| Diagnostic::error(Place::Whole, message))?;
-    input.expect(&[InputKind::Mlir])?;
-    let (mut ir, text) = (spiracle_dialect::new_ir(), input.text());
-    let root = spiracle_dialect::read(&mut ir, text, 0..text.len(), Default::default())?;
-    let report = pipeline.run(&mut ir, root)?;
-    let options = print::Options { locations: Locations::Explicit, ..Default::default() };
-    Ok(report + &print::to_string(&ir, root, options))
+    let pipeline = pipeline.parse()?;
+    let mut module = MlirModule::parse(input, MlirOptions::default())?;
+    Ok(module.run(&pipeline)? + &module.to_string())
 }

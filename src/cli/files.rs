@@ -113,23 +113,29 @@ pub fn write(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Outcome {
     written.map_err(|error| write_failure(path, &error))
 }
 
-/// Writes what `produce` hands to its sink, or nothing if it fails. A file gets each piece at once.
+/// Writes each piece as `produce` hands it to its sink. If it fails, a file stays as it was, but a stream
+/// keeps what it has got.
 pub fn write_streamed(
     path: &Path,
     produce: impl FnOnce(&mut (dyn FnMut(&[u8]) + Send)) -> Outcome,
 ) -> Outcome {
-    let Some(mut draft) = draft_for(path).map_err(|error| write_failure(path, &error))? else {
-        let mut pieces = Vec::new();
-        produce(&mut |piece| pieces.push(piece.to_vec()))?;
-        return write(path, &pieces);
+    let mut draft = draft_for(path).map_err(|error| write_failure(path, &error))?;
+    // Opening empties the target of a link, so it waits for the first piece.
+    let mut device: Option<File> = None;
+    let mut write_piece = |piece: &[u8]| match (&mut draft, &mut device) {
+        (Some(draft), _) => draft.write_all(piece),
+        _ if is_standard_stream(path) => io::stdout().write_all(piece).and_then(|()| io::stdout().flush()),
+        (_, Some(device)) => device.write_all(piece),
+        (_, None) => device.insert(File::create(path)?).write_all(piece),
     };
     let mut written = Ok(());
     produce(&mut |piece| {
         if written.is_ok() {
-            written = draft.write_all(piece);
+            written = write_piece(piece);
         }
     })?;
-    written.and_then(|()| publish(draft, path)).map_err(|error| write_failure(path, &error))
+    let published = written.and_then(|()| draft.map_or(Ok(()), |draft| publish(draft, path)));
+    published.map_err(|error| write_failure(path, &error))
 }
 
 fn write_failure(path: &Path, error: &io::Error) -> Stop {

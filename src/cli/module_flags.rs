@@ -74,7 +74,13 @@ impl ModuleFlags {
     ) -> Outcome {
         match self.format() {
             Emit::Spv => files::write_words(output, compiled.words())?,
-            Emit::Mlir => files::write(output, &[reporter.check(compiled.to_mlir())?])?,
+            Emit::Mlir => {
+                let module = reporter.check(compiled.to_mlir_module())?;
+                files::write_streamed(output, |sink| {
+                    crate::mlir::print(module, sink);
+                    Ok(())
+                })?;
+            }
             Emit::Spvasm => {
                 let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
                 files::write(output, &[text.as_bytes()])?;

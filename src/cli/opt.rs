@@ -1,9 +1,7 @@
 //! `spiracle opt`.
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use spiracle::{Input, InputKind};
-use spiracle_ir::print::Locations;
-use spiracle_passes::{PASSES, Pipeline};
+use spiracle::{Input, InputKind, MlirLocations, MlirModule, Pipeline};
 
 use crate::report::{Reporter, fail};
 use crate::{Outcome, Stop, files, mlir};
@@ -15,7 +13,7 @@ Examples:
   spiracle opt --pass-pipeline='builtin.module(spirv.module(inline{default-pipeline=cse}))' shader.mlir";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = mlir::with_optional_value)]
 pub struct Arguments {
     #[command(flatten)]
     flags: mlir::Flags,
@@ -28,28 +26,36 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let pipeline = self.pipeline().map_err(|message| fail(Stop::BadUsage, message))?;
+        let pipeline = self.pipeline()?;
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
         Reporter::new(&self.flags.input, &input).check(input.expect(&[InputKind::Mlir]))?;
         self.flags.run(&input, |part, sink| {
-            let root = part.read()?;
-            sink(pipeline.run(&mut part.ir, root)?.as_bytes());
-            part.print(root, Locations::None, sink);
+            let mut options = self.flags.options(MlirLocations::None);
+            options.part = Some(part);
+            let mut module = MlirModule::parse(&input, options)?;
+            sink(module.run(&pipeline)?.as_bytes());
+            mlir::print(module, sink);
             sink(b"\n");
             Ok(())
         })
     }
 
-    fn pipeline(&self) -> Result<Pipeline, String> {
-        match (&self.pass_pipeline, &self.passes.0[..]) {
-            (Some(text), []) => Pipeline::parse(text),
-            (Some(_), _) => Err("'--pass-pipeline' can't be used with individual pass options".to_owned()),
+    fn pipeline(&self) -> Outcome<Pipeline> {
+        let pipeline = match (&self.pass_pipeline, &self.passes.0[..]) {
+            (Some(text), []) => text.parse(),
+            (Some(_), _) => {
+                return Err(fail(
+                    Stop::BadUsage,
+                    "'--pass-pipeline' can't be used with individual pass options",
+                ));
+            }
             (None, passes) => {
                 let mut pipeline = Pipeline::default();
                 passes.iter().try_for_each(|(name, options)| pipeline.add(name, options)).map(|()| pipeline)
             }
-        }
+        };
+        pipeline.map_err(|errors| fail(Stop::BadUsage, &errors.diagnostics()[0].message))
     }
 }
 
@@ -58,8 +64,8 @@ struct PassFlags(Vec<(&'static str, String)>);
 
 impl clap::Args for PassFlags {
     fn augment_args(command: Command) -> Command {
-        command.args(PASSES.iter().map(|pass| {
-            let flag = Arg::new(pass.name).long(pass.name).help(pass.summary).help_heading("Passes");
+        command.args(Pipeline::passes().map(|(name, summary)| {
+            let flag = Arg::new(name).long(name).help(summary).help_heading("Passes");
             let repeatable = flag.action(ArgAction::Append).value_name("OPTIONS");
             repeatable.num_args(0..=1).require_equals(true).default_missing_value("")
         }))
@@ -73,7 +79,7 @@ impl clap::Args for PassFlags {
 impl clap::FromArgMatches for PassFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut uses = Vec::new();
-        for name in PASSES.iter().map(|pass| pass.name) {
+        for (name, _) in Pipeline::passes() {
             let options = matches.get_many::<String>(name).into_iter().flatten();
             uses.extend(
                 matches.indices_of(name).into_iter().flatten().zip(options.map(|text| (name, text.clone()))),

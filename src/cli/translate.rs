@@ -1,17 +1,14 @@
 //! `spiracle translate`.
 
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use clap::ArgGroup;
-use spiracle::{Diagnostic, Input, InputKind, Place};
-use spiracle_binary::Module;
-use spiracle_ir::print::{Locations, Sink};
-use spiracle_translate::{ExportOptions, SourceFile};
+use spiracle::{Diagnostic, Errors, Input, InputKind, MlirLocations, MlirModule, Place};
 
-use crate::mlir::{self, Diagnosed, Part};
-use crate::report::Reporter;
-use crate::{Outcome, files};
+use crate::mlir::{self, Sink};
+use crate::report::{Reporter, fail};
+use crate::{Outcome, Stop, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,19 +16,19 @@ Examples:
   spiracle translate --deserialize-spirv shader.spv";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, group(ArgGroup::new("translation").required(true).multiple(true)))]
+#[command(after_help = EXAMPLES, mut_args = mlir::with_optional_value)]
 pub struct Arguments {
     /// Write a spirv.module as a binary, as it is declared
-    #[arg(long, group = "translation")]
+    #[arg(long)]
     serialize_spirv: bool,
     /// Write a binary as a spirv.module
-    #[arg(long, group = "translation")]
+    #[arg(long)]
     deserialize_spirv: bool,
     /// Serialize, then deserialize
-    #[arg(long, group = "translation")]
+    #[arg(long)]
     test_spirv_roundtrip: bool,
     /// Serialize with an OpLine for every op, then deserialize
-    #[arg(long, group = "translation")]
+    #[arg(long)]
     test_spirv_roundtrip_debug: bool,
     /// Also write each serialized module to a new file whose path starts with this
     #[arg(long, value_name = "PREFIX")]
@@ -43,8 +40,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let is_round_trip = self.test_spirv_roundtrip || self.test_spirv_roundtrip_debug;
-        let (exports, imports) =
-            (self.serialize_spirv || is_round_trip, self.deserialize_spirv || is_round_trip);
+        let exports = self.serialize_spirv || is_round_trip;
+        let imports = self.deserialize_spirv || is_round_trip;
+        if !exports && !imports {
+            return Err(fail(Stop::BadUsage, "choose --serialize-spirv or --deserialize-spirv"));
+        }
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
         let kind = if exports { InputKind::Mlir } else { InputKind::Binary };
@@ -53,56 +53,48 @@ impl Arguments {
             files::refuse_terminal(&self.flags.output)?;
         }
         self.flags.run(&input, |part, sink| {
-            let module = if exports {
-                self.export(part)?
-            } else {
-                Module::from_bytes(input.bytes()).map_err(|error| vec![error])?
-            };
-            if imports {
-                return import(part, &module, sink);
+            if !exports {
+                return self.import(&input, sink);
             }
-            sink(bytemuck::cast_slice(&files::little_endian(module.words())));
+            let words = self.export(&input, part)?;
+            let words = files::little_endian(&words);
+            let binary: &[u8] = bytemuck::cast_slice(&words);
+            if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
+                save(prefix, binary).map_err(|error| {
+                    Diagnostic::error(
+                        Place::Whole,
+                        format!("cannot write {}*.spv: {error}", prefix.display()),
+                    )
+                })?;
+            }
+            if imports {
+                return self.import(&Input::new(binary), sink);
+            }
+            sink(binary);
             Ok(())
         })
     }
 
-    fn export(&self, part: &mut Part<'_>) -> Diagnosed<Module> {
-        let root = part.read()?;
-        let name = &files::name(&self.flags.input);
-        let source = self.test_spirv_roundtrip_debug.then(|| SourceFile { name, text: part.input.text() });
-        let module = match spiracle_dialect::spirv_modules(&part.ir, root)[..] {
-            [only] if part.ir.children(root).eq([only]) => only,
-            _ => root,
-        };
-        let options = ExportOptions { source, ..ExportOptions::default() };
-        let module = spiracle_translate::export(&part.ir, module, options).map_err(|error| vec![error])?;
-        if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
-            save(prefix, &module).map_err(|error| {
-                vec![Diagnostic::error(
-                    Place::Whole,
-                    format!("cannot write {}*.spv: {error}", prefix.display()),
-                )]
-            })?;
-        }
-        Ok(module)
+    fn export(&self, input: &Input<'_>, part: Range<usize>) -> Result<Vec<u32>, Errors> {
+        let mut options = self.flags.options(MlirLocations::Given);
+        options.part = Some(part);
+        options.serialize_lines = self.test_spirv_roundtrip_debug;
+        MlirModule::parse(input, options)?.serialize()
+    }
+
+    fn import(&self, binary: &Input<'_>, sink: Sink<'_>) -> Result<(), Errors> {
+        mlir::print(MlirModule::deserialize(binary, self.flags.options(MlirLocations::Given))?, sink);
+        Ok(())
     }
 }
 
-fn import(part: &mut Part<'_>, module: &Module, sink: Sink<'_>) -> Diagnosed<()> {
-    // The text's own named structs must not take the names of the imported ones.
-    part.ir = spiracle_dialect::new_ir();
-    let root = spiracle_translate::import(&mut part.ir, module)?;
-    part.print(root, Locations::Explicit, sink);
-    Ok(())
-}
-
-fn save(prefix: &Path, module: &Module) -> std::io::Result<()> {
+fn save(prefix: &Path, binary: &[u8]) -> std::io::Result<()> {
     // With a suffix, a prefix that ends in a slash still has a file name.
     let mut start = prefix.as_os_str().to_owned();
     start.push("-");
     let start = Path::new(&start);
     let (folder, name) = (start.parent().unwrap_or(Path::new("")), start.file_name().unwrap_or_default());
     let mut file = tempfile::Builder::new().prefix(name).suffix(".spv").tempfile_in(folder)?;
-    file.write_all(&module.to_bytes())?;
+    file.write_all(binary)?;
     file.keep().map(drop).map_err(|failure| failure.error)
 }

@@ -18,8 +18,11 @@ pub const ALL_FRIENDLY_NAME_BYTES: usize = 16 << 20;
 /// The most decorations that the decoration groups of one module may expand to.
 pub const GROUP_DECORATIONS: usize = 1 << 20;
 
-/// How long a type or attribute may become once the aliases in it are written out.
-pub const EXPANDED_ALIAS_BYTES: usize = 16 << 20;
+/// How many bytes the aliases and splats of one MLIR input may add in all, where they are written out.
+pub const MLIR_EXPANSION_BYTES: usize = 64 << 20;
+
+/// How many types the text of one imported type may spell out.
+pub const TYPE_PARTS: usize = 1 << 20;
 
 /// The widest integer type in LLVM IR.
 pub const INTEGER_BITS: u32 = 4096;

@@ -4,14 +4,25 @@ use std::ops::Range;
 
 use regex_lite::Regex;
 use spiracle::{Diagnostic, Place, Span};
-use spiracle_support::LineIndex;
 
 const DIRECTIVE: &str =
     r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}\s*$";
 
+/// Which diagnostics must be announced.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Strictness {
+    /// Every one
+    #[value(aliases = ["", "true", "1"])]
+    All,
+    /// None, but each announced one must be reported
+    OnlyExpected,
+    #[value(name = "false", alias = "0", hide = true)]
+    Off,
+}
+
 struct Expectation<'a> {
     kind: &'a str,
-    /// `None` for a diagnostic with no place.
+    /// In the part, or `None` for a diagnostic with no place.
     line: Option<u32>,
     text: &'a str,
     pattern: Option<Regex>,
@@ -23,23 +34,26 @@ struct Expectation<'a> {
 pub fn mismatches(
     text: &str,
     part: Range<usize>,
-    lines: &LineIndex,
+    strictness: Strictness,
     diagnostics: Vec<Diagnostic>,
 ) -> Vec<Diagnostic> {
-    let mut expectations = read(text, part, lines);
+    let line_ends: Vec<usize> =
+        text[part.clone()].match_indices('\n').map(|(at, _)| part.start + at).collect();
+    let line_of = |span: Span| line_ends.partition_point(|&end| end < span.start as usize) as u32 + 1;
+    let mut expectations = read(text, part);
     let mut errors = Vec::new();
     for diagnostic in diagnostics {
         let notes = diagnostic.notes.into_iter().map(|note| ("note".to_owned(), note.place, note.message));
         for (kind, place, message) in
             [(diagnostic.severity.to_string(), diagnostic.place, diagnostic.message)].into_iter().chain(notes)
         {
-            let line =
-                if let Place::Text(span) = place { Some(lines.position(span.start).line) } else { None };
+            let line = if let Place::Text(span) = place { Some(line_of(span)) } else { None };
             let announcing = expectations.iter_mut().filter(|expected| {
                 (expected.kind, expected.line) == (&kind, line) && expected.matches(&message)
             });
             match announcing.min_by_key(|expected| expected.is_met) {
                 Some(expected) => expected.is_met = true,
+                None if strictness == Strictness::OnlyExpected => {}
                 None => errors.push(Diagnostic::error(place, format!("unexpected {kind}: {message}"))),
             }
         }
@@ -58,12 +72,12 @@ impl Expectation<'_> {
     }
 }
 
-fn read<'a>(text: &'a str, part: Range<usize>, lines: &LineIndex) -> Vec<Expectation<'a>> {
+fn read(text: &str, part: Range<usize>) -> Vec<Expectation<'_>> {
     let directive = Regex::new(DIRECTIVE).expect("the pattern is valid");
-    let mut expectations: Vec<Expectation<'a>> = Vec::new();
+    let mut expectations: Vec<Expectation<'_>> = Vec::new();
     // `above` and `below` mean the nearest line that is not itself an announcement.
     let (mut last_plain, mut waiting, mut offset) = (0, Vec::<usize>::new(), part.start);
-    for (number, line) in (lines.position(part.start as u32).line..).zip(text[part].split_inclusive('\n')) {
+    for (number, line) in (1..).zip(text[part].split_inclusive('\n')) {
         let start = offset;
         offset += line.len();
         let Some(found) = line.contains("expected-").then(|| directive.captures(line)).flatten() else {

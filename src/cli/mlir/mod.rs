@@ -1,14 +1,15 @@
 //! What `opt` and `translate` share: MLIR's flags, split inputs and expected diagnostics.
 
 mod expectations;
+mod script_flags;
 
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use spiracle::{Diagnostic, Input};
-use spiracle_dialect::ReadOptions;
-use spiracle_ir::print::{self, Locations, Sink};
-use spiracle_ir::{Ir, Op};
+use expectations::Strictness;
+pub use script_flags::with_optional_value;
+use spiracle::{Errors, Input, MlirLocations, MlirModule, MlirOptions};
 
 use crate::report::Reporter;
 use crate::{Outcome, Stop, files};
@@ -26,9 +27,12 @@ pub struct Flags {
     /// Treat the parts between marker lines as separate inputs
     #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER)]
     split_input_file: Option<String>,
+    /// The line between the outputs of those parts
+    #[arg(long, value_name = "MARKER", default_value = SPLIT_MARKER)]
+    output_split_marker: String,
     /// Succeed if the diagnostics are exactly those that `expected-error` comments announce
-    #[arg(long)]
-    verify_diagnostics: bool,
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    verify_diagnostics: Option<Strictness>,
     /// Take the one top-level op as it is, without a builtin.module around it
     #[arg(long)]
     no_implicit_module: bool,
@@ -47,81 +51,76 @@ pub struct Flags {
     /// Use one thread
     #[arg(long)]
     mlir_disable_threading: bool,
+    #[command(flatten)]
+    _ignored: script_flags::Ignored,
 }
 
-/// One part of the input, with an [`Ir`] of its own.
-pub struct Part<'a> {
-    pub ir: Ir,
-    pub input: &'a Input<'a>,
-    pub flags: &'a Flags,
-    range: Range<usize>,
-}
+/// Where a job's output goes. Whoever made it sees the errors of writing.
+pub type Sink<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 
-pub type Diagnosed<T> = Result<T, Vec<Diagnostic>>;
+/// Prints a module that has no further use.
+pub fn print(module: MlirModule<'_>, sink: Sink<'_>) {
+    struct Writer<'a>(Sink<'a>);
 
-impl Part<'_> {
-    /// Parses and verifies the part, and returns its top-level op.
-    pub fn read(&mut self) -> Diagnosed<Op> {
-        let options = ReadOptions {
-            allows_unregistered: self.flags.allow_unregistered_dialect,
-            has_no_implicit_module: self.flags.no_implicit_module,
-        };
-        spiracle_dialect::read(&mut self.ir, self.input.text(), self.range.clone(), options)
+    impl Write for Writer<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            (self.0)(bytes);
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
     }
 
-    /// `locations` are those to print unless the flags ask for all.
-    pub fn print(&self, op: Op, locations: Locations<'_>, sink: Sink<'_>) {
-        let (flags, file) = (self.flags, &files::name(&self.flags.input));
-        let all =
-            Locations::All { file, text: self.input.text(), uses_aliases: !flags.mlir_print_local_scope };
-        let options = print::Options {
-            is_generic: flags.mlir_print_op_generic,
-            is_local: flags.mlir_print_local_scope,
-            locations: if flags.mlir_print_debuginfo { all } else { locations },
-        };
-        print::print(&self.ir, op, options, sink);
-    }
+    module.write_to(&mut Writer(sink)).expect("a sink takes everything");
 }
 
 impl Flags {
+    /// `locations` are those to print unless the flags ask for all.
+    pub fn options(&self, locations: MlirLocations) -> MlirOptions {
+        let mut options = MlirOptions::default();
+        options.allow_unregistered_dialect = self.allow_unregistered_dialect;
+        options.no_implicit_module = self.no_implicit_module;
+        options.print_op_generic = self.mlir_print_op_generic;
+        options.print_local_scope = self.mlir_print_local_scope;
+        options.print_locations = if self.mlir_print_debuginfo { MlirLocations::All } else { locations };
+        options.file_name = files::name(&self.input).into_owned();
+        options
+    }
+
     /// Runs `job` on each part of the input, and writes the joined outputs if nothing unexpected went wrong.
     pub fn run(
         &self,
         input: &Input<'_>,
-        job: impl FnMut(&mut Part<'_>, Sink<'_>) -> Diagnosed<()>,
-    ) -> Outcome {
-        files::write_streamed(&self.output, |sink| self.run_parts(input, job, sink))
-    }
-
-    fn run_parts(
-        &self,
-        input: &Input<'_>,
-        mut job: impl FnMut(&mut Part<'_>, Sink<'_>) -> Diagnosed<()>,
-        sink: Sink<'_>,
+        job: impl Fn(Range<usize>, Sink<'_>) -> Result<(), Errors>,
     ) -> Outcome {
         if self.mlir_disable_threading {
             // This fails only if threads were started already, and none were.
             let _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
         }
         let reporter = Reporter::new(&self.input, input);
+        let strictness = self.verify_diagnostics.filter(|&asked| asked != Strictness::Off);
+        if self.split_input_file.is_none() && strictness.is_none() {
+            // A job writes only once nothing can go wrong.
+            return files::write_streamed(&self.output, |sink| {
+                reporter.check(job(0..input.text().len(), sink))
+            });
+        }
+        let mut output = Vec::new();
         let mut has_failed = false;
-        for (index, range) in self.parts(input.text()).into_iter().enumerate() {
-            if index > 0 {
-                sink(format!("{SPLIT_MARKER}\n").as_bytes());
+        for (index, part) in self.parts(input.text()).into_iter().enumerate() {
+            if index > 0 && !self.output_split_marker.is_empty() {
+                output.extend(format!("{}\n", self.output_split_marker).bytes());
             }
-            let mut part = Part { ir: spiracle_dialect::new_ir(), input, flags: self, range };
-            let mut diagnostics = job(&mut part, sink).err().unwrap_or_default();
-            if self.verify_diagnostics {
-                diagnostics =
-                    expectations::mismatches(input.text(), part.range.clone(), reporter.lines(), diagnostics);
+            let errors = job(part.clone(), &mut |piece| output.extend_from_slice(piece)).err();
+            let mut diagnostics = errors.map_or(Vec::new(), |errors| errors.diagnostics().to_vec());
+            if let Some(strictness) = strictness {
+                diagnostics = expectations::mismatches(input.text(), part, strictness, diagnostics);
             }
             has_failed |= !diagnostics.is_empty() && reporter.check(Err::<(), _>(diagnostics)).is_err();
-            if part.range.end == input.text().len() {
-                // The process is about to end, which frees the arenas faster than dropping them.
-                std::mem::forget(part);
-            }
         }
-        if has_failed { Err(Stop::BadInput) } else { Ok(()) }
+        if has_failed { Err(Stop::BadInput) } else { files::write(&self.output, &[output]) }
     }
 
     fn parts(&self, text: &str) -> Vec<Range<usize>> {

@@ -307,6 +307,7 @@ enum_rules! {
     MEMORY_MODEL "MemoryModel",
     MEMORY_SEMANTICS "MemorySemantics",
     PACKED_FORMAT "PackedVectorFormat",
+    QUAD_DIRECTION "QuadSwapDirection",
     ROUNDING_MODE "FPRoundingMode",
     SCOPE "Scope",
     SELECTION_CONTROL "SelectionControl",

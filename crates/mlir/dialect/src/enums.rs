@@ -89,6 +89,7 @@ enumerations! {
     MEMORY_MODEL "memory_model" = MemoryModel [];
     MEMORY_SEMANTICS "memory_semantics" = MemorySemantics [None = Relaxed];
     PACKED_FORMAT "packed_vector_format" = PackedVectorFormat [];
+    PARAMETER_ATTRIBUTE "function_parameter_attribute" = FunctionParameterAttribute [];
     ROUNDING_MODE "fp_rounding_mode" = FPRoundingMode [];
     SCOPE "scope" = Scope [];
     SELECTION_CONTROL "selection_control" = SelectionControl [];
@@ -101,6 +102,7 @@ enumerations! {
     IMAGE_DEPTH "image_depth_info" = Listed [NoDepth IsDepth DepthUnknown];
     IMAGE_SAMPLER_USE "image_sampler_use_info" = Listed [SamplerUnknown NeedSampler NoSampler];
     IMAGE_SAMPLING "image_sampling_info" = Listed [SingleSampled MultiSampled];
+    QUAD_DIRECTION "quad_swap_direction" = Listed [Horizontal Vertical Diagonal];
     CLIENT_API "client_api" = Listed [Unknown Metal OpenCL Vulkan WebGPU];
     DEVICE_TYPE "device_type" = Listed [Unknown CPU DiscreteGPU IntegratedGPU Other];
     VENDOR "vendor" = Listed [Unknown AMD Apple ARM Broadcom Imagination Intel NVIDIA Qualcomm SwiftShader];

@@ -13,6 +13,7 @@ pub const CONSTITUENT: &str = "constituent";
 pub const CONSTITUENTS: &str = "constituents";
 pub const DEFAULT_VALUE: &str = "default_value";
 pub const DESCRIPTOR_SET: &str = "descriptor_set";
+pub const DIRECTION: &str = "direction";
 pub const ENTRY_POINT: &str = "entry_point";
 pub const EXECUTION_MODE: &str = "execution_mode";
 pub const EXECUTION_MODEL: &str = "execution_model";
@@ -42,10 +43,30 @@ pub const VALUES: &str = "values";
 pub const VARIABLE: &str = "variable";
 pub const VCE: &str = "vce_triple";
 
+pub const ARGUMENT_ALIGNMENT: &str = "spirv.alignment";
 pub const ARGUMENT_DECORATION: &str = "spirv.decoration";
 pub const ENTRY_POINT_ABI: &str = "spirv.entry_point_abi";
 pub const INTERFACE_VARIABLE_ABI: &str = "spirv.interface_var_abi";
+pub const PARAMETER_ATTRIBUTES: &str = "spirv.func_param_attr";
 pub const TARGET_ENV: &str = "spirv.target_env";
+
+/// On a function that was a `func.func`.
+pub const NO_INLINE: &str = "no_inline";
+pub const VISIBILITY: &str = "sym_visibility";
+
+/// What MLIR's conversions leave on a function that was a `gpu.func` or a `func.func`. The conversion has
+/// either carried each one out, or it is a hint.
+pub const LEFT_BY_CONVERSION: [&str; 9] = [
+    "dlti",
+    "kernel",
+    "known_block_size",
+    "known_cluster_size",
+    "known_grid_size",
+    NO_INLINE,
+    "private_attrib_attrs",
+    "workgroup_attrib_attrs",
+    "workgroup_attributions",
+];
 
 // MLIR lacks those below.
 

@@ -19,8 +19,8 @@ use std::ops::Range;
 use spiracle_ir::{Dialect, Ir, Location, Op, OpState, Traits, parse, verify};
 use spiracle_support::{Diagnostic, Place};
 
-pub use ops::{Code, Pseudo, is_usable_in_spec_constant, row_of, switch_literals};
-pub use surroundings::wrap_in_module;
+pub use ops::{Code, Pseudo, is_recent, is_usable_in_spec_constant, row_of, switch_literals};
+pub use surroundings::empty_module;
 pub use types::Spirv;
 
 pub static SPIRV: Dialect = Dialect {

@@ -11,10 +11,9 @@ use spiracle_ir::{
 };
 
 use crate::constraints::*;
-use crate::key;
+use crate::key::{self, VISIBILITY};
 use crate::ops::calls::{CALL, check_call};
 
-const VISIBILITY: &str = "sym_visibility";
 const TARGETS: &str = "targets";
 const PLAIN_POISON: &str = "#ub.poison";
 
@@ -131,10 +130,9 @@ pub(crate) fn module_around(ir: &mut Ir, region: Region) -> Op {
     ir.create(&state)
 }
 
-/// A new `builtin.module` that holds `op`, which must be in no block.
-pub fn wrap_in_module(ir: &mut Ir, op: Op) -> Op {
-    let (region, block) = ir.new_body();
-    ir.append(block, op);
+/// A new `builtin.module` with no ops.
+pub fn empty_module(ir: &mut Ir) -> Op {
+    let (region, _) = ir.new_body();
     module_around(ir, region)
 }
 

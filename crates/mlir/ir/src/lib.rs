@@ -5,6 +5,7 @@
 
 mod attributes;
 mod dialect;
+mod expansion;
 mod floats;
 mod intern;
 mod kinds;
@@ -18,6 +19,8 @@ mod template;
 mod types;
 pub mod verify;
 
+use std::sync::atomic::AtomicUsize;
+
 use cranelift_entity::PrimaryMap;
 use spiracle_support::HashMap;
 
@@ -26,6 +29,7 @@ pub use dialect::{
     Arity, AttrRule, AttrSite, AttrSpec, Constraint, Dialect, Form, OpDef, Relation, Successors, Syntax,
     Traits, TypeClass, ValueSpec,
 };
+pub use expansion::Overspent;
 pub use floats::FloatKind;
 pub use intern::Name;
 pub use kinds::OpKind;
@@ -43,6 +47,7 @@ pub struct Ir {
     names: Interner<Name, Box<str>>,
     types: Interner<Type, TypeData>,
     type_bodies: HashMap<Type, Type>,
+    expansion: AtomicUsize,
     attrs: Interner<Attr, AttrData>,
     kinds: PrimaryMap<OpKind, kinds::KindData>,
     kinds_by_name: HashMap<Box<str>, OpKind>,
@@ -62,6 +67,7 @@ impl Ir {
             names: Interner::default(),
             types: Interner::default(),
             type_bodies: HashMap::default(),
+            expansion: AtomicUsize::new(0),
             attrs: Interner::default(),
             kinds: PrimaryMap::new(),
             kinds_by_name: HashMap::default(),

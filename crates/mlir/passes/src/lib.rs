@@ -19,6 +19,8 @@ mod replicated_constants;
 mod rewrite;
 mod rewrite_inserts;
 mod scope;
+mod strip_debuginfo;
+mod symbol_dce;
 mod unify_aliased;
 mod update_vce;
 mod webgpu_prepare;
@@ -68,7 +70,7 @@ const fn pass(name: &'static str, work: Work, summary: &'static str) -> Pass {
     Pass { name, summary, work }
 }
 
-pub static PASSES: [Pass; 13] = {
+pub static PASSES: [Pass; 15] = {
     use Work::{Anywhere, Configured, OnModules, Reporting};
     [
         pass(
@@ -78,6 +80,12 @@ pub static PASSES: [Pass; 13] = {
         ),
         pass("cse", Anywhere(cse::run), "Merge ops that compute the same value"),
         pass("inline", Configured(inline::configure), "Replace calls with the bodies of their functions"),
+        pass(
+            "strip-debuginfo",
+            Anywhere(strip_debuginfo::run),
+            "Drop locations, with the names and lines in them",
+        ),
+        pass("symbol-dce", Reporting(symbol_dce::run), "Remove the private symbols that nothing refers to"),
         pass(
             "decorate-spirv-composite-type-layout",
             OnModules(decorate_layout::run),

@@ -22,7 +22,7 @@ pub(crate) enum Field {
     Symbol(AttrName),
     /// An attribute that is the id of a type.
     Type(AttrName),
-    /// An enum attribute that is the id of a constant, such as a scope.
+    /// An enum attribute that is the id of a constant, such as a scope, if the op has it.
     EnumId(AttrName, Enum),
     /// An enum attribute that is a literal, if the op has it.
     Enum(AttrName, Enum),
@@ -95,6 +95,9 @@ impl Fields {
             if spec.kind == Kind::ImageOperands {
                 list.push(Field::OtherValues);
             }
+        }
+        if let Some(direction) = attributes.find(|attribute| attribute.name == key::DIRECTION) {
+            list.push(Field::EnumId(direction.name, direction.rule.enumeration?));
         }
         let is_value = |field: &&Field| matches!(field, Field::Value | Field::OtherValues);
         let (leading, rest) = list.split_at(list.iter().take_while(is_value).count());

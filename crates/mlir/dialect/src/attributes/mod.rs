@@ -11,6 +11,7 @@ use spiracle_ir::{Attr, AttrData, AttrSite, DialectAttr, Ir, NamedAttr, Op};
 pub use records::{Record, RecordKind};
 pub use target::{TargetEnv, Vce};
 
+use crate::constraints::ALIGNMENT;
 use crate::generic::Instruction;
 use crate::{Code, Spirv, enums, key};
 
@@ -84,6 +85,7 @@ pub(crate) fn parse(parser: &mut Parser<'_>, mnemonic: &str) -> Parsed<Attr> {
 pub(crate) fn verify(ir: &Ir, op: Op, site: AttrSite, (name, value): NamedAttr) -> Result<(), String> {
     let name = ir.text(name);
     let may_bind = !matches!(site, AttrSite::Result(_)) || ir.code(op) == Code::Core(Opcode::GraphARM);
+    let is_enum = |attr, wanted| matches!(*ir.attr_data(attr), AttrData::Enum(kind, _) if kind == wanted);
     let (is_valid, expectation) =
         match (site, name) {
             (AttrSite::Op, key::ENTRY_POINT_ABI) => (
@@ -103,13 +105,22 @@ pub(crate) fn verify(ir: &Ir, op: Op, site: AttrSite, (name, value): NamedAttr) 
                     None => (false, "must be a spirv::InterfaceVarABIAttr"),
                 }
             }
-            (AttrSite::Argument(_), key::ARGUMENT_DECORATION) => (
-                matches!(*ir.attr_data(value), AttrData::Enum(kind, _) if kind == enums::DECORATION),
-                "must be a spirv::DecorationAttr",
-            ),
+            (AttrSite::Argument(_), key::ARGUMENT_DECORATION) => {
+                (is_enum(value, enums::DECORATION), "must be a spirv::DecorationAttr")
+            }
             (AttrSite::Argument(_), key::ARGUMENT_DECORATIONS) => {
                 (matches!(ir.attr_data(value), AttrData::Dictionary(_)), "must be a dictionary")
             }
+            (AttrSite::Argument(ty), key::ARGUMENT_ALIGNMENT) => (
+                ir.as_pointer(ty).is_some() && (ALIGNMENT.accepts)(ir, value),
+                "must be a power of two of type i32, on a pointer parameter",
+            ),
+            (AttrSite::Argument(_), key::PARAMETER_ATTRIBUTES) => (
+                ir.as_array(value).is_some_and(|all| {
+                    !all.is_empty() && all.iter().all(|&one| is_enum(one, enums::PARAMETER_ATTRIBUTE))
+                }),
+                "must be a non-empty array of spirv::FunctionParameterAttributeAttr",
+            ),
             (AttrSite::Argument(_), _) => {
                 return Err(format!("found unsupported '{name}' attribute on region argument"));
             }

@@ -9,7 +9,7 @@ rows! {
     Form { operands: &[one("base", &POINTER), one("element", &INT), variadic("indices", &INT)], ..CHAIN } => PtrAccessChain, InBoundsPtrAccessChain;
 }
 
-const CHAIN: Form = Form {
+pub(super) const CHAIN: Form = Form {
     operands: &[one("base", &POINTER), variadic("indices", &INT)],
     results: &[one("result", &POINTER)],
     syntax: Syntax::Custom(parse, print),

@@ -39,11 +39,12 @@ macro_rules! update {
         }
     };
 }
-use {pointee, update};
+pub(super) use pointee;
+use update;
 
 const MEMORY_SCOPE: AttrSpec = attr("memory_scope", &SCOPE);
 
-const STEP: Form = Form {
+pub(super) const STEP: Form = Form {
     operands: &[one("pointer", &POINTER)],
     results: &[one("result", &INT)],
     attributes: &[MEMORY_SCOPE, attr("semantics", &MEMORY_SEMANTICS)],
@@ -68,7 +69,7 @@ const COMPARE_EXCHANGE: Form = Form {
     ..STEP
 };
 
-const MEMORY_BARRIER: Form = Form {
+pub(super) const MEMORY_BARRIER: Form = Form {
     attributes: &[MEMORY_SCOPE, attr("memory_semantics", &MEMORY_SEMANTICS)],
     syntax: Syntax::Template("$memory_scope, $memory_semantics$attrs"),
     verify: Some(|verifier, op| check_ordering(verifier.ir, op, "memory_semantics")),

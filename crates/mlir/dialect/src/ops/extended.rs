@@ -46,12 +46,13 @@ rows! {
     three!(FLOATS) => CL.fclamp, CL.fma, CL.mad, CL.mix, CL.smoothstep;
     three!(INTS) => CL.s_clamp, CL.s_mad24, CL.s_mad_hi, CL.s_mad_sat, CL.u_clamp, CL.u_mad24, CL.u_mad_hi, CL.u_mad_sat;
     three!(NUMBERS) => CL.bitselect;
-    MIXED => CL.distance, CL.fast_distance, CL.fast_length, CL.ilogb, CL.ldexp, CL.length, CL.nan, CL.pown, CL.rootn,
-        CL.s_upsample, CL.select, CL.shuffle, CL.shuffle2, CL.u_upsample;
-    WITH_MEMORY => CL.fract, CL.frexp, CL.lgamma_r, CL.modf, CL.prefetch, CL.remquo, CL.sincos, CL.vload_half, CL.vstore_half,
+    MIXED => CL.distance, CL.fast_distance, CL.fast_length, CL.length, CL.nan, CL.s_upsample, CL.select, CL.shuffle, CL.shuffle2, CL.u_upsample;
+    WITH_MEMORY => CL.fract, CL.frexp, CL.lgamma_r, CL.modf, CL.prefetch, CL.remquo, CL.vload_half, CL.vstore_half,
         CL.vstore_halfn, CL.vstorea_halfn, CL.vstoren;
     Form { attributes: &[attr("n", &I32_ATTR)], ..WITH_MEMORY } => CL.vload_halfn, CL.vloada_halfn, CL.vloadn;
     Form { attributes: &[attr("mode", &ROUNDING_MODE)], ..WITH_MEMORY } => CL.vstore_half_r, CL.vstore_halfn_r, CL.vstorea_halfn_r;
+    Form { traits: Traits::PURE, ..LISTED_TYPES } => CL.ilogb, CL.ldexp, CL.pown, CL.rootn;
+    LISTED_TYPES => CL.sincos;
     PRINTF => CL.printf;
 }
 
@@ -92,6 +93,23 @@ const WITH_MEMORY: Form = Form {
 };
 
 const MIXED: Form = Form { traits: Traits::PURE, ..WITH_MEMORY };
+
+/// MLIR has these since its release 22. The older spelling is that of [`WITH_MEMORY`].
+const LISTED_TYPES: Form = Form {
+    results: &[one("result", &ANY)],
+    syntax: Syntax::Upgraded("$attrs $arguments : type(arguments) -> type(result)", |parser, state| {
+        let start = parser.offset();
+        let operands = parser.operands()?;
+        let after_operands = parser.offset();
+        let is_old = !operands.is_empty() && (!parser.eat(b':') || parser.peek() == b'(');
+        parser.rewind(if is_old { after_operands } else { start });
+        if is_old {
+            super::calls::parse_functional_type(parser, state, &operands)?;
+        }
+        Ok(is_old)
+    }),
+    ..WITH_MEMORY
+};
 
 const MIX: Form = Form {
     operands: &[one("x", &FLOATS), one("y", &FLOATS), one("a", &FLOATS)],

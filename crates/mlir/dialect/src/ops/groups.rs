@@ -124,9 +124,26 @@ const BALLOT_COUNT: Form = Form {
     ..COMBINING
 };
 
+/// The direction is an operand in MLIR 22, and an attribute since.
 const QUAD_SWAP: Form = Form {
-    relations: &[IN_SUBGROUP, KEEPS_TYPE],
-    syntax: Syntax::Template("$execution_scope $value $lane$attrs : type(value), type(lane)"),
+    operands: &[one("value", &NUMBERS_OR_BOOLS), optional("lane", &UNSIGNED)],
+    attributes: &[EXECUTION, optional_attr(key::DIRECTION, &QUAD_DIRECTION)],
+    relations: &[
+        IN_SUBGROUP,
+        KEEPS_TYPE,
+        Relation::Holds("it has one direction", |ir, op| {
+            ir.attr(op, key::DIRECTION).is_some() == (ir.operands(op).len() == 1)
+        }),
+    ],
+    syntax: Syntax::Template(
+        "$execution_scope{ $direction} $value{ $lane}$attrs : type(value){, type(lane)}",
+    ),
+    ..exchange!(NUMBERS_OR_BOOLS, UNSIGNED)
+};
+
+pub(super) const BROADCAST_FIRST: Form = Form {
+    operands: &[one("value", &NUMBERS_OR_BOOLS)],
+    syntax: Syntax::Template("$execution_scope $value$attrs : type(value)"),
     ..exchange!(NUMBERS_OR_BOOLS, UNSIGNED)
 };
 

@@ -12,7 +12,7 @@ rows! {
         FUnordGreaterThan, FUnordGreaterThanEqual, FUnordLessThan, FUnordLessThanEqual;
     Form { traits: SYMMETRIC, ..comparison!(BOOLS) } => LogicalAnd, LogicalOr, LogicalEqual, LogicalNotEqual;
     predicate!(BOOLS) => LogicalNot;
-    predicate!(FLOATS) => IsFinite, IsInf, IsNan;
+    FLOAT_TEST => IsFinite, IsInf, IsNan;
     SELECT => Select;
     ASSUME => KHR.AssumeTrue = AssumeTrueKHR;
 }
@@ -51,6 +51,8 @@ macro_rules! predicate {
     };
 }
 use predicate;
+
+pub(super) const FLOAT_TEST: Form = predicate!(FLOATS);
 
 const SELECT: Form = Form {
     operands: &[

@@ -24,6 +24,13 @@ const WITH_VECTOR: Form = Form {
     ..TRANSPOSE
 };
 
+pub(super) const OUTER_PRODUCT: Form = Form {
+    operands: &[one("vector1", &FLOAT_VECTOR), one("vector2", &FLOAT_VECTOR)],
+    results: &[one("result", &FLOAT_MATRIX)],
+    verify: Some(verify_outer_product),
+    ..TRANSPOSE
+};
+
 const TIMES_SCALAR: Form = Form {
     operands: &[one("matrix", &EITHER_MATRIX), one("scalar", &FLOAT)],
     results: &[one("result", &EITHER_MATRIX)],
@@ -91,6 +98,19 @@ fn verify_product(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
         (right.scalar == result.scalar, "right and result matrices' component type must be the same"),
         (left.scalar == result.scalar, "left and result matrices' component type must be the same"),
         (left.rows == result.rows, "left and result matrices must have equal rows' count"),
+    ];
+    first_complaint(ir, op, rules)
+}
+
+fn verify_outer_product(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
+    let [column, row, result] = extents(ir, op);
+    let rules = [
+        (column.rows == result.rows, "the first vector must have a component for each row of the result"),
+        (row.rows == result.columns, "the second vector must have a component for each column of the result"),
+        (
+            [column.scalar, row.scalar] == [result.scalar; 2],
+            "the vectors and the result must have the same component type",
+        ),
     ];
     first_complaint(ir, op, rules)
 }

@@ -56,6 +56,7 @@ mod matrices;
 mod memory;
 mod module;
 mod primitives;
+mod recent;
 mod variables;
 
 use spiracle_grammar::{GlslOp, Op as Opcode, OpenClOp};
@@ -63,6 +64,7 @@ use spiracle_ir::OpDef;
 
 pub use branches::switch_literals;
 pub use constants::is_usable_in_spec_constant;
+pub use recent::is_recent;
 
 pub(crate) static FAMILIES: &[&[OpDef]] = &[
     memory::ROWS,
@@ -86,6 +88,7 @@ pub(crate) static FAMILIES: &[&[OpDef]] = &[
     primitives::ROWS,
     generic::ROWS,
     extended::ROWS,
+    recent::ROWS,
 ];
 
 /// Which op a row is: the instruction that it stands for, if there is one.

@@ -31,6 +31,9 @@ pub enum SpirvType {
     },
     Image(Image),
     SampledImage(Type),
+    /// MLIR 22 lacks these two, so import gives their `Generic` forms.
+    Sampler,
+    NamedBarrier,
     Struct(Struct),
     /// A struct with an identity. Its [`Ir::type_body`] is a `Struct`, which may point back to it.
     Named(Name),
@@ -193,11 +196,14 @@ impl Spirv for Ir {
 
     #[inline]
     fn is_composite(&self, ty: Type) -> bool {
-        use SpirvType::{Generic, Image, Pointer, SampledImage};
+        use SpirvType::{Generic, Image, NamedBarrier, Pointer, SampledImage, Sampler};
         match self.as_vector(ty) {
             Some((length, element)) => matches!(length, 2..=4 | 8 | 16) && self.is_scalar(element),
             None => self.spirv_type(ty).is_some_and(|data| {
-                !matches!(data, Pointer { .. } | Image(_) | SampledImage(_) | Generic { .. })
+                !matches!(
+                    data,
+                    Pointer { .. } | Image(_) | SampledImage(_) | Sampler | NamedBarrier | Generic { .. }
+                )
             }),
         }
     }

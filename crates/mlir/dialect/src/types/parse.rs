@@ -25,6 +25,11 @@ const READERS: [(&str, Reader); 10] = [
 ];
 
 pub(crate) fn parse(parser: &mut Parser<'_>, mnemonic: &str) -> Parsed<Type> {
+    match mnemonic {
+        "sampler" => return Ok(parser.ir.make_dialect_type(SpirvType::Sampler)),
+        "named_barrier" => return Ok(parser.ir.make_dialect_type(SpirvType::NamedBarrier)),
+        _ => {}
+    }
     let Some((_, reader)) = READERS.iter().find(|row| row.0 == mnemonic) else {
         let hint = suggest::did_you_mean(mnemonic, READERS.map(|row| row.0));
         return Err(parser.error(format!("unknown SPIR-V type: {mnemonic}{hint}")));

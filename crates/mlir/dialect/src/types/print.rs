@@ -32,6 +32,10 @@ impl DialectType for SpirvType {
                 printer.list(operands, |printer, (enumeration, value)| printer.enumerant(enumeration, value));
             }
             Self::SampledImage(image) => _ = printer.text("sampled_image<").ty(image),
+            Self::Sampler | Self::NamedBarrier => {
+                printer.text(if *self == Self::Sampler { "sampler" } else { "named_barrier" });
+                return;
+            }
             Self::Struct(ref body) => print_body(printer.text("struct<"), body),
             Self::Named(name) => {
                 printer.text("struct<").name(name);

@@ -49,7 +49,7 @@ impl TypeTable for Types<'_> {
                 parts.extend(results.iter().chain(inputs));
                 Shape::Plain
             }
-            (_, None) => Shape::Plain,
+            (_, None | Some(SpirvType::Sampler | SpirvType::NamedBarrier)) => Shape::Plain,
             (_, Some(&(SpirvType::Array { element: part, .. } | SpirvType::SampledImage(part)))) => {
                 of(part, Shape::Plain)
             }

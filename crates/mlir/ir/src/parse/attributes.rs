@@ -17,7 +17,7 @@ impl Parser<'_> {
         if self.is_at_number() {
             self.number(implied)
         } else {
-            self.nested(|parser| parser.other_attribute(implied))
+            self.outermost(|parser| parser.nested(|parser| parser.other_attribute(implied)))
         }
     }
 
@@ -68,7 +68,7 @@ impl Parser<'_> {
     }
 
     fn opaque_attribute_to(&mut self, start: usize, end: usize) -> Parsed<Attr> {
-        let text = self.opaque_text(start, end);
+        let text = self.opaque_text(start, end)?;
         let ty = if self.eat(b':') { Some(self.ty()?) } else { None };
         Ok(self.ir.make_attr(AttrData::Opaque(text, ty)))
     }
@@ -77,7 +77,7 @@ impl Parser<'_> {
         let start = self.at;
         let (name, end) = self.dialect_symbol()?;
         if !name.contains('.') && end == start + 1 + name.len() {
-            return self.use_alias(self.attr_aliases.get(name).copied(), name, start);
+            return self.attr_alias(name, start);
         }
         match name
             .split_once('.')

@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
         let open = self.at;
         if self.eat(b'(') && self.peek() == b'#' {
             let (offset, alias) = (self.at, self.sigil_name()?);
-            if !alias.contains('.') && !self.attr_aliases.contains_key(alias) {
+            if !alias.contains('.') && !self.aliases.attrs.contains_key(alias) {
                 return self.expect_in(b')', "in location").map(|()| Trailing::Late(alias, offset));
             }
         }
@@ -60,10 +60,11 @@ impl<'a> Parser<'a> {
 
     pub(super) fn resolve_late_locations(&mut self) -> Parsed {
         for Late { owner, alias, offset } in std::mem::take(&mut self.late_locations) {
-            let Some(alias) = self.attr_aliases.get(alias) else {
+            if !self.aliases.attrs.contains_key(alias) {
                 return Err(self.error_at(offset, "operation location alias was never defined"));
-            };
-            self.attach_location(owner, Trailing::Known(self.require_location(alias.target, offset)?));
+            }
+            let target = self.outermost(|parser| parser.attr_alias(alias, offset))?;
+            self.attach_location(owner, Trailing::Known(self.require_location(target, offset)?));
         }
         Ok(())
     }
@@ -76,7 +77,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn parenthesized_location(&mut self) -> Parsed<Attr> {
         self.expect_in(b'(', "in location")?;
-        let location = self.nested(Self::location)?;
+        let location = self.outermost(|parser| parser.nested(Self::location))?;
         self.expect_in(b')', "in location").map(|()| location)
     }
 

@@ -3,6 +3,7 @@
 //! There is no token stream: the [`Parser`] looks at bytes, and always rests at the start of a token.
 //! The files here each add one part of the grammar to it.
 
+mod aliases;
 mod attributes;
 mod cursor;
 mod functions;
@@ -22,7 +23,7 @@ pub(crate) use cursor::is_word;
 pub use functions::Argument;
 pub use scopes::Use;
 
-use crate::{Attr, Block, Ir, OpKind, Region, Type};
+use crate::{Block, Ir, OpKind, Region, Type};
 
 /// Why the text was refused. It is boxed twice over so that results stay small.
 #[derive(Debug)]
@@ -46,14 +47,6 @@ impl From<Diagnostic> for Refusal {
 
 pub type Parsed<T = ()> = Result<T, Refusal>;
 
-/// What an alias stands for, with the depth and length that it would have if written out.
-#[derive(Clone, Copy)]
-struct Alias<T> {
-    target: T,
-    depth: usize,
-    length: usize,
-}
-
 pub struct Parser<'a> {
     pub ir: &'a mut Ir,
     /// The text up to the end of the part being read. Offsets count from its start.
@@ -62,13 +55,13 @@ pub struct Parser<'a> {
     allows_unregistered: bool,
     depth: usize,
     deepest: usize,
-    /// The written-out length of the aliases used so far.
-    aliased_length: usize,
-    type_aliases: HashMap<&'a str, Alias<Type>>,
-    attr_aliases: HashMap<&'a str, Alias<Attr>>,
-    /// Types by their text. Dialect text repeats long types on almost every line.
-    known_types: HashMap<&'a [u8], Type>,
-    is_inside_type: bool,
+    aliases: aliases::Aliases<'a>,
+    /// `None` outside types and attributes.
+    mentions: Option<aliases::Mentions>,
+    /// How often the text has drawn on the budget for expansion. What did is never cached.
+    payments: usize,
+    /// Types by their text, with their depths. Dialect text repeats long types on almost every line.
+    known_types: HashMap<&'a [u8], (Type, usize)>,
     /// The named types whose bodies are being read, outermost first.
     pub open_types: Vec<Type>,
     scopes: scopes::Scopes<'a>,
@@ -113,11 +106,10 @@ impl<'a> Parser<'a> {
             allows_unregistered,
             depth: 0,
             deepest: 0,
-            aliased_length: 0,
-            type_aliases: HashMap::default(),
-            attr_aliases: HashMap::default(),
+            aliases: aliases::Aliases::default(),
+            mentions: None,
+            payments: 0,
             known_types: HashMap::default(),
-            is_inside_type: false,
             open_types: Vec::new(),
             scopes: scopes::Scopes::default(),
             repeats: repeats::Repeats::default(),
@@ -132,22 +124,8 @@ impl<'a> Parser<'a> {
         self.open_region(true);
         while self.at < self.text.len() {
             match self.peek() {
-                b'!' => {
-                    let (name, alias) = self.alias_definition(
-                        "type",
-                        |parser, name| parser.type_aliases.contains_key(name),
-                        Self::ty,
-                    )?;
-                    self.type_aliases.insert(name, alias);
-                }
-                b'#' => {
-                    let (name, alias) = self.alias_definition(
-                        "attribute",
-                        |parser, name| parser.attr_aliases.contains_key(name),
-                        Self::attribute,
-                    )?;
-                    self.attr_aliases.insert(name, alias);
-                }
+                b'!' => self.type_alias_definition()?,
+                b'#' => self.attr_alias_definition()?,
                 _ if self.rest().starts_with(b"{-#") => {
                     return Err(
                         self.error("file metadata and dialect resources ('{-# ... #-}') are not supported")
@@ -164,45 +142,6 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn alias_definition<T>(
-        &mut self,
-        kind: &str,
-        is_defined: fn(&Self, &str) -> bool,
-        target: fn(&mut Self) -> Parsed<T>,
-    ) -> Parsed<(&'a str, Alias<T>)> {
-        let start = self.at;
-        let name = self.sigil_name()?;
-        if name.contains('.') {
-            return Err(self
-                .error_at(start, format!("{kind} names with a '.' are reserved for dialect-defined names")));
-        }
-        if is_defined(self, name) {
-            return Err(self.error_at(start, format!("redefinition of {kind} alias id '{name}'")));
-        }
-        self.expect_in(b'=', format_args!("in {kind} alias definition"))?;
-        // A cached type would hide the aliases inside it from the count.
-        self.known_types.clear();
-        (self.deepest, self.aliased_length) = (0, 0);
-        let target = target(self)?;
-        let length = self.aliased_length.saturating_add(self.at - start);
-        if self.aliased_length > limits::EXPANDED_ALIAS_BYTES {
-            let limit = limits::EXPANDED_ALIAS_BYTES >> 20;
-            return Err(self.error_at(
-                start,
-                format!("written out, this alias is longer than the limit of {limit} MiB"),
-            ));
-        }
-        Ok((name, Alias { target, depth: self.deepest, length }))
-    }
-
-    fn use_alias<T>(&mut self, alias: Option<Alias<T>>, name: &str, start: usize) -> Parsed<T> {
-        let alias =
-            alias.ok_or_else(|| self.error_at(start, format!("undefined symbol alias id '{name}'")))?;
-        self.reach_depth(self.depth + alias.depth)?;
-        self.aliased_length = self.aliased_length.saturating_add(alias.length);
-        Ok(alias.target)
-    }
-
     #[inline]
     fn reach_depth(&mut self, depth: usize) -> Parsed {
         if depth > limits::NESTING {
@@ -210,6 +149,16 @@ impl<'a> Parser<'a> {
         }
         self.deepest = self.deepest.max(depth);
         Ok(())
+    }
+
+    /// Also returns how many levels `parse` went down.
+    #[inline]
+    fn measuring_depth<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, usize)> {
+        let before = std::mem::replace(&mut self.deepest, self.depth);
+        let parsed = parse(self)?;
+        let levels = self.deepest - self.depth;
+        self.deepest = self.deepest.max(before);
+        Ok((parsed, levels))
     }
 
     /// Every recursion of the grammar passes through here.

@@ -5,7 +5,7 @@
 //! usual, which also keeps every error as it would be.
 
 use smallvec::SmallVec;
-use spiracle_support::HashMap;
+use spiracle_support::{HashMap, limits};
 
 use super::{Parsed, Parser};
 use crate::{Attr, Location, Op, OpKind, Type, Value};
@@ -22,6 +22,8 @@ struct Shape {
     result_types: SmallVec<[Type; 2]>,
     /// The line named one value several times, and so did not show the order of its operands.
     is_splat: bool,
+    /// How deeply its types and attributes nest.
+    levels: usize,
 }
 
 #[derive(Default)]
@@ -50,7 +52,10 @@ impl Parser<'_> {
             return self.custom_operation();
         };
         let Repeats { shapes, skeleton, values, .. } = &self.repeats;
-        if let Some(shape) = shapes.get(&skeleton[..]).filter(|shape| shape.suits(self.ir, values)) {
+        if let Some(shape) = shapes.get(&skeleton[..])
+            && shape.suits(self.ir, values)
+            && self.depth + shape.levels <= limits::NESTING
+        {
             return Ok(self.ir.create_plain(
                 shape.kind,
                 Location::at(start),
@@ -59,11 +64,12 @@ impl Parser<'_> {
                 shape.attributes,
             ));
         }
-        let late_locations = self.late_locations.len();
+        let before = (self.late_locations.len(), self.payments);
         (self.at, self.repeats.is_particular) = (start, false);
-        let op = self.custom_operation()?;
-        if self.at == end && !self.repeats.is_particular && self.late_locations.len() == late_locations {
-            self.remember(op);
+        let (op, levels) = self.measuring_depth(Self::custom_operation)?;
+        let after = (self.late_locations.len(), self.payments);
+        if self.at == end && !self.repeats.is_particular && after == before {
+            self.remember(op, levels);
         }
         Ok(op)
     }
@@ -98,7 +104,7 @@ impl Parser<'_> {
         (matches!(next, b'%' | b'^' | b'}') || self.peek_word().contains('.')).then_some(self.at)
     }
 
-    fn remember(&mut self, op: Op) {
+    fn remember(&mut self, op: Op, levels: usize) {
         let (ir, Repeats { shapes, skeleton, values, .. }) = (&*self.ir, &mut self.repeats);
         // A name without its dialect means one op here and another there.
         let has_full_name = skeleton.starts_with(ir.op_name(op).as_bytes());
@@ -117,6 +123,7 @@ impl Parser<'_> {
                 operand_types,
                 result_types,
                 is_splat,
+                levels,
             };
             shapes.insert(skeleton[..].into(), shape);
         }

@@ -1,6 +1,7 @@
 //! Types.
 
 use smallvec::SmallVec;
+use spiracle_support::limits;
 
 use super::{Parsed, Parser};
 use crate::{DYNAMIC, FloatKind, Signedness, Type, TypeData};
@@ -13,8 +14,8 @@ impl<'a> Parser<'a> {
         let (ty, length) = match self.rest() {
             [b'i', b'3', b'2', b' ' | b'\n' | b',' | b')' | b']', ..] => (Type::I32, 3),
             [b'f', b'3', b'2', b' ' | b'\n' | b',' | b')' | b']', ..] => (Type::F32, 3),
-            [b'!' | b'v', ..] if !self.is_inside_type => return self.remembered_type(),
-            _ => return self.nested(Self::new_type),
+            [b'!' | b'v', ..] if self.mentions.is_none() => return self.remembered_type(),
+            _ => return self.unremembered_type(),
         };
         self.advance(length);
         Ok(ty)
@@ -24,22 +25,26 @@ impl<'a> Parser<'a> {
     fn remembered_type(&mut self) -> Parsed<Type> {
         let text = self.rest();
         let text = &text[..bracketed_length(text)];
-        if let Some(&ty) = self.known_types.get(text) {
+        if let Some(&(ty, levels)) = self.known_types.get(text)
+            && self.depth + levels <= limits::NESTING
+        {
+            self.deepest = self.deepest.max(self.depth + levels);
             self.advance(text.len());
             return Ok(ty);
         }
-        let start = self.at;
-        self.is_inside_type = true;
-        let ty = self.nested(Self::new_type);
-        self.is_inside_type = false;
-        let ty = ty?;
+        let (start, payments) = (self.at, self.payments);
+        let (ty, levels) = self.measuring_depth(Self::unremembered_type)?;
         let end = std::mem::replace(&mut self.at, start);
         self.advance(text.len());
         // The guess at the type's extent ignores strings and arrows, so it may have been wrong.
-        if std::mem::replace(&mut self.at, end) == end {
-            self.known_types.insert(text, ty);
+        if std::mem::replace(&mut self.at, end) == end && self.payments == payments {
+            self.known_types.insert(text, (ty, levels));
         }
         Ok(ty)
+    }
+
+    fn unremembered_type(&mut self) -> Parsed<Type> {
+        self.outermost(|parser| parser.nested(Self::new_type))
     }
 
     /// One or more types with commas between them.
@@ -169,7 +174,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let (name, end) = self.dialect_symbol()?;
         if !name.contains('.') && end == start + 1 + name.len() {
-            return self.use_alias(self.type_aliases.get(name).copied(), name, start);
+            return self.type_alias(name, start);
         }
         let known = name
             .split_once('.')
@@ -177,7 +182,7 @@ impl<'a> Parser<'a> {
         match known {
             Some((parse, mnemonic)) => self.outside_custom_op(|parser| parse(parser, mnemonic)),
             None => {
-                let text = self.opaque_text(start, end);
+                let text = self.opaque_text(start, end)?;
                 Ok(self.ir.make_type(TypeData::Opaque(text)))
             }
         }
@@ -198,34 +203,6 @@ impl<'a> Parser<'a> {
         let parsed = parse(self);
         self.custom_op = op;
         parsed
-    }
-
-    /// Moves to `end`, and returns the text from `start` with its aliases written out, because the
-    /// printer does not write their definitions.
-    pub(super) fn opaque_text(&mut self, start: usize, end: usize) -> Box<str> {
-        let (mut text, mut copied) = (String::new(), start);
-        let mut is_in_string = false;
-        for at in memchr::memchr3_iter(b'#', b'!', b'"', &self.text.as_bytes()[start + 1..end])
-            .map(|at| start + 1 + at)
-        {
-            self.at = at;
-            is_in_string ^= self.peek() == b'"' && self.byte(at - 1) != b'\\';
-            let Some(name) = self.peek_sigil_name().ok().filter(|_| !is_in_string) else { continue };
-            let expansion = match self.peek() {
-                b'#' => self.attr_aliases.get(name).map(|alias| self.ir.show_attr(alias.target)),
-                b'!' => self.type_aliases.get(name).map(|alias| self.ir.show(alias.target)),
-                _ => None,
-            };
-            if let Some(expansion) = expansion.filter(|_| self.byte(at + 1 + name.len()) != b'<') {
-                self.aliased_length = self.aliased_length.saturating_add(expansion.len());
-                text.extend([&self.text[copied..at], &expansion]);
-                copied = at + 1 + name.len();
-            }
-        }
-        text.push_str(&self.text[copied..end]);
-        self.at = end;
-        self.advance(0);
-        text.replace('\r', "").into()
     }
 }
 

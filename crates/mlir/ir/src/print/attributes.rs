@@ -1,8 +1,6 @@
 //! Attributes.
 
-use cranelift_entity::EntityRef;
-
-use super::Printer;
+use super::{Part, Printer};
 use crate::parse::is_word;
 use crate::{Attr, AttrData, Enum, Name, NamedAttr, Op, Signedness, Type, TypeData, sign_extend};
 
@@ -12,11 +10,7 @@ const MOST_LISTED_ELEMENTS: usize = 100;
 impl Printer<'_> {
     #[inline]
     pub fn attribute(&mut self, attr: Attr) -> &mut Self {
-        self.remembering(
-            |spellings| &mut spellings.attrs,
-            attr.index(),
-            |printer| printer.new_attribute(attr),
-        )
+        self.part(Part::Attr(attr))
     }
 
     /// A number without its type, and anything else as usual.
@@ -38,7 +32,7 @@ impl Printer<'_> {
         }
     }
 
-    fn new_attribute(&mut self, attr: Attr) {
+    pub(super) fn new_attribute(&mut self, attr: Attr) {
         let ir = self.ir;
         match ir.attr_data(attr) {
             AttrData::Unit => self.text("unit"),
@@ -69,7 +63,7 @@ impl Printer<'_> {
                 .enumerant(enumeration, value)
                 .text(">"),
             AttrData::Location(data) => self.text("loc(").location_data(data, false).text(")"),
-            AttrData::Opaque(text, None) => self.text(self.shared.affine.name_of(attr).unwrap_or(text)),
+            AttrData::Opaque(text, None) => self.text(text),
             AttrData::Opaque(text, Some(ty)) => self.text(text).text(" : ").ty(*ty),
             AttrData::Dialect(data) => {
                 data.print(self);

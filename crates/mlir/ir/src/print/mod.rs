@@ -3,7 +3,7 @@
 //! The printer only reads the IR, so the functions of a module are named and printed side by side, and
 //! their text is handed on as soon as it is its turn.
 
-mod affine;
+mod aliases;
 mod attributes;
 mod locations;
 mod names;
@@ -14,7 +14,14 @@ mod types;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use aliases::Part;
+pub(crate) use aliases::{LONGEST_IN_PLACE, may_have_alias};
+use cranelift_entity::EntityRef;
+
 use crate::{Attr, Ir, Op, Type};
+
+/// How much of a type or attribute a message shows.
+const LONGEST_SHOWN: usize = 1 << 12;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
@@ -39,7 +46,7 @@ pub enum Locations<'a> {
 #[derive(Default)]
 struct Shared<'a> {
     is_generic: bool,
-    affine: affine::Aliases,
+    aliases: aliases::Aliases,
     names: names::Names,
     /// Whether values are named as each function is printed, not all at the start.
     names_by_function: bool,
@@ -60,6 +67,12 @@ pub struct Printer<'a> {
     /// The named types whose bodies are being printed, outermost first.
     pub open_types: Vec<Type>,
     spellings: Spellings,
+    /// How many of the aliases may be used.
+    defined_aliases: usize,
+    /// If this is set, types and attributes are listed here, and not printed.
+    outline: Option<Vec<Part>>,
+    /// Once `out` is longer than this, types and attributes are left out.
+    room: usize,
 }
 
 /// The text of the types and attributes printed before, by handle.
@@ -79,22 +92,17 @@ pub fn to_string(ir: &Ir, op: Op, options: Options<'_>) -> String {
 
 /// Hands the text of `op` to `sink`, in pieces that end between characters.
 pub fn print(ir: &Ir, op: Op, options: Options<'_>, sink: Sink<'_>) {
-    let shared = Shared {
+    let mut shared = Shared {
         is_generic: options.is_generic,
-        affine: if options.is_local { affine::Aliases::default() } else { affine::Aliases::new(ir) },
+        aliases: aliases::Aliases::default(),
         names: names::Names::new(ir),
         names_by_function: !options.is_generic && names::are_all_in_functions(ir, op),
         locations: locations::Table::new(ir, op, options.locations),
     };
+    shared.aliases = aliases::Aliases::new(ir, op, &shared, !options.is_local);
     let mut printer = Printer { sink: Some(sink), ..Printer::new(ir, &shared) };
-    if !shared.names_by_function {
-        printer.name_values(op);
-    }
-    printer.affine_aliases();
-    printer.location_aliases(true);
-    printer.operation(op);
-    printer.text("\n");
-    printer.location_aliases(false);
+    printer.alias_definitions();
+    printer.whole_text(op);
     printer.flush();
 }
 
@@ -110,12 +118,36 @@ impl<'a> Printer<'a> {
             default_dialect: "builtin",
             open_types: Vec::new(),
             spellings: Spellings::default(),
+            defined_aliases: usize::MAX,
+            outline: None,
+            room: usize::MAX,
+        }
+    }
+
+    fn whole_text(&mut self, op: Op) {
+        if !self.shared.names_by_function {
+            self.name_values(op);
+        }
+        self.location_aliases(true);
+        self.operation(op);
+        self.text("\n");
+        self.location_aliases(false);
+    }
+
+    /// Hands on a large piece of text. It is called between ops.
+    #[inline]
+    fn flush_if_full(&mut self) {
+        const PIECE: usize = 1 << 18;
+        if self.out.len() > PIECE {
+            self.flush();
         }
     }
 
     fn flush(&mut self) {
         if let Some(sink) = &mut self.sink {
             sink(self.out.as_bytes());
+            self.out.clear();
+        } else if self.outline.is_some() {
             self.out.clear();
         }
     }
@@ -162,46 +194,92 @@ impl<'a> Printer<'a> {
         self
     }
 
-    /// Copies an earlier spelling, or prints one and keeps it.
+    /// Prints a type or an attribute, as a copy of its earlier spelling if there is one.
     #[inline]
-    fn remembering(
-        &mut self,
-        table: fn(&mut Spellings) -> &mut Vec<Range<u32>>,
-        index: usize,
-        print: impl FnOnce(&mut Self),
-    ) -> &mut Self {
-        const LONGEST_KEPT: usize = 4096;
-        // Inside a named type, the spelling depends on which names are open.
-        if !self.open_types.is_empty() {
-            print(self);
-        } else if let Some(known) =
-            table(&mut self.spellings).get(index).filter(|known| !known.is_empty()).cloned()
-        {
-            self.out.push_str(&self.spellings.text[known.start as usize..known.end as usize]);
-        } else {
-            let start = self.out.len();
-            print(self);
-            if self.out.len() - start <= LONGEST_KEPT && self.spellings.text.len() < u32::MAX as usize / 2 {
-                let kept_at = self.spellings.text.len() as u32;
-                self.spellings.text.push_str(&self.out[start..]);
-                let range = kept_at..self.spellings.text.len() as u32;
-                let table = table(&mut self.spellings);
-                table.resize(table.len().max(index + 1), 0..0);
-                table[index] = range;
+    fn part(&mut self, part: Part) -> &mut Self {
+        let (table, index) = self.spellings.table(part);
+        match table.get(index) {
+            // Inside a named type, the spelling depends on which names are open.
+            Some(&Range { start, end }) if start < end && self.open_types.is_empty() => {
+                self.out.push_str(&self.spellings.text[start as usize..end as usize]);
             }
+            _ => self.new_part(part),
         }
         self
+    }
+
+    fn new_part(&mut self, part: Part) {
+        let start = self.out.len();
+        if let Some(parts) = &mut self.outline {
+            return parts.push(part);
+        } else if start > self.room {
+            return;
+        }
+        match self.shared.aliases.name_of(part, self.defined_aliases) {
+            Some(name) => self.out.push_str(name),
+            None => self.spell(part),
+        }
+        if self.open_types.is_empty() {
+            self.spellings.keep(part, &self.out[start..]);
+        }
+    }
+
+    fn spell(&mut self, part: Part) {
+        match part {
+            Part::Type(ty) => self.new_type(ty),
+            Part::Attr(attr) => self.new_attribute(attr),
+        }
+    }
+}
+
+impl Spellings {
+    #[inline]
+    fn table(&mut self, part: Part) -> (&mut Vec<Range<u32>>, usize) {
+        match part {
+            Part::Type(ty) => (&mut self.types, ty.index()),
+            Part::Attr(attr) => (&mut self.attrs, attr.index()),
+        }
+    }
+
+    fn keep(&mut self, part: Part, spelling: &str) {
+        if spelling.len() > LONGEST_IN_PLACE || self.text.len() > u32::MAX as usize / 2 {
+            return;
+        }
+        let start = self.text.len() as u32;
+        self.text.push_str(spelling);
+        let (table, index) = self.table(part);
+        table.resize(table.len().max(index + 1), 0..0);
+        table[index] = start..start + spelling.len() as u32;
     }
 }
 
 impl Ir {
-    /// A type's text, for a message.
+    /// A type's text, for a message. A very long one is cut.
     pub fn show(&self, ty: Type) -> String {
-        std::mem::take(&mut Printer::new(self, &Shared::default()).ty(ty).out)
+        self.text_within(Part::Type(ty), LONGEST_SHOWN)
     }
 
-    /// An attribute's text, for a message.
     pub fn show_attr(&self, attr: Attr) -> String {
-        std::mem::take(&mut Printer::new(self, &Shared::default()).attribute(attr).out)
+        self.text_within(Part::Attr(attr), LONGEST_SHOWN)
+    }
+
+    /// A type's whole text.
+    pub fn spell(&self, ty: Type) -> String {
+        self.text_within(Part::Type(ty), usize::MAX)
+    }
+
+    pub(crate) fn spell_attr(&self, attr: Attr) -> String {
+        self.text_within(Part::Attr(attr), usize::MAX)
+    }
+
+    fn text_within(&self, part: Part, room: usize) -> String {
+        let shared = Shared::default();
+        let mut printer = Printer { room, ..Printer::new(self, &shared) };
+        printer.spell(part);
+        let mut text = printer.out;
+        if let Some(end) = (room..text.len()).find(|&end| text.is_char_boundary(end)) {
+            text.replace_range(end.., "...");
+        }
+        text
     }
 }

@@ -29,7 +29,7 @@ impl Printer<'_> {
                 }
             }
         }
-        self.trailing_location(self.ir.location(op), false);
+        self.trailing_location(self.ir.location(op), false).flush_if_full();
     }
 
     /// The op from its quoted name on.

@@ -1,14 +1,12 @@
 //! Types.
 
-use cranelift_entity::EntityRef;
-
-use super::Printer;
+use super::{Part, Printer};
 use crate::{DYNAMIC, Signedness, Type, TypeData, Value};
 
 impl Printer<'_> {
     #[inline]
     pub fn ty(&mut self, ty: Type) -> &mut Self {
-        self.remembering(|spellings| &mut spellings.types, ty.index(), |printer| printer.new_type(ty))
+        self.part(Part::Type(ty))
     }
 
     pub fn types(&mut self, types: &[Type]) -> &mut Self {
@@ -45,7 +43,7 @@ impl Printer<'_> {
         self
     }
 
-    fn new_type(&mut self, ty: Type) {
+    pub(super) fn new_type(&mut self, ty: Type) {
         match self.ir.type_data(ty) {
             TypeData::Int { width, signedness } => self.text(signedness.prefix()).integer(*width),
             TypeData::Float(kind) => self.text(kind.name()),

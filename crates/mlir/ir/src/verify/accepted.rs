@@ -1,9 +1,10 @@
 //! The signatures that were checked before. Most ops repeat the kind, attributes and types of another.
 
 use cranelift_entity::EntityRef;
+use spiracle_support::HashSet;
 
 use super::{Checked, signature};
-use crate::{Form, Ir, Op, Relation};
+use crate::{Attr, Form, Ir, NamedAttr, Op, OpKind, Relation, Traits, Type};
 
 const SLOTS: usize = 256;
 
@@ -11,15 +12,34 @@ const SLOTS: usize = 256;
 type Key = [u32; 8];
 
 /// A cache with one key in each slot, for one [`Ir`].
-pub struct Accepted(Box<[Key; SLOTS]>);
+pub struct Accepted(Box<[Key; SLOTS]>, HashSet<(OpKind, Attr, Type)>);
 
 impl Default for Accepted {
     fn default() -> Self {
-        Self(Box::new([[u32::MAX; 8]; SLOTS]))
+        Self(Box::new([[u32::MAX; 8]; SLOTS]), HashSet::default())
     }
 }
 
 impl Accepted {
+    /// Checking a constant takes as long as writing it out, however short its alias is.
+    pub(super) fn unless_constant_passed(
+        &mut self,
+        ir: &Ir,
+        op: Op,
+        check: impl FnOnce() -> Checked,
+    ) -> Checked {
+        let is_array = |entry: &NamedAttr| ir.as_array(entry.1).is_some();
+        if !ir.has_trait(op, Traits::CONSTANT) || !ir.attributes(op).iter().any(is_array) {
+            return check();
+        }
+        let key = (ir.kind(op), ir.dictionary(op), ir.result_type(op));
+        if !self.1.contains(&key) {
+            check()?;
+            self.1.insert(key);
+        }
+        Ok(())
+    }
+
     /// Checks an op against its form, unless an op with the same signature has passed.
     #[inline]
     pub(super) fn check(&mut self, ir: &Ir, op: Op, form: &Form) -> Checked {

@@ -60,7 +60,9 @@ pub fn verify_alone(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) ->
     let Some(def) = verifier.ir.def(op) else { return Ok(()) };
     accepted.check(verifier.ir, op, def.form)?;
     structure::check_traits(verifier, op, def.traits)?;
-    def.form.verify.map_or(Ok(()), |verify| verify(verifier, op))?;
+    if let Some(verify) = def.form.verify {
+        accepted.unless_constant_passed(verifier.ir, op, || verify(verifier, op))?;
+    }
     if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
 }
 

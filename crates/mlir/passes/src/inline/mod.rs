@@ -10,8 +10,6 @@ use spiracle_support::{Graph, limits};
 use crate::prelude::*;
 use crate::{Job, Options, Pipeline, rename};
 
-const VISIBILITY: &str = "sym_visibility";
-
 struct Inliner {
     /// Runs on each function once its own calls are inlined.
     default_pipeline: Pipeline,
@@ -102,7 +100,7 @@ fn remove_unused_private_functions(ir: &mut Ir, table: Op, symbols: &SymbolTable
         ir.has_trait(op, Traits::FUNCTION)
             && ir.body(op).is_some()
             && ir.attr(op, key::LINKAGE).is_none()
-            && ir.attr(op, VISIBILITY).and_then(|attr| ir.as_bytes(attr)) == Some(b"private")
+            && ir.attr(op, key::VISIBILITY).and_then(|attr| ir.as_bytes(attr)) == Some(b"private")
     };
     let (private, mut pending): (Vec<Op>, Vec<Op>) = ir.children(table).partition(|&op| is_private(op));
     if private.is_empty() {

@@ -17,7 +17,8 @@ impl Structs {
         let root = read(ir)?;
         let own = ir.take_type_bodies();
         own.iter().for_each(|(&named, &body)| ir.set_type_body(named, body));
-        let mut definitions: Vec<(Type, String)> = own.keys().map(|&named| (named, ir.show(named))).collect();
+        let mut definitions: Vec<(Type, String)> =
+            own.keys().map(|&named| (named, ir.spell(named))).collect();
         definitions.sort_unstable();
 
         let (mut renaming, mut counter) = (Renaming::default(), 0);

@@ -12,6 +12,9 @@ use super::{Exporter, UNASSIGNED, Words};
 /// An instruction's words, less its opcode, type and result.
 const MOST_CONSTITUENTS: u64 = 0xffff - 3;
 
+/// A splat of this many parts is hardly longer than its text.
+const LONGEST_VECTOR: u64 = 16;
+
 /// Whether the op is written only once its result is used.
 pub(super) fn is_written_on_use(code: Code) -> bool {
     matches!(
@@ -182,7 +185,12 @@ impl Exporter<'_> {
                     "a constant of {count} parts is more than the {limit} that SPIR-V allows"
                 )));
             }
-            [_] => Words::from_elem(part(self, elements)?.0, count as usize),
+            [_] => {
+                if count > LONGEST_VECTOR {
+                    self.ir.expand_by(4 * count as usize).map_err(|overspent| self.error(overspent))?;
+                }
+                Words::from_elem(part(self, elements)?.0, count as usize)
+            }
             _ => {
                 let runs = elements.chunks(elements.len().div_ceil(count.max(1) as usize));
                 runs.map(|run| Ok(part(self, run)?.0)).collect::<Checked<_>>()?

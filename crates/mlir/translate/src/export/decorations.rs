@@ -32,7 +32,8 @@ impl Exporter<'_> {
                     .contains(&name)
         };
         self.decorate_from(dictionary, result.into(), |name| {
-            row.form.attributes.iter().any(|spec| spec.name == name) && !is_listed_decoration(name)
+            (row.form.attributes.iter().any(|spec| spec.name == name) && !is_listed_decoration(name))
+                || (row.traits.has(Traits::FUNCTION) && key::LEFT_BY_CONVERSION.contains(&name))
         })?;
         if self.builder.section(Section::Annotations).position() == start {
             self.undecorated[dictionary] = Some(ir.kind(op));
@@ -48,7 +49,7 @@ impl Exporter<'_> {
     ) -> Checked {
         for &(name, value) in self.ir.entries(dictionary) {
             let text = self.ir.text(name);
-            if is_claimed(text) || text.contains('.') || text == "sym_visibility" {
+            if is_claimed(text) || text.contains('.') || text == key::VISIBILITY {
                 continue;
             }
             match (
@@ -79,6 +80,13 @@ impl Exporter<'_> {
             ir.entry(attributes, key::ARGUMENT_DECORATION).and_then(|one| ir.as_enum(one))
         {
             self.decorate(Decoratee::Whole(id), decoration, Attr::UNIT)?;
+        }
+        if let Some(alignment) = ir.entry(attributes, key::ARGUMENT_ALIGNMENT) {
+            self.decorate(Decoratee::Whole(id), Decoration::Alignment, alignment)?;
+        }
+        let listed = ir.entry(attributes, key::PARAMETER_ATTRIBUTES).and_then(|all| ir.as_array(all));
+        for &one in listed.unwrap_or_default() {
+            self.decorate(Decoratee::Whole(id), Decoration::FuncParamAttr, one)?;
         }
         ir.entry(attributes, key::ARGUMENT_DECORATIONS)
             .map_or(Ok(()), |many| self.decorate_from(many, Some(id), |_| false))

@@ -2,7 +2,7 @@
 
 use spiracle_binary::{Id, Pending, Section, Stream};
 use spiracle_dialect::{Pseudo, Spirv, key};
-use spiracle_grammar::Op as Opcode;
+use spiracle_grammar::{FunctionControl, Op as Opcode};
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Op, Type};
 
@@ -56,7 +56,11 @@ impl Exporter<'_> {
 
         // Anything that the body refers to must be written before the function starts.
         let mut head = Stream::default();
-        let operands = [signature[0], id.0, self.enum_word(op, key::FUNCTION_CONTROL), ty.0];
+        let mut control = FunctionControl(self.enum_word(op, key::FUNCTION_CONTROL));
+        if ir.attr(op, key::NO_INLINE).is_some() && !control.contains(FunctionControl::Inline) {
+            control = control | FunctionControl::DontInline;
+        }
+        let operands = [signature[0], id.0, control.0, ty.0];
         write_with_line(&mut head, origin, line, Opcode::Function, &operands);
         for (index, &ty) in signature[1..].iter().enumerate() {
             let parameter = self.parameter(op, index)?;

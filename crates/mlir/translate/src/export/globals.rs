@@ -112,6 +112,13 @@ impl Exporter<'_> {
                 words.extend(self.number_words(op, key::VALUES));
                 Opcode::ExecutionMode
             }
+            Code::Core(Opcode::ExecutionModeId) => {
+                words
+                    .extend([self.referenced(op, key::FUNCTION)?.0, self.enum_word(op, key::EXECUTION_MODE)]);
+                self.push_symbols(&mut words, listed(key::VALUES))?;
+                self.has_free_operands = true;
+                Opcode::ExecutionModeId
+            }
             Code::Pseudo(Pseudo::GenericGlobal) => {
                 let instruction =
                     Instruction::of(ir, op).ok_or_else(|| self.error("expected an instruction"))?;

@@ -147,7 +147,11 @@ impl Exporter<'_> {
                 Field::Symbol(name) => words.push(self.referenced(op, name)?.0),
                 Field::Type(name) => words
                     .push(self.ty(ir.attr(op, name).and_then(|ty| ir.as_type(ty)).unwrap_or(Type::NONE))?.0),
-                Field::EnumId(name, _) => words.push(self.word_constant(self.enum_word(op, name))?.0),
+                Field::EnumId(name, _) => {
+                    if let Some(word) = ir.enum_of(op, name) {
+                        words.push(self.word_constant(word)?.0);
+                    }
+                }
                 Field::Enum(name, _) => words.extend(ir.enum_of::<u32>(op, name)),
                 Field::Number(name) => words.extend(
                     ir.attr(op, name).and_then(|number| ir.int_value(number)).map(|number| number as u32),

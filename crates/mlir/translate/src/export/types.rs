@@ -156,6 +156,8 @@ impl Exporter<'_> {
                 )
             }
             (_, Some(&SpirvType::SampledImage(image))) => of(Opcode::TypeSampledImage, &[self.ty(image)?.0]),
+            (_, Some(SpirvType::Sampler)) => of(Opcode::TypeSampler, &[]),
+            (_, Some(SpirvType::NamedBarrier)) => of(Opcode::TypeNamedBarrier, &[]),
             (_, Some(&SpirvType::Matrix { column, columns })) => {
                 of(Opcode::TypeMatrix, &[self.ty(column)?.0, columns])
             }

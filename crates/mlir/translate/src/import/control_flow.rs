@@ -233,8 +233,9 @@ impl<'a> Importer<'a> {
             _ => self.instruction(block.terminator, true)?,
         }
         self.debug.line = None;
-        // What follows a terminator can only be the line of the next block.
-        self.module.instructions_in(block.after.clone()).try_for_each(|line| self.track_line(line))
+        // After a terminator, a line is that of the next block. A debug scope has ended with this one.
+        let after = self.module.instructions_in(block.after.clone());
+        after.filter(|marker| marker.op() != Opcode::ExtInst).try_for_each(|line| self.track_line(line))
     }
 
     /// The op for a merge instruction: a selection or loop, or the mark of a flat one.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spiracle_binary::{Id, Instruction, InstructionIndex};
+use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 use spiracle_grammar::{Category, Op as Opcode};
 use spiracle_ir::verify::Checked;
 use spiracle_support::Graph;
@@ -67,6 +67,20 @@ impl<'a> FlowGraph<'a> {
     }
 }
 
+/// Whether an instruction only says where in the source the following ones are. Such may follow a terminator.
+fn is_position_marker(module: &Module, instruction: Instruction<'_>) -> bool {
+    match (instruction.op(), instruction.inputs()) {
+        (Opcode::Line | Opcode::NoLine, _) => true,
+        (Opcode::ExtInst, &[set, number, ..]) => {
+            let entry = module.imported_set(Id(set)).and_then(|set| set.namespace().get(number));
+            entry.is_some_and(|entry| {
+                matches!(entry.name(), "DebugScope" | "DebugNoScope" | "DebugLine" | "DebugNoLine")
+            })
+        }
+        _ => false,
+    }
+}
+
 impl<'a> Importer<'a> {
     /// `instructions` start with a label.
     pub(super) fn flow_graph(&mut self, instructions: Range<u32>) -> Checked<FlowGraph<'a>> {
@@ -100,9 +114,8 @@ impl<'a> Importer<'a> {
                 .get(index as usize + 1)
                 .map_or((instructions.end, phis.len()), |next| (next.1, next.2));
             self.at = InstructionIndex(start);
-            let terminator = module
-                .instructions_in(start + 1..end)
-                .rfind(|last| !matches!(last.op(), Opcode::Line | Opcode::NoLine));
+            let terminator =
+                module.instructions_in(start + 1..end).rfind(|&last| !is_position_marker(module, last));
             let terminator = terminator
                 .filter(|last| last.result().is_none())
                 .ok_or_else(|| self.error("its block has no terminator"))?;

@@ -21,7 +21,7 @@ use std::fmt::Display;
 
 use cranelift_entity::SecondaryMap;
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
-use spiracle_dialect::{Code, row_of};
+use spiracle_dialect::{Code, is_recent, row_of};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::{self, Checked, Verifier};
 use spiracle_ir::{Attr, Ir, Location, Op, OpKind, OpState};
@@ -164,7 +164,7 @@ impl<'a> Importer<'a> {
     #[inline]
     fn kind(&mut self, code: Code) -> Option<OpKind> {
         *self.kinds.entry(code).or_insert_with(|| {
-            let row = row_of(code)?;
+            let row = row_of(code).filter(|_| !is_recent(code))?;
             let kind = self.ir.op_kind(row.name);
             self.fields[kind] = Fields::of(row);
             Some(kind)

@@ -8,14 +8,12 @@ use spiracle_grammar::{
 };
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, DYNAMIC, Ir, Name, Signedness, Type, TypeData};
+use spiracle_support::limits::TYPE_PARTS;
 use spiracle_support::{HashMap, HashSet, limits};
 
 use super::symbols::Namer;
 use super::{ById, Importer};
 use crate::blocks::Buffers;
-
-/// How many types the text of one type may spell out. Each is about 16 bytes.
-const MOST_PARTS: usize = limits::EXPANDED_ALIAS_BYTES / 16;
 
 pub(super) struct Table {
     types: ById<Type>,
@@ -104,11 +102,11 @@ impl<'a> Importer<'a> {
             self.keep_type_names(declaration, id, ty);
         }
         if (self.depth == 0 || !self.types.has_cycles)
-            && self.spelled_size(ty, &mut Vec::new(), MOST_PARTS).is_none()
+            && self.spelled_size(ty, &mut Vec::new(), TYPE_PARTS).is_none()
         {
             return Err(self.id_error(
                 id,
-                &format!("is a type whose text would be too deep, or have more than {MOST_PARTS} parts"),
+                &format!("is a type whose text would be too deep, or pass the limit of {TYPE_PARTS} parts"),
             ));
         }
         Ok(ty)
