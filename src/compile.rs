@@ -2,7 +2,7 @@
 
 use spiracle_asm::{Assembled, Names};
 use spiracle_binary::Module;
-use spiracle_binary::requirements::{self, Completion};
+use spiracle_model::requirements::{self, Completion};
 use spiracle_rules::Allowance;
 
 use crate::validate::validate_module;

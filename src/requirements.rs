@@ -3,8 +3,8 @@
 use std::fmt;
 
 use spiracle_asm::{Names, instruction_text};
-use spiracle_binary::requirements::{Declaration, explain};
 use spiracle_grammar::{Entry, Enumerant};
+use spiracle_model::requirements::{Declaration, explain};
 
 use crate::compile::{Lowered, lower};
 use crate::{CompileOptions, Errors, Input, Place};

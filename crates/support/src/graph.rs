@@ -47,9 +47,21 @@ impl Graph {
 
     /// Walks depth first from `root`, calling `enter(node, parent)` and `leave(node)` once for each
     /// node reached. The root is its own parent.
-    pub fn depth_first(&self, root: u32, mut enter: impl FnMut(u32, u32), mut leave: impl FnMut(u32)) {
-        let mut seen = vec![false; self.node_count()];
-        seen[root as usize] = true;
+    pub fn depth_first(&self, root: u32, enter: impl FnMut(u32, u32), leave: impl FnMut(u32)) {
+        self.walk_unseen(root, &mut vec![false; self.node_count()], enter, leave);
+    }
+
+    /// [`Self::depth_first`] around the nodes that are already `seen`.
+    pub(crate) fn walk_unseen(
+        &self,
+        root: u32,
+        seen: &mut [bool],
+        mut enter: impl FnMut(u32, u32),
+        mut leave: impl FnMut(u32),
+    ) {
+        if std::mem::replace(&mut seen[root as usize], true) {
+            return;
+        }
         enter(root, root);
         let mut path = vec![(root, self.successors(root).iter())];
         while let Some((node, rest)) = path.last_mut() {

@@ -6,8 +6,10 @@ mod graph;
 pub mod limits;
 #[cfg_attr(not(feature = "threads"), path = "serial.rs")]
 pub mod parallel;
+mod reach;
 mod source;
 pub mod suggest;
+pub mod wording;
 
 pub use diagnostic::{Diagnostic, Note, Place, Severity};
 pub use dominators::DominatorTree;

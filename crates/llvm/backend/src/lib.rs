@@ -15,9 +15,9 @@ mod pointees;
 mod target;
 
 pub use places::Places;
-use spiracle_binary::requirements;
 use spiracle_grammar::{Capability, Version};
 use spiracle_llvm::Module;
+use spiracle_model::requirements;
 use spiracle_rules::Allowance;
 use spiracle_support::{Diagnostic, Place};
 pub use target::{Extensions, Target};

@@ -1,10 +1,8 @@
-//! The blocks of each function and the edges between them, for any module, valid or not.
+//! The order and the depth in which a function's blocks are best read.
 
-use std::ops::Range;
-
-use spiracle_binary::{Id, Instruction, Module, operands};
-use spiracle_grammar::{Category, Op};
-use spiracle_support::{Graph, HashMap, limits};
+use spiracle_grammar::Op;
+use spiracle_model::Cfg;
+use spiracle_support::{Graph, limits};
 
 /// Why one block leads to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,100 +14,39 @@ pub(crate) enum Edge {
     Onward,
 }
 
-pub(crate) struct Block {
-    pub label: Id,
-    /// From its label to the next label, or to the function's end.
-    pub instructions: Range<u32>,
-    /// In the order in which their targets are best read.
-    pub edges: Vec<(Edge, Id)>,
+/// The edges that leave a block, in the order in which their targets are best read.
+pub(crate) fn edges(cfg: &Cfg, from: u32) -> impl DoubleEndedIterator<Item = (Edge, u32)> + Clone {
+    let block = cfg.blocks[from as usize];
+    let is_onward = block.exit == Op::Branch && block.continue_target.is_none();
+    let branch = if is_onward { Edge::Onward } else { Edge::Inward };
+    let branches = cfg.branches.successors(from).iter().map(move |&to| (branch, to));
+    branches
+        .chain(block.continue_target.map(|to| (Edge::Continue, to)))
+        .chain(block.merge.map(|to| (Edge::Merge, to)))
 }
 
-pub(crate) struct Function {
-    pub id: Id,
-    pub blocks: Vec<Block>,
-}
+/// Each block's index and depth, in the order of structured control flow. Blocks that cannot be
+/// reached come last.
+pub(crate) fn structured_order(cfg: &Cfg) -> Vec<(usize, usize)> {
+    let count = cfg.blocks.len();
+    // The walk finishes the last target first, so that it ends up last.
+    let reversed = (0..count as u32).flat_map(|from| edges(cfg, from).rev().map(move |(_, to)| (from, to)));
 
-/// Every function that has a block.
-pub(crate) fn functions(module: &Module) -> Vec<Function> {
-    let mut functions = Vec::new();
-    let mut function = Function { id: Id(0), blocks: Vec::new() };
-    for instruction in module.instructions() {
-        let index = instruction.index().0;
-        match (instruction.op(), function.blocks.last_mut()) {
-            (Op::Function | Op::FunctionEnd, _) => {
-                let next = Function { id: instruction.result().unwrap_or_default(), blocks: Vec::new() };
-                functions.push(std::mem::replace(&mut function, next));
-            }
-            (Op::Label, _) => {
-                let label = instruction.result().unwrap_or_default();
-                function.blocks.push(Block { label, instructions: index..index + 1, edges: Vec::new() });
-            }
-            (_, Some(block)) => block.add(module, instruction),
-            (_, None) => {}
+    let mut depths = vec![None; count];
+    let mut order = Vec::new();
+    let enter = |block: u32, _| {
+        let depth = *depths[block as usize].get_or_insert(0);
+        for (edge, target) in edges(cfg, block).rev() {
+            let step = match edge {
+                Edge::Merge | Edge::Onward => 0,
+                Edge::Continue => 1,
+                Edge::Inward => 2,
+            };
+            depths[target as usize].get_or_insert((depth + step).min(2 * limits::NESTING));
         }
-    }
-    functions.push(function);
-    functions.retain(|function| !function.blocks.is_empty());
-    functions
-}
-
-impl Block {
-    fn add(&mut self, module: &Module, instruction: Instruction<'_>) {
-        self.instructions.end += 1;
-        let edge = |edge, at| (edge, instruction.input(at));
-        let structural_edges = self.edges.len();
-        match instruction.op() {
-            Op::SelectionMerge => self.edges = vec![edge(Edge::Merge, 0)],
-            Op::LoopMerge => self.edges = vec![edge(Edge::Continue, 1), edge(Edge::Merge, 0)],
-            Op::Branch if matches!(self.edges[..], [(Edge::Continue, _), _]) => {
-                self.edges.push(edge(Edge::Inward, 0))
-            }
-            Op::Branch => self.edges.push(edge(Edge::Onward, 0)),
-            Op::BranchConditional => self.edges.extend([edge(Edge::Inward, 1), edge(Edge::Inward, 2)]),
-            // Printing the instruction reports it if it is malformed.
-            Op::Switch => drop(operands::walk(instruction, module, |operand| {
-                if operand.at > 0 && operand.kind.category() == Category::Id {
-                    self.edges.push(edge(Edge::Inward, operand.at));
-                }
-            })),
-            _ => {}
-        }
-        if (1..=2).contains(&structural_edges) && self.edges.len() > structural_edges {
-            self.edges.rotate_left(structural_edges);
-        }
-    }
-}
-
-impl Function {
-    /// Each block's index and depth, in the order of structured control flow. Blocks that cannot be
-    /// reached come last.
-    pub fn structured_order(&self) -> Vec<(usize, usize)> {
-        let by_label: HashMap<_, _> =
-            self.blocks.iter().zip(0..).map(|(block, index)| (block.label, index)).collect();
-        // The walk finishes the last target first, so that it ends up last.
-        let edges_of = |index: u32| {
-            let edges = self.blocks[index as usize].edges.iter().rev();
-            edges.filter_map(|(edge, label)| Some((*edge, *by_label.get(label)?)))
-        };
-        let edges =
-            (0..self.blocks.len() as u32).flat_map(|from| edges_of(from).map(move |(_, to)| (from, to)));
-
-        let mut depths = vec![None; self.blocks.len()];
-        let mut order = Vec::new();
-        let enter = |block: u32, _| {
-            let depth = *depths[block as usize].get_or_insert(0);
-            for (edge, target) in edges_of(block) {
-                let step = match edge {
-                    Edge::Merge | Edge::Onward => 0,
-                    Edge::Continue => 1,
-                    Edge::Inward => 2,
-                };
-                depths[target as usize].get_or_insert((depth + step).min(2 * limits::NESTING));
-            }
-        };
-        Graph::new(self.blocks.len(), edges).depth_first(0, enter, |block| order.push(block as usize));
-        order.reverse();
-        order.extend((0..depths.len()).filter(|&block| depths[block].is_none()));
-        order.into_iter().map(|block| (block, depths[block].unwrap_or(0))).collect()
-    }
+    };
+    Graph::new(count, reversed).depth_first(0, enter, |block| order.push(block as usize));
+    order.reverse();
+    order.extend((0..count).filter(|&block| depths[block].is_none()));
+    order.into_iter().map(|block| (block, depths[block].unwrap_or(0))).collect()
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use spiracle_binary::operands::{self, Malformed};
 use spiracle_binary::{Id, Instruction, Module};
 use spiracle_grammar::{Op, OpClass};
+use spiracle_model::{Cfg, Model};
 use spiracle_support::{Diagnostic, HashMap, parallel};
 
 use crate::print::{Colour, OPCODE_COLUMN, Printer, Unprintable};
@@ -98,14 +99,16 @@ fn header(module: &Module) -> String {
 
 fn by_block(module: &Module, style: Style) -> Vec<Stretch> {
     let (mut stretches, mut done) = (Vec::new(), 0);
-    for function in blocks::functions(module) {
-        let mut order = function.structured_order();
+    let model = Model::new(module);
+    for function in model.functions.iter().filter(|function| function.block_count() > 0) {
+        let cfg = Cfg::new(&model, function);
+        let mut order = blocks::structured_order(&cfg);
         if !style.reorder_blocks {
             order.sort_unstable();
         }
-        stretches.push(Stretch { instructions: done..function.blocks[0].instructions.start, depth: None });
+        stretches.push(Stretch { instructions: done..cfg.blocks[0].start.0, depth: None });
         for (block, depth) in order {
-            let instructions = function.blocks[block].instructions.clone();
+            let instructions = cfg.blocks[block].instructions();
             done = done.max(instructions.end);
             stretches.push(Stretch { instructions, depth: style.nested_indent.then_some(depth) });
         }

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use spiracle_binary::{Id, Module, decode_string};
-use spiracle_grammar::Op;
+use spiracle_binary::Module;
+use spiracle_model::{Cfg, DebugNames, Model};
 use spiracle_support::{Diagnostic, HashMap, Place, suggest};
 
 use crate::Names;
@@ -18,20 +18,18 @@ pub fn control_flow_graph(
     names: &Names,
     wanted: Option<&str>,
 ) -> Result<String, Diagnostic> {
-    let mut titles = HashMap::default();
-    for instruction in module.instructions() {
-        let target = match instruction.op() {
-            Op::EntryPoint => 1,
-            Op::Name => 0,
-            _ => continue,
-        };
-        let title = String::from_utf8_lossy(&decode_string(instruction.inputs_from(target + 1))).into_owned();
-        titles.entry(instruction.input::<Id>(target)).or_insert(title);
-    }
+    let model = Model::new(module);
+    let debug_names = DebugNames::new(&model);
+    let entry_names: HashMap<_, _> =
+        model.entry_points.iter().rev().map(|one| (one.function, &one.name)).collect();
     let name = |id| format!("%{}", names.get(module, id));
-    let title = |id| titles.get(&id).filter(|title| !title.is_empty()).cloned().unwrap_or_else(|| name(id));
+    let title = |id| {
+        let of_entry = entry_names.get(&id).filter(|name| !name.is_empty()).map(|&name| name.clone());
+        of_entry.or_else(|| debug_names.get(id, None)).unwrap_or_else(|| name(id))
+    };
 
-    let mut functions = blocks::functions(module);
+    let mut functions: Vec<_> =
+        model.functions.iter().filter(|function| function.block_count() > 0).collect();
     if let Some(wanted) = wanted {
         let known: Vec<_> = functions.iter().map(|function| title(function.id)).collect();
         let bare = wanted.trim_start_matches('%');
@@ -49,16 +47,17 @@ pub fn control_flow_graph(
     for function in functions {
         let _ = writeln!(out, "  subgraph cluster_{} {{", module.original_id(function.id));
         let _ = writeln!(out, "    label={};", quoted(&title(function.id)));
-        for block in function.blocks {
+        let cfg = Cfg::new(&model, function);
+        for (number, block) in (0..).zip(&cfg.blocks) {
             let from = module.original_id(block.label);
             let _ = writeln!(out, "    {from} [label={}];", quoted(&title(block.label)));
-            for (edge, target) in block.edges {
+            for (edge, target) in blocks::edges(&cfg, number) {
                 let look = match edge {
                     Edge::Merge => " [style=dashed, label=merge]",
                     Edge::Continue => " [style=dotted, label=continue]",
                     Edge::Inward | Edge::Onward => "",
                 };
-                let _ = writeln!(out, "    {from} -> {}{look};", module.original_id(target));
+                let _ = writeln!(out, "    {from} -> {}{look};", module.original_id(cfg.label(target)));
             }
         }
         out += "  }\n";

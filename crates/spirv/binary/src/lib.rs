@@ -1,15 +1,13 @@
 //! The flat SPIR-V module: its words as they are in the file, with an index over them.
 //!
 //! It keeps ids, order, unknown opcodes and invalid input, which is what a validator and a
-//! disassembler need. Both front ends write one through the [`Builder`], and leave the version,
-//! capabilities and extensions to [`requirements`].
+//! disassembler need. Both front ends write one through the [`Builder`].
 
 mod builder;
 mod instruction;
 mod module;
 pub mod operands;
 mod renumber;
-pub mod requirements;
 mod section;
 mod stream;
 

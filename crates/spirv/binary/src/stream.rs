@@ -75,7 +75,7 @@ impl Stream {
 
     /// `module` with `header`, and with `start` in place of its first `count` instructions. The rest is
     /// moved, not read again, so `start` may only add instructions without a result, ahead of all with one.
-    pub(crate) fn replace_start(
+    pub fn replace_start(
         mut module: Module,
         count: usize,
         header: Header,

@@ -1,10 +1,8 @@
-//! Building, reading and completing modules.
+//! Building and reading modules.
 
-use spiracle_binary::requirements::{complete, declared};
-use spiracle_binary::{Builder, Id, Module, Origin, Section};
-use spiracle_grammar::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, StorageClass, Version};
-use spiracle_rules::Allowance;
-use spiracle_support::{Place, Span};
+use spiracle_binary::{Builder, Id, Module, Section};
+use spiracle_grammar::{AddressingModel, ExecutionModel, MemoryModel, Op, StorageClass, Version};
+use spiracle_support::Place;
 
 /// A compute shader that declares nothing, and loads a byte from a storage buffer.
 fn bare_shader(first_id: u32, lists_buffer: bool) -> (Builder, Id) {
@@ -37,39 +35,6 @@ fn bare_shader(first_id: u32, lists_buffer: bool) -> (Builder, Id) {
 
 fn interface(module: &Module) -> Vec<u32> {
     module.instructions().find(|instruction| instruction.op() == Op::EntryPoint).unwrap().string(2).1.to_vec()
-}
-
-#[test]
-fn completion_adds_what_is_used_and_no_more() {
-    let (builder, buffer) = bare_shader(1, false);
-    let (module, _) =
-        complete(builder.finish(Version::V1_4).unwrap(), Allowance::up_to(Version::LATEST)).unwrap();
-    assert_eq!(declared(&module).capabilities(), [Capability::Shader, Capability::StorageBuffer8BitAccess]);
-    assert_eq!((module.version(), interface(&module)), (Version::V1_5, vec![buffer.0]));
-}
-
-#[test]
-fn an_old_target_gets_extensions_and_a_trimmed_interface() {
-    let module = bare_shader(1, true).0.finish(Version::V1_0).unwrap();
-    let (module, completion) = complete(module, Allowance::up_to(Version::V1_0)).unwrap();
-    assert_eq!(interface(&module), []);
-    assert!(
-        completion
-            .to_string()
-            .ends_with("SPV_KHR_storage_buffer_storage_class, trimmed 1 interface variable"),
-        "{completion}"
-    );
-}
-
-#[test]
-fn an_unmet_need_points_at_its_origin() {
-    let (mut builder, buffer) = bare_shader(1, false);
-    builder.origin = Origin::at(7);
-    builder.emit(Section::Functions, Op::CopyLogical).words(&[buffer; 3]);
-    let error =
-        complete(builder.finish(Version::V1_0).unwrap(), Allowance::up_to(Version::V1_3)).unwrap_err();
-    assert_eq!(error.message, "OpCopyLogical needs SPIR-V 1.4, which the target does not allow");
-    assert_eq!(error.place, Place::Text(Span::at(7)));
 }
 
 #[test]

@@ -30,5 +30,7 @@ pub use entry::{Entry, OperandSpec, Quantifier, Yields};
 pub use kinds::{Category, generator};
 pub use names::*;
 pub use namespace::{Enumerant, Namespace, bits_of};
-pub use opcodes::{class_of, is_constant, is_type};
+pub use opcodes::{
+    class_of, is_constant, is_extended, is_spec_constant, is_terminator, is_type, is_variable,
+};
 pub use version::Version;

@@ -4,8 +4,9 @@ use spiracle_binary::{Id, Instruction, InstructionIndex, operands};
 use spiracle_grammar::{Category, Op};
 use spiracle_support::HashSet;
 
+use crate::Context;
 use crate::fault::{Fault, Nature};
-use crate::model::{Context, is_type, is_variable};
+use spiracle_grammar::{is_type, is_variable};
 
 #[derive(Default)]
 pub struct Echoes {

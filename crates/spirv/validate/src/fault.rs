@@ -3,6 +3,8 @@
 use std::fmt;
 
 use spiracle_binary::InstructionIndex;
+use spiracle_model::Stages;
+pub use spiracle_support::wording::any_of;
 
 /// The outcome of a rule.
 pub type Check<T = ()> = Result<T, Box<Fault>>;
@@ -125,9 +127,17 @@ impl Faults {
     }
 }
 
-/// Displays items as "a, b or c".
-pub fn any_of<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
+/// Turns a set of stages into a rule.
+pub trait Limit {
+    /// Requires that `what` is used only in the `allowed` models.
+    fn limit(self, allowed: Self, what: impl fmt::Display) -> Check;
+}
+
+impl Limit for Stages {
+    #[inline]
+    fn limit(self, allowed: Self, what: impl fmt::Display) -> Check {
+        let Some(rest) = self.outside(allowed) else { return Ok(()) };
+        Err(fault!("{what} cannot be used in the {rest} execution model, only in {allowed}"))
+            .nature(Nature::Recurring)
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! Validation has four steps:
 //!
-//! 1. `model` indexes the module once: ids, types, decorations, functions and entry points.
+//! 1. The [`Model`](spiracle_model::Model) indexes the module once: ids, types, decorations, functions and entry points.
 //! 2. The declarations are checked in order, for their `structure` and by the rules of their
 //!    opcodes in `instructions`.
 //! 3. Each function is checked likewise, on its own and in parallel.
@@ -12,9 +12,10 @@
 
 #[macro_use]
 mod fault;
+mod context;
 mod echoes;
+mod inst;
 mod instructions;
-mod model;
 mod options;
 mod report;
 mod structure;
@@ -23,8 +24,9 @@ mod whole;
 use spiracle_binary::{Id, Module};
 use spiracle_support::{Diagnostic, parallel};
 
+use context::Context;
 use fault::Faults;
-use model::Context;
+use inst::Inst;
 pub use options::{DescriptorLayout, Limits, Options};
 use structure::Checker;
 

@@ -6,9 +6,9 @@ use spiracle_binary::{Id, Instruction, InstructionIndex};
 use spiracle_grammar::{Entry, ExtInstSet, Op, ShaderDebugOp};
 use spiracle_support::{Diagnostic, HashMap, Place, Position};
 
+use crate::Context;
 use crate::echoes::Echoes;
 use crate::fault::{Fault, Faults};
-use crate::model::Context;
 
 pub fn diagnostics(
     cx: &Context<'_>,
@@ -103,7 +103,7 @@ impl Wording<'_> {
             match (instruction.op(), debug_op) {
                 (Op::Line, _) | (_, Some(ShaderDebugOp::DebugLine)) => self.line = Some(instruction),
                 (Op::NoLine | Op::FunctionEnd, _) | (_, Some(ShaderDebugOp::DebugNoLine)) => self.line = None,
-                (op, _) if crate::model::is_terminator(op) => self.line = None,
+                (op, _) if spiracle_grammar::is_terminator(op) => self.line = None,
                 _ => {}
             }
         }

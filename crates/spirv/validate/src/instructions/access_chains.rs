@@ -3,9 +3,10 @@
 use spiracle_binary::Id;
 use spiracle_grammar::{Capability as C, Decoration, Op, RawAccessChainOperands as Raw, StorageClass as S};
 
+use crate::Inst;
 use crate::fault::{Amend, Check};
-use crate::model::want::*;
-use crate::model::{Inst, Ty};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 /// How the operands of an access chain are arranged.
 #[derive(Clone, Copy)]

@@ -5,9 +5,9 @@ use spiracle_grammar::{Category, Decoration as D, Enumerant, FPFastMathMode as F
 use spiracle_support::HashSet;
 
 use super::synchronization;
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::Inst;
-use crate::model::want::I32;
+use spiracle_model::want::I32;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

@@ -3,9 +3,10 @@
 use spiracle_grammar::{Capability as C, FPEncoding, Op};
 
 use super::cooperative;
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Holds, Inst, Ty};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

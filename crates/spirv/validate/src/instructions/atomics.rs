@@ -4,9 +4,10 @@ use spiracle_grammar::{Capability as C, Op, StorageClass as S};
 use spiracle_rules::types::Shape;
 use spiracle_rules::{Api, instructions};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Inst, Ty};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     let is_half_vector = |ty: Ty<'_>| {

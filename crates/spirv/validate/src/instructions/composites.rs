@@ -2,9 +2,10 @@
 
 use spiracle_grammar::{Capability, Op};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Holds, Inst, Ty};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 const MAX_INDEXES: usize = 255;
 

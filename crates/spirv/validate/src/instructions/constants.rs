@@ -4,9 +4,11 @@ use spiracle_binary::Id;
 use spiracle_grammar::{Capability, Decoration, Op, Version};
 
 use super::{composites, tensors};
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Holds, Inst, is_constant, is_spec_constant};
+use spiracle_grammar::{is_constant, is_spec_constant};
+use spiracle_model::Holds;
+use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

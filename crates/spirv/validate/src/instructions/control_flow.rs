@@ -6,9 +6,10 @@ use spiracle_grammar::{
 };
 
 use super::constants;
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Inst, Stages, Ty};
+use spiracle_model::want::*;
+use spiracle_model::{Stages, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;

@@ -3,9 +3,10 @@
 use spiracle_grammar::{AddressingModel, Capability, Op, StorageClass as S, Version};
 
 use super::cooperative;
+use crate::Inst;
 use crate::fault::{Amend, Check};
-use crate::model::want::*;
-use crate::model::{Holds, Inst, Ty};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 /// The classes that a generic pointer can point into.
 const SPECIFIC: &[S] = &[S::Workgroup, S::CrossWorkgroup, S::Function, S::CodeSectionINTEL];

@@ -10,8 +10,9 @@ use spiracle_rules::memory_access::Direction;
 
 use super::memory;
 use crate::fault::{Amend, Check};
-use crate::model::want::*;
-use crate::model::{Context, Holds, Inst, Ty};
+use crate::{Context, Inst};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 const KHR: Want = of(Op::TypeCooperativeMatrixKHR);
 const VECTOR: Want = NUMBER.vector();

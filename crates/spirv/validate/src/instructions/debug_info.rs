@@ -10,8 +10,8 @@ use spiracle_grammar::{
 
 use super::extended::{named_ids, revision};
 use crate::fault::{Check, any_of};
-use crate::model::want::*;
-use crate::model::{Context, Inst};
+use crate::{Context, Inst};
+use spiracle_model::want::*;
 
 const SCOPES: &[D] =
     &[D::DebugCompilationUnit, D::DebugFunction, D::DebugLexicalBlock, D::DebugTypeComposite];

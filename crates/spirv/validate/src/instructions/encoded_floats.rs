@@ -2,8 +2,10 @@
 
 use spiracle_grammar::{ExtInstSet, Op, OpClass};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::{Holds, Inst, class_of};
+use spiracle_grammar::class_of;
+use spiracle_model::Holds;
 
 pub fn check(i: &Inst<'_>) -> Check {
     let ty = match (i.op, class_of(i.op)) {

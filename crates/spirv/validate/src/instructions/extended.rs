@@ -6,9 +6,11 @@ use spiracle_grammar::{
 };
 
 use super::{debug_info, glsl, opencl};
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Inst, Stages, is_extended};
+use spiracle_grammar::is_extended;
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;

@@ -2,9 +2,10 @@
 
 use spiracle_grammar::{Capability, GlslOp as G, Op, StorageClass};
 
-use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Inst, Stages};
+use crate::Inst;
+use crate::fault::{Check, Limit};
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>, op: G) -> Check {
     const ALIKE: Want = INTS.same_length().same_width();

@@ -2,9 +2,9 @@
 
 use spiracle_grammar::{GroupOperation, Op, StorageClass as S, Version};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::Inst;
-use crate::model::want::*;
+use spiracle_model::want::*;
 
 const BALLOT: Want = U32.vec(4);
 

@@ -5,9 +5,11 @@ use spiracle_grammar::{Capability as C, Dim, ImageFormat, Op, OpClass, StorageCl
 
 use super::miscellaneous::needs_derivatives;
 use super::{image_operands, memory, qualcomm};
-use crate::fault::{Amend, Check};
-use crate::model::want::*;
-use crate::model::{Inst, Stages, Ty, class_of};
+use crate::Inst;
+use crate::fault::{Amend, Check, Limit};
+use spiracle_grammar::class_of;
+use spiracle_model::want::*;
+use spiracle_model::{Stages, Ty};
 
 /// The operands of an `OpTypeImage`.
 #[derive(Clone, Copy)]

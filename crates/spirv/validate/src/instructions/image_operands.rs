@@ -3,9 +3,9 @@
 use spiracle_grammar::{Capability as C, Dim, Enumerant, ImageFormat, ImageOperands as O, Op, bits_of};
 
 use super::image::{Image, Sampling, float_widths, result_texel};
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::Inst;
-use crate::model::want::*;
+use spiracle_model::want::*;
 
 const OFFSETS: O = O(O::Offset.0 | O::ConstOffset.0 | O::ConstOffsets.0 | O::Offsets.0);
 

@@ -2,9 +2,9 @@
 
 use spiracle_grammar::{Capability, Op, Version};
 
+use crate::Inst;
 use crate::fault::{Amend, Check};
-use crate::model::Inst;
-use crate::model::want::*;
+use spiracle_model::want::*;
 
 pub fn bits(i: &Inst<'_>) -> Check {
     const ALIKE: Want = INTS.same_length().same_width();

@@ -10,8 +10,9 @@ use spiracle_rules::memory_access::{self, Direction, Violation};
 use super::access_chains::{self, Form};
 use super::{image, pointers, variables};
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Context, Holds, Inst, Stages, Ty};
+use crate::{Context, Inst};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Stages, Ty};
 
 /// How far to follow a pointer back to its variable. It keeps a long chain of chains linear.
 const LONGEST_TRACE: usize = 256;
@@ -120,7 +121,7 @@ fn descriptor_source(i: &Inst<'_>) -> Check {
     ensure!(
         cx.decorations.has(variable, Decoration::Binding)
             || cx.decorations.value(variable, Decoration::BuiltIn) == Some(heap)
-            || !crate::model::is_variable(cx.op_of(variable))
+            || !spiracle_grammar::is_variable(cx.op_of(variable))
             || cx.type_of(variable).storage_class() != Some(S::UniformConstant),
         [vuid],
         "{variable} must have a descriptor set and a binding, or be the built-in {heap}"

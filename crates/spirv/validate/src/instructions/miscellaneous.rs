@@ -2,9 +2,11 @@
 
 use spiracle_grammar::{ExecutionMode, Op, OpClass, Scope, StorageClass};
 
-use crate::fault::{Amend, Check, Nature};
-use crate::model::want::*;
-use crate::model::{Holds, Inst, Stages, class_of, is_variable};
+use crate::Inst;
+use crate::fault::{Amend, Check, Limit, Nature};
+use spiracle_grammar::{class_of, is_variable};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Stages};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let only_in = |allowed| i.stages().limit(allowed, i.op);

@@ -33,8 +33,9 @@ mod variables;
 
 use spiracle_grammar::{Op, OpClass};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::{Inst, class_of};
+use spiracle_grammar::class_of;
 
 #[inline]
 pub fn check(i: &Inst<'_>) -> Check {

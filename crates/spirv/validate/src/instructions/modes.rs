@@ -7,9 +7,10 @@ use spiracle_grammar::{
 use spiracle_rules::Api;
 
 use super::annotations;
-use crate::fault::{Amend, Check, any_of};
-use crate::model::want::*;
-use crate::model::{Inst, Stages};
+use crate::Inst;
+use crate::fault::{Amend, Check, Limit, any_of};
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

@@ -2,9 +2,10 @@
 
 use spiracle_grammar::{OpenClOp as Cl, StorageClass as S};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Inst, Ty};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 const WRITABLE: &[S] = &[S::Generic, S::CrossWorkgroup, S::Workgroup, S::Function];
 const READABLE: &[S] = &[S::UniformConstant, S::Generic, S::CrossWorkgroup, S::Workgroup, S::Function];

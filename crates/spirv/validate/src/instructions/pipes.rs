@@ -2,9 +2,9 @@
 
 use spiracle_grammar::{AccessQualifier as Access, Op, StorageClass};
 
+use crate::Inst;
 use crate::fault::{Check, any_of};
-use crate::model::Inst;
-use crate::model::want::*;
+use spiracle_model::want::*;
 
 const RESERVATION: Want = of(Op::TypeReserveId);
 const PACKET: Want = ANY.pointer(&[StorageClass::Generic]);

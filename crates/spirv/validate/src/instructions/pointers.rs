@@ -2,8 +2,9 @@
 
 use spiracle_grammar::{Capability as C, Op, OpClass, StorageClass as S};
 
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::{Inst, class_of};
+use spiracle_grammar::class_of;
 
 /// Whether the opcode chooses a pointer at run time.
 pub fn makes_variable_pointer(op: Op) -> bool {

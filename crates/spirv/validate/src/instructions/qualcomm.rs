@@ -6,8 +6,9 @@ use spiracle_grammar::{
 };
 
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Context, Inst, Ty};
+use crate::{Context, Inst};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

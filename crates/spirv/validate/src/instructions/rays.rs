@@ -5,9 +5,11 @@
 
 use spiracle_grammar::{Capability as C, Entry, Enumerant, Op, RayFlags, StorageClass as S};
 
-use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Inst, Stages, is_variable};
+use crate::Inst;
+use crate::fault::{Check, Limit};
+use spiracle_grammar::is_variable;
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 const POINT: Want = F32.vec(3);
 

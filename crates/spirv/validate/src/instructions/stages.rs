@@ -2,8 +2,9 @@
 
 use spiracle_grammar::StorageClass as S;
 
-use crate::fault::{Amend, Check};
-use crate::model::{Inst, Stages};
+use crate::Inst;
+use crate::fault::{Amend, Check, Limit};
+use spiracle_model::Stages;
 
 /// Checks a use of a pointer into `class`.
 #[inline]

@@ -6,9 +6,11 @@ use spiracle_grammar::{
 };
 use spiracle_rules::Api;
 
-use crate::fault::{Amend, Check, Faults};
-use crate::model::want::I32;
-use crate::model::{Inst, Stages, class_of};
+use crate::Inst;
+use crate::fault::{Amend, Check, Faults, Limit};
+use spiracle_grammar::class_of;
+use spiracle_model::Stages;
+use spiracle_model::want::I32;
 
 const ORDERS: M = M(M::Acquire.0 | M::Release.0 | M::AcquireRelease.0 | M::SequentiallyConsistent.0);
 const ACQUIRES: M = M(M::Acquire.0 | M::AcquireRelease.0);

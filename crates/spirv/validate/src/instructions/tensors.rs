@@ -4,8 +4,9 @@ use spiracle_binary::Id;
 use spiracle_grammar::{Enumerant, Op, TensorClampMode, TensorOperands as O};
 
 use crate::fault::Check;
-use crate::model::want::*;
-use crate::model::{Context, Inst, Ty};
+use crate::{Context, Inst};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 const LAYOUT: Want = of(Op::TypeTensorLayoutNV);
 const VIEW: Want = of(Op::TypeTensorViewNV);

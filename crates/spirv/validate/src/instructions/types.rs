@@ -4,9 +4,10 @@ use spiracle_binary::Id;
 use spiracle_grammar::{Capability as C, Decoration, FPEncoding, Op, StorageClass as S};
 
 use super::{cooperative, image, tensors};
+use crate::Inst;
 use crate::fault::{Amend, Check};
-use crate::model::want::*;
-use crate::model::{Holds, Inst, Ty};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;

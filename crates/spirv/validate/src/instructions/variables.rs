@@ -4,8 +4,10 @@ use spiracle_binary::Id;
 use spiracle_grammar::{BuiltIn, Capability as C, Decoration, Dim, Op, StorageClass as S};
 
 use super::pointers;
+use crate::Inst;
 use crate::fault::Check;
-use crate::model::{Holds, Inst, Role, Ty, is_variable};
+use spiracle_grammar::is_variable;
+use spiracle_model::{Holds, Role, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let (cx, class, is_untyped) = (i.cx, i.input(0), i.op == Op::UntypedVariableKHR);

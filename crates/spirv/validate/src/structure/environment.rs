@@ -5,8 +5,8 @@ use spiracle_grammar::{
 };
 use spiracle_rules::{Api, Requirement};
 
+use crate::Context;
 use crate::fault::{Check, Faults};
-use crate::model::Context;
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     for instruction in cx.declarations().take_while(|instruction| instruction.op() != Op::EntryPoint) {

@@ -6,9 +6,11 @@ use spiracle_grammar::{
 };
 
 use super::Checker;
+use crate::Inst;
 use crate::fault::{Amend, Check, Nature};
 use crate::instructions::{image, pointers, stages};
-use crate::model::{Def, Inst, Role, class_of, is_extended, is_type, want};
+use spiracle_grammar::{class_of, is_extended, is_type};
+use spiracle_model::{Def, Role, want};
 
 impl<'c> Checker<'c> {
     #[inline]

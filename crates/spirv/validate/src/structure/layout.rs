@@ -3,9 +3,10 @@
 use spiracle_binary::{Id, Instruction, InstructionIndex, Section};
 use spiracle_grammar::{Capability, Enumerant, ExtInstSet, Op, ShaderDebugOp, Version};
 
-use super::cfg::Block;
+use crate::Context;
 use crate::fault::{Amend, Check, Faults};
-use crate::model::{Context, Function, is_extended, is_terminator, is_variable};
+use spiracle_grammar::{is_extended, is_terminator, is_variable};
+use spiracle_model::Function;
 
 pub fn header(cx: &Context<'_>) -> Check {
     let (module, env) = (cx.module, cx.options.target_env);
@@ -70,7 +71,7 @@ impl Order<'_> {
     fn place(&mut self, instruction: Instruction<'_>, function: Option<&Function>) -> Check {
         let (cx, op) = (self.cx, instruction.op());
         let section = match (Section::of(op), function) {
-            (_, Some(function)) if function.block_count == 0 => Section::Prototypes,
+            (_, Some(function)) if function.block_count() == 0 => Section::Prototypes,
             (_, Some(_)) => Section::Functions,
             (Some(section), _) => section,
             _ if op.entry().is_none() => fail!("{} is not a known opcode", op.0),
@@ -132,14 +133,13 @@ enum Next {
     Label,
 }
 
-/// Splits a function into blocks, unless its outline is broken.
-pub fn blocks(cx: &Context<'_>, function: &Function, faults: &mut Faults) -> Option<Vec<Block>> {
-    let blocks = Vec::with_capacity(function.block_count as usize);
-    let mut outline = Outline { cx, blocks, next: Next::Parameters, previous: Op::Function, variables: 0 };
+/// Checks the order of a function's instructions, and says whether its blocks are clear.
+pub fn outline(cx: &Context<'_>, function: &Function, faults: &mut Faults) -> bool {
+    let mut outline = Outline { cx, next: Next::Parameters, previous: Op::Function, variables: 0 };
     for instruction in cx.module.instructions_in(function.range.start + 1..function.range.end) {
         let check = outline.place(instruction, faults);
         if !faults.at(instruction.index(), check) {
-            return None;
+            return false;
         }
         outline.previous = instruction.op();
     }
@@ -149,12 +149,11 @@ pub fn blocks(cx: &Context<'_>, function: &Function, faults: &mut Faults) -> Opt
         ensure!(count <= limit, "the function has {count} variables, over the limit of {limit}");
         Ok(())
     };
-    faults.at(InstructionIndex(function.range.start), check()).then_some(outline.blocks)
+    faults.at(InstructionIndex(function.range.start), check())
 }
 
 struct Outline<'c> {
     cx: &'c Context<'c>,
-    blocks: Vec<Block>,
     next: Next,
     previous: Op,
     variables: u32,
@@ -187,8 +186,7 @@ impl Outline<'_> {
             }
             Op::Label | Op::FunctionEnd => {
                 forbid!(is_in_block, "the block before this has no terminator, such as OpBranch or OpReturn");
-                self.next = if self.blocks.is_empty() { Next::Variables } else { Next::Phis };
-                self.blocks.extend(instruction.result().map(Block::new));
+                self.next = if self.next == Next::Parameters { Next::Variables } else { Next::Phis };
             }
             _ if is_extended(op) && cx.is_debug_info(instruction) => {
                 ensure!(is_local_debug_info(cx, instruction), "this must come before the first function");
@@ -210,12 +208,7 @@ impl Outline<'_> {
                     );
                 }
             }
-            _ if is_terminator(op) => {
-                if let Some(block) = self.blocks.last_mut() {
-                    block.terminator = index;
-                }
-                self.next = Next::Label;
-            }
+            _ if is_terminator(op) => self.next = Next::Label,
             _ => {
                 ensure!(Section::of(op).is_none(), "this instruction cannot be in a function");
                 self.next = Next::Body;

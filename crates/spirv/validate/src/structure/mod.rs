@@ -13,8 +13,9 @@ use spiracle_grammar::{Category, Enumerant, Op, OperandKind, Quantifier};
 
 use crate::fault::{Amend, Check, Faults, Nature};
 use crate::instructions;
-use crate::model::{Context, Def, Function, Inst};
-use cfg::Cfg;
+use crate::{Context, Inst};
+use cfg::Flow;
+use spiracle_model::{Def, Function};
 
 /// Checks the outline and the ids of everything outside functions, and says whether the module is
 /// sound enough to go on.
@@ -73,7 +74,7 @@ pub struct Checker<'c> {
     cx: &'c Context<'c>,
     faults: Faults,
     shortcuts: [Shortcut; CORE_OPCODES],
-    cfg: Option<Cfg>,
+    cfg: Option<Flow>,
     block: u32,
     /// The index of the current block's label.
     block_start: u32,
@@ -100,8 +101,8 @@ impl<'c> Checker<'c> {
     /// Returns a function's faults and the globals that it uses.
     pub fn function(&mut self, function: &'c Function) -> (Faults, Vec<Id>) {
         let cx = self.cx;
-        let blocks = layout::blocks(cx, function, &mut self.faults);
-        self.cfg = blocks.and_then(|blocks| Cfg::check(cx, function, blocks, &mut self.faults));
+        let has_blocks = layout::outline(cx, function, &mut self.faults);
+        self.cfg = if has_blocks { Flow::check(cx, function, &mut self.faults) } else { None };
         (self.block, self.block_start) = (Def::NO_BLOCK, function.range.start);
         for instruction in cx.module.instructions_in(function.range.clone()) {
             if instruction.op() == Op::Label {

@@ -7,7 +7,7 @@ use spiracle_grammar::{
 use spiracle_rules::{Requirement, Unmet};
 
 use crate::fault::{Amend, Check, Nature};
-use crate::model::{Context, Inst};
+use crate::{Context, Inst};
 
 const STORAGE_16_BIT: &[Capability] = &[
     Capability::StorageBuffer16BitAccess,

@@ -1,40 +1,19 @@
 //! Explicit layouts: where they are required, where they are forbidden, and their offsets and strides.
 //!
-//! Sizes and alignments are worked out once for each type and set of rules. An array is checked at
-//! no more than the sixteen offsets that alignment can tell apart, so its length costs nothing.
+//! An array is checked at no more than the sixteen offsets that alignment can tell apart, so its length
+//! costs nothing.
 
 use spiracle_binary::{Id, Instruction};
 use spiracle_grammar::{Capability as C, Decoration as D, Op, StorageClass as S, Version};
 use spiracle_rules::Api;
 use spiracle_support::{HashMap, HashSet};
 
+use crate::DescriptorLayout;
 use crate::fault::{Amend, Check, Faults};
-use crate::model::{ByType, Context, Holds, Inst, Ty, is_variable};
-
-/// The alignment of a `vec4`, which the extended rules round up to and a vector may not straddle.
-const ROW: u64 = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Rules {
-    Scalar,
-    /// std430.
-    Base,
-    /// std140.
-    Extended,
-}
-
-/// What a member says of the matrices in it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Matrices {
-    stride: u64,
-    is_row_major: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Measure {
-    size: u64,
-    alignment: u64,
-}
+use crate::{Context, Inst};
+use spiracle_grammar::is_variable;
+use spiracle_model::layout::{Descriptors, Layout, Matrices, Measure, ROW, Rules};
+use spiracle_model::{Holds, Ty};
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     if !cx.is_vulkan {
@@ -54,7 +33,7 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
                 // The blocks of a descriptor array are in memories of their own.
                 let is_descriptors =
                     matches!(class, S::Uniform | S::StorageBuffer) && ty.without_arrays().is_block();
-                let layout = layouts.entry(rules).or_insert_with(|| Layout::new(cx, rules));
+                let layout = layouts.entry(rules).or_insert_with(|| Checker::new(cx, rules));
                 layout.check(if is_descriptors { ty.without_arrays() } else { ty })
             }
             None => without_layout(cx, class, ty),
@@ -128,136 +107,34 @@ fn without_layout(cx: &Context<'_>, class: S, ty: Ty<'_>) -> Check {
     Ok(())
 }
 
-/// The types of a module under one set of rules.
-struct Layout<'c> {
+/// Checks the types of a module under one set of rules.
+struct Checker<'c> {
     cx: &'c Context<'c>,
-    rules: Rules,
+    layout: Layout<'c>,
     is_relaxed: bool,
-    /// Of a struct, its measure. Of an array, the offset of its last innermost element, as `size`.
-    measures: ByType<Measure>,
     /// Each type that is checked or pending, with its offset in a row.
     seen: HashSet<(Id, Matrices, u64)>,
     pending: Vec<(Ty<'c>, Matrices, u64)>,
 }
 
-impl<'c> Layout<'c> {
+impl<'c> Checker<'c> {
     fn new(cx: &'c Context<'c>, rules: Rules) -> Self {
         let options = cx.options;
-        let mut layout = Self {
+        let measure = |given: Option<DescriptorLayout>| {
+            given.map(|given| Measure { size: given.size.into(), alignment: given.alignment.max(1).into() })
+        };
+        let descriptors = Descriptors {
+            sampler: measure(options.sampler_descriptor_layout),
+            image: measure(options.image_descriptor_layout),
+            tensor: measure(options.tensor_descriptor_layout),
+            buffer: measure(options.buffer_descriptor_layout),
+        };
+        Self {
             cx,
-            rules,
+            layout: Layout::new(cx, rules, descriptors),
             is_relaxed: options.relax_block_layout || options.target_env.api() != Api::Vulkan(1, 0),
-            measures: ByType::default(),
             seen: HashSet::default(),
             pending: Vec::new(),
-        };
-        for ty in cx.types() {
-            let measure = layout.summarize(ty);
-            layout.measures.push(measure);
-        }
-        layout
-    }
-
-    /// A decoration that is a literal or, in its other form, the id of a constant. The inner `None` is
-    /// a value that is known only after specialization.
-    fn number(&self, ty: Ty<'_>, member: Option<u32>, literal: D, id: D) -> Option<Option<u64>> {
-        let find = |kind| self.cx.decorations.find(ty.id, member, kind);
-        let of_literal = find(literal).map(|row| Some(row.value::<u32>().into()));
-        of_literal.or_else(|| find(id).map(|row| self.constant(row.value())))
-    }
-
-    fn constant(&self, id: Id) -> Option<u64> {
-        match self.cx.defined_by(id, Op::ConstantSizeOfEXT) {
-            Some(size_of) => {
-                Some(self.descriptor(self.cx.ty(size_of.input(0))).size).filter(|&size| size != 0)
-            }
-            None => self.cx.constant(id),
-        }
-    }
-
-    fn stride(&self, array: Ty<'_>) -> Option<Option<u64>> {
-        self.number(array, None, D::ArrayStride, D::ArrayStrideIdEXT)
-    }
-
-    fn offset(&self, structure: Ty<'_>, member: usize) -> Option<Option<u64>> {
-        self.number(structure, Some(member as u32), D::Offset, D::OffsetIdEXT)
-    }
-
-    fn matrices(&self, structure: Ty<'_>, member: usize) -> Matrices {
-        let value = |kind| self.cx.decorations.member_value(structure.id, member, kind);
-        if structure.part(member).without_arrays().op != Op::TypeMatrix {
-            return Matrices::default();
-        }
-        Matrices {
-            stride: value(D::MatrixStride).unwrap_or(0).into(),
-            is_row_major: value(D::RowMajor).is_some(),
-        }
-    }
-
-    fn summarize(&self, ty: Ty<'_>) -> Measure {
-        if ty.is_array() {
-            let inner = if ty.element().is_array() { self.measures.get(ty.element()).size } else { 0 };
-            let own =
-                self.stride(ty).flatten().unwrap_or(0).saturating_mul(ty.length.saturating_sub(1).into());
-            return Measure { size: own.saturating_add(inner), alignment: 1 };
-        }
-        ty.members().enumerate().fold(Measure { size: 0, alignment: 1 }, |whole, (number, member)| {
-            let own = self.measure(member, self.matrices(ty, number));
-            let end = self.offset(ty, number).flatten().unwrap_or(0).saturating_add(own.size);
-            Measure { size: whole.size.max(end), alignment: whole.alignment.max(own.alignment) }
-        })
-    }
-
-    fn measure(&self, ty: Ty<'_>, matrices: Matrices) -> Measure {
-        let item = ty.without_arrays();
-        let scalar = u64::from(item.component().largest_scalar.max(1));
-        let vector = |length: u32| Measure {
-            size: scalar * u64::from(length),
-            alignment: if self.rules == Rules::Scalar {
-                scalar
-            } else {
-                scalar * u64::from(length.clamp(1, 4).next_power_of_two())
-            },
-        };
-        let mut measure = match item.op {
-            Op::TypeStruct => self.measures.get(item),
-            Op::TypeMatrix if matrices.is_row_major => {
-                let row = vector(item.length);
-                Measure {
-                    size: matrices.stride * u64::from(item.element().length.saturating_sub(1)) + row.size,
-                    ..row
-                }
-            }
-            Op::TypeMatrix => {
-                Measure { size: matrices.stride * u64::from(item.length), ..vector(item.element().length) }
-            }
-            _ if item.holds.any(Holds::DESCRIPTOR) => self.descriptor(item),
-            _ => vector(if item.is_vector() { item.length } else { 1 }),
-        };
-        if ty.is_array() {
-            measure.size =
-                if ty.length == 0 { 0 } else { measure.size.saturating_add(self.measures.get(ty).size) };
-        }
-        if self.rules == Rules::Extended && (ty.is_array() || ty.is_struct() || ty.op == Op::TypeMatrix) {
-            measure.alignment = measure.alignment.next_multiple_of(ROW);
-        }
-        measure
-    }
-
-    fn descriptor(&self, ty: Ty<'_>) -> Measure {
-        let (cx, options) = (self.cx, self.cx.options);
-        let given = match ty.op {
-            Op::TypeSampler => options.sampler_descriptor_layout,
-            Op::TypeImage | Op::TypeSampledImage => options.image_descriptor_layout,
-            Op::TypeTensorARM => options.tensor_descriptor_layout,
-            _ => options.buffer_descriptor_layout,
-        };
-        let handle = if ty.holds.any(Holds::TEXTURE) { u64::from(cx.handle_width / 8) } else { 0 };
-        match given {
-            Some(given) if handle == 0 => {
-                Measure { size: given.size.into(), alignment: given.alignment.max(1).into() }
-            }
-            _ => Measure { size: handle, alignment: handle.max(1) },
         }
     }
 
@@ -279,20 +156,21 @@ impl<'c> Layout<'c> {
     }
 
     fn array(&mut self, ty: Ty<'c>, matrices: Matrices, start: u64) -> Check {
-        let Some(stride) = self.stride(ty) else {
+        let Some(stride) = self.layout.stride(ty) else {
             fail!("an array in an explicit layout needs an ArrayStride")
         };
         let count = if ty.length == 0 { 1 } else { ROW.min(ty.length.into()) };
         (0..count)
             .for_each(|at| self.visit(ty.element(), matrices, start + at * (stride.unwrap_or(0) % ROW)));
         let Some(stride) = stride else { return Ok(()) };
-        let (rules, alignment) = (self.rules, self.measure(ty, matrices).alignment);
+        let rules = self.layout.rules;
+        let alignment = self.layout.measure(ty, matrices).alignment;
         ensure!(stride != 0, "the stride cannot be 0");
         ensure!(
             stride % alignment == 0,
             "under the {rules:?} layout, the stride {stride} must be a multiple of {alignment}"
         );
-        let size = self.measure(ty.element(), matrices).size;
+        let size = self.layout.measure(ty.element(), matrices).size;
         ensure!(stride >= size, "the stride {stride} is less than the element's size, {size}");
         Ok(())
     }
@@ -300,7 +178,7 @@ impl<'c> Layout<'c> {
     fn structure(&mut self, ty: Ty<'c>, start: u64) -> Check {
         let mut placed = Vec::with_capacity(ty.inputs.len());
         for (number, member) in ty.members().enumerate() {
-            let Some(offset) = self.offset(ty, number) else {
+            let Some(offset) = self.layout.offset(ty, number) else {
                 fail!("in an explicit layout, member {number} needs an Offset")
             };
             if member.without_arrays().op == Op::TypeMatrix {
@@ -310,11 +188,11 @@ impl<'c> Layout<'c> {
                     "member {number} is a matrix, so it needs RowMajor or ColMajor"
                 );
                 ensure!(
-                    self.matrices(ty, number).stride != 0,
+                    self.layout.matrices(ty, number).stride != 0,
                     "member {number} is a matrix, so it needs a MatrixStride above 0"
                 );
             }
-            self.visit(member, self.matrices(ty, number), start + offset.unwrap_or(0) % ROW);
+            self.visit(member, self.layout.matrices(ty, number), start + offset.unwrap_or(0) % ROW);
             placed.extend(offset.map(|offset| (offset, number)));
         }
         placed.sort_unstable();
@@ -337,8 +215,10 @@ impl<'c> Layout<'c> {
 
     /// Checks a member's alignment, and gives the offset at which the next member may start.
     fn member(&self, structure: Ty<'_>, number: usize, start: u64, offset: u64) -> Check<u64> {
-        let (rules, ty, matrices) = (self.rules, structure.part(number), self.matrices(structure, number));
-        let Measure { size, mut alignment } = self.measure(ty, matrices);
+        let rules = self.layout.rules;
+        let ty = structure.part(number);
+        let matrices = self.layout.matrices(structure, number);
+        let Measure { size, mut alignment } = self.layout.measure(ty, matrices);
         if ty.is_vector() && self.is_relaxed && rules != Rules::Scalar {
             alignment = ty.largest_scalar.max(1).into();
             let in_row = (start + offset % ROW) % ROW;
@@ -360,7 +240,7 @@ impl<'c> Layout<'c> {
             "under the {rules:?} layout, the offset {offset} of member {number} must be a multiple of {alignment}"
         );
         ensure!(
-            matrices.stride % alignment == 0,
+            matrices.stride.is_multiple_of(alignment),
             "under the {rules:?} layout, the matrix stride {} of member {number} must be a multiple of {alignment}",
             matrices.stride
         );

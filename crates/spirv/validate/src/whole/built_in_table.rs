@@ -2,8 +2,8 @@
 
 use spiracle_grammar::{BuiltIn, ExecutionMode as M, StorageClass as S};
 
-use crate::model::Stages;
-use crate::model::want::*;
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 /// A demand and the VUID of its rule, if it has one.
 pub type Rule<T> = (T, Option<&'static str>);

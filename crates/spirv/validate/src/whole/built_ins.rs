@@ -4,9 +4,11 @@ use spiracle_binary::Id;
 use spiracle_grammar::{BuiltIn as B, Capability as C, Decoration as D, ExecutionMode, ExecutionModel, Op};
 
 use super::built_in_table::{self as table, Row, Rule};
+use crate::Context;
 use crate::fault::{Check, Faults, any_of};
-use crate::model::want::Want;
-use crate::model::{Context, Decorated, EntryPoint, Role, Stages, Ty, is_variable};
+use spiracle_grammar::is_variable;
+use spiracle_model::want::Want;
+use spiracle_model::{Decorated, EntryPoint, Role, Stages, Ty};
 
 pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     if !cx.is_vulkan {

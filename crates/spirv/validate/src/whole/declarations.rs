@@ -4,8 +4,10 @@ use spiracle_binary::Id;
 use spiracle_grammar::{Decoration, LinkageType, Op};
 use spiracle_support::HashMap;
 
+use crate::Context;
 use crate::fault::{Check, Faults};
-use crate::model::{Context, Function, Stages, is_variable};
+use spiracle_grammar::is_variable;
+use spiracle_model::{Function, Stages};
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     unique_types(cx, faults);
@@ -56,7 +58,7 @@ fn function_linkage(cx: &Context<'_>, function: &Function) -> Check {
             && cx.decorations.has(function.id, Decoration::LinkageAttributes),
         "an entry point cannot have LinkageAttributes"
     );
-    match (function.block_count, is_imported(cx, function.id)) {
+    match (function.block_count(), is_imported(cx, function.id)) {
         (0, false) => fail!("a function without a body needs LinkageAttributes with the linkage Import"),
         (1.., true) => fail!("an imported function cannot have a body"),
         _ => Ok(()),

@@ -6,9 +6,11 @@ use spiracle_grammar::{
     StorageClass as S, Version,
 };
 
+use crate::Context;
 use crate::fault::{Check, Faults};
-use crate::model::want::*;
-use crate::model::{Context, Decorated, Holds, Role, Stages, Ty, class_of, is_extended, is_variable};
+use spiracle_grammar::{class_of, is_extended, is_variable};
+use spiracle_model::want::*;
+use spiracle_model::{Decorated, Holds, Role, Stages, Ty};
 
 /// Pairs that one target cannot have both of.
 const RIVALS: &[(D, D)] = &[
@@ -26,7 +28,8 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
         |a: &Decorated<'_>, b: &Decorated<'_>| (a.target, a.member, a.kind) == (b.target, b.member, b.kind);
     for repeats in cx.decorations.all().chunk_by(same_key) {
         let row = &repeats[0];
-        if cx.op_of(row.target) != Op::DecorationGroup {
+        let is_string = matches!(row.form, Op::DecorateString | Op::MemberDecorateString);
+        if !is_string && cx.op_of(row.target) != Op::DecorationGroup {
             let place = if row.member.is_some() { on_member(cx, row) } else { on_id(cx, row) };
             faults.at(row.index, place.and_then(|()| meaning(cx, row)));
             faults.at(repeats[repeats.len() - 1].index, combination(cx, repeats));

@@ -5,8 +5,10 @@ use spiracle_grammar::{Capability, Op, StorageClass};
 use spiracle_support::{HashMap, HashSet};
 
 use crate::fault::{Amend, Check, Faults};
-use crate::model::want::I32;
-use crate::model::{Context, Inst, Ty, is_extended};
+use crate::{Context, Inst};
+use spiracle_grammar::is_extended;
+use spiracle_model::Ty;
+use spiracle_model::want::I32;
 
 #[derive(Default)]
 struct Graphs<'c> {

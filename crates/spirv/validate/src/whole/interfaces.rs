@@ -6,24 +6,14 @@ use spiracle_grammar::{
 };
 use spiracle_support::HashSet;
 
+use crate::Context;
 use crate::fault::{Check, Faults};
-use crate::model::want::*;
-use crate::model::{Context, EntryPoint, Holds, Role, is_variable};
+use spiracle_grammar::is_variable;
+use spiracle_model::want::*;
+use spiracle_model::{EntryPoint, Holds, Role};
 
 pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
-    // By function, the last entry point that reached it.
-    let mut reached_by = vec![usize::MAX; cx.functions.len()];
-    for (number, entry_point) in cx.entry_points.iter().enumerate() {
-        let mut pending = Vec::from_iter(cx.function_number(entry_point.function));
-        let mut used = Vec::new();
-        while let Some(function) = pending.pop() {
-            if std::mem::replace(&mut reached_by[function], number) != number {
-                used.extend(uses[function].iter().filter(|&&global| is_variable(cx.op_of(global))));
-                pending.extend(cx.callees(function));
-            }
-        }
-        used.sort_unstable();
-        used.dedup();
+    for (entry_point, used) in cx.entry_points.iter().zip(cx.variables_of_entry_points(uses)) {
         let interface = Interface { cx, entry_point };
         // A variable whose type disagrees with its storage class has a fault of its own.
         let is_coherent = |variable: Id| {

@@ -4,9 +4,11 @@ use spiracle_binary::Id;
 use spiracle_grammar::{Decoration as D, ExecutionModel as Model, Op, StorageClass as S};
 use spiracle_support::{HashMap, HashSet};
 
+use crate::Context;
 use crate::fault::{Check, Faults};
-use crate::model::want::*;
-use crate::model::{ByType, Context, Holds, Ty, is_variable};
+use spiracle_grammar::is_variable;
+use spiracle_model::want::*;
+use spiracle_model::{ByType, Holds, Ty};
 
 /// Locations from here on are beyond any device, and are not tracked.
 const TRACKED: u64 = 4096;

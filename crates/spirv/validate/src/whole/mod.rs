@@ -15,8 +15,8 @@ mod variable_pointers;
 
 use spiracle_binary::Id;
 
+use crate::Context;
 use crate::fault::Faults;
-use crate::model::Context;
 
 /// The rules that can run while the functions are being checked.
 pub fn check_declarations(cx: &Context<'_>, faults: &mut Faults) {

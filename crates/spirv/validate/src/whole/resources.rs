@@ -3,8 +3,9 @@
 use spiracle_binary::Id;
 use spiracle_grammar::{Decoration as D, StorageClass as S};
 
+use crate::Context;
 use crate::fault::{Check, Faults};
-use crate::model::{Context, is_variable};
+use spiracle_grammar::is_variable;
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     if !cx.is_vulkan {

@@ -5,7 +5,7 @@ use spiracle_grammar::{Entry, ExtInstSet, Op, ShaderDebugOp as D};
 use spiracle_support::HashMap;
 
 use crate::fault::{Check, Faults};
-use crate::model::{Context, Inst};
+use crate::{Context, Inst};
 
 /// By `DebugSource`, the last column of each line of its text.
 type Sources = HashMap<Id, Vec<u64>>;

@@ -10,7 +10,9 @@ use spiracle_support::{Graph, HashMap};
 use crate::fault::{Check, Faults};
 use crate::instructions::access_chains::{self, Form};
 use crate::instructions::pointers::makes_variable_pointer;
-use crate::model::{Context, Holds, Inst, Role, Ty, is_variable};
+use crate::{Context, Inst};
+use spiracle_grammar::is_variable;
+use spiracle_model::{Holds, Role, Ty};
 
 /// What may be true of a pointer.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

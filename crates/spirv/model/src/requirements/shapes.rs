@@ -3,20 +3,19 @@
 use spiracle_grammar::Op;
 use spiracle_rules::types::{Image, Shape, TypeTable};
 
-use crate::{Id, Module};
+use spiracle_binary::Id;
 
-impl TypeTable for Module {
+use crate::Model;
+
+impl TypeTable for Model<'_> {
     type Type = Id;
 
     fn shape(&self, ty: Id, parts: &mut Vec<Id>) -> Shape {
-        let Some(ty) = self.definition(ty) else { return Shape::Plain };
+        let ty = self.ty(ty);
         let is = |at, value| ty.input::<u32>(at) == value;
-        let (shape, part_inputs) = match ty.op() {
-            Op::TypeInt => (Shape::Int { width: ty.input(0) }, 0..0),
-            Op::TypeFloat => (
-                Shape::Float { width: ty.input(0), encoding: ty.inputs().get(1).map(|&word| word.into()) },
-                0..0,
-            ),
+        let (shape, part_inputs) = match ty.op {
+            Op::TypeInt => (Shape::Int { width: ty.width }, 0..0),
+            Op::TypeFloat => (Shape::Float { width: ty.width, encoding: ty.encoding }, 0..0),
             Op::TypeVector => (Shape::Vector { length: ty.input(1) }, 0..1),
             Op::TypeMatrix => (Shape::Matrix, 0..1),
             Op::TypeRuntimeArray => (Shape::RuntimeArray, 0..1),
@@ -26,7 +25,7 @@ impl TypeTable for Module {
             Op::TypeArray | Op::TypeSampledImage | Op::TypeVectorIdEXT | Op::TypeCooperativeMatrixNV => {
                 (Shape::Plain, 0..1)
             }
-            Op::TypeStruct | Op::TypeFunction => (Shape::Plain, 0..ty.inputs().len()),
+            Op::TypeStruct | Op::TypeFunction => (Shape::Plain, 0..ty.inputs.len()),
             Op::TypeImage => {
                 let (dim, format) = (ty.input(1), ty.input(6));
                 let image = Image {

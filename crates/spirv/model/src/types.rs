@@ -7,8 +7,9 @@ use spiracle_binary::{Id, Instruction};
 use spiracle_grammar::{Capability, Decoration, FPEncoding, Op, StorageClass};
 use spiracle_support::HashSet;
 
-use super::want::{Forms, Scalars, Want};
-use super::{Context, Role, bit_set};
+use crate::bit_set::bit_set;
+use crate::want::{Forms, Scalars, Want};
+use crate::{Model, Role};
 
 bit_set! {
     /// What a type is or contains, at any depth.
@@ -67,9 +68,9 @@ pub struct TypeInfo<'m> {
     pub id: Id,
     pub op: Op,
     pub inputs: &'m [u32],
-    pub(super) form: Forms,
+    pub(crate) form: Forms,
     /// The kind, width and encoding are those of a number, or of the numbers in a vector or matrix.
-    pub(super) scalar: Scalars,
+    pub(crate) scalar: Scalars,
     pub width: u32,
     pub encoding: Option<FPEncoding>,
     /// The components of a vector, columns of a matrix or elements of an array; 1 for a scalar; 0 if unknown.
@@ -80,39 +81,39 @@ pub struct TypeInfo<'m> {
     /// The size in bytes of the largest scalar within.
     pub largest_scalar: u32,
     /// The scalar of a vector or matrix, or else the type itself.
-    pub(super) component: Id,
+    pub(crate) component: Id,
     /// The type inside all of its arrays.
-    pub(super) innermost: Id,
-    pub(super) value_role: Role,
+    pub(crate) innermost: Id,
+    pub(crate) value_role: Role,
 }
 
 impl<'m> TypeInfo<'m> {
-    pub(super) fn new(cx: &Context<'m>, instruction: Instruction<'m>) -> Self {
+    pub(crate) fn new(model: &Model<'m>, instruction: Instruction<'m>) -> Self {
         let (id, op) = (instruction.result().unwrap_or_default(), instruction.op());
         let mut ty =
             Self { id, op, inputs: instruction.inputs(), component: id, innermost: id, ..Self::default() };
-        let count = || cx.constant(instruction.input(1)).map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
+        let count = || model.constant(instruction.input(1)).map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
         match op {
-            Op::TypeBool | Op::TypeInt | Op::TypeFloat => ty.describe_scalar(cx, instruction),
-            Op::TypeVector => ty.describe_aggregate(cx, Forms::VECTOR, instruction.input(1)),
-            Op::TypeVectorIdEXT => ty.describe_aggregate(cx, Forms::VECTOR, count()),
-            Op::TypeMatrix => ty.describe_aggregate(cx, Forms::MATRIX, instruction.input(1)),
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => ty.describe_scalar(model, instruction),
+            Op::TypeVector => ty.describe_aggregate(model, Forms::VECTOR, instruction.input(1)),
+            Op::TypeVectorIdEXT => ty.describe_aggregate(model, Forms::VECTOR, count()),
+            Op::TypeMatrix => ty.describe_aggregate(model, Forms::MATRIX, instruction.input(1)),
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => {
-                ty.describe_aggregate(cx, Forms::COOPERATIVE, 0);
+                ty.describe_aggregate(model, Forms::COOPERATIVE, 0);
             }
             Op::TypeArray | Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
-                ty.include(cx, instruction.input(0));
-                (ty.length, ty.innermost) = (count(), cx.ty(instruction.input(0)).innermost);
+                ty.include(model, instruction.input(0));
+                (ty.length, ty.innermost) = (count(), model.ty(instruction.input(0)).innermost);
             }
             Op::TypeStruct => {
-                ty.inputs.iter().for_each(|&member| ty.include(cx, Id(member)));
+                ty.inputs.iter().for_each(|&member| ty.include(model, Id(member)));
                 ty.struct_depth += 1;
             }
-            Op::TypeTensorARM => ty.include(cx, instruction.input(0)),
-            Op::TypePointer | Op::TypeUntypedPointerKHR => ty.largest_scalar = cx.pointer_width() / 8,
+            Op::TypeTensorARM => ty.include(model, instruction.input(0)),
+            Op::TypePointer | Op::TypeUntypedPointerKHR => ty.largest_scalar = model.pointer_width() / 8,
             _ => {}
         }
-        ty.holds |= ty.own_holds(cx);
+        ty.holds |= ty.own_holds(model);
         if ty.is_array() || ty.is_struct() {
             use Decoration as D;
             let is_layout = |kind| {
@@ -127,12 +128,13 @@ impl<'m> TypeInfo<'m> {
                         | D::MatrixStride
                 )
             };
-            ty.holds |= Holds::LAYOUT.when(cx.decorations.within(id).iter().any(|row| is_layout(row.kind)));
+            ty.holds |=
+                Holds::LAYOUT.when(model.decorations.within(id).iter().any(|row| is_layout(row.kind)));
         }
         ty
     }
 
-    fn describe_scalar(&mut self, cx: &Context<'_>, instruction: Instruction<'_>) {
+    fn describe_scalar(&mut self, model: &Model<'_>, instruction: Instruction<'_>) {
         (self.form, self.length, self.width) = (Forms::SCALAR, 1, instruction.input(0));
         self.largest_scalar = self.width / 8;
         self.scalar = match (self.op, instruction.inputs().get(1)) {
@@ -146,9 +148,9 @@ impl<'m> TypeInfo<'m> {
         };
         self.holds = match (self.op, self.width, self.encoding) {
             (Op::TypeBool, ..) => Holds::BOOL,
-            (Op::TypeInt, 8, _) => Holds::STORED_8_BIT.when(!cx.has(Capability::Int8)),
-            (Op::TypeInt, 16, _) => Holds::STORED_16_BIT.when(!cx.has(Capability::Int16)),
-            (_, 16, None) => Holds::STORED_16_BIT.when(!cx.has(Capability::Float16)),
+            (Op::TypeInt, 8, _) => Holds::STORED_8_BIT.when(!model.has(Capability::Int8)),
+            (Op::TypeInt, 16, _) => Holds::STORED_16_BIT.when(!model.has(Capability::Int16)),
+            (_, 16, None) => Holds::STORED_16_BIT.when(!model.has(Capability::Float16)),
             (_, _, None) => Holds::NONE,
             (_, _, Some(FPEncoding::BFloat16KHR)) => Holds::BFLOAT16,
             (_, _, Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT)) => Holds::FLOAT8,
@@ -157,27 +159,27 @@ impl<'m> TypeInfo<'m> {
         };
     }
 
-    fn describe_aggregate(&mut self, cx: &Context<'_>, form: Forms, length: u32) {
-        let element = cx.ty(self.input(0));
+    fn describe_aggregate(&mut self, model: &Model<'_>, form: Forms, length: u32) {
+        let element = model.ty(self.input(0));
         (self.form, self.length) = (form, length);
         self.component = if form == Forms::MATRIX { element.element().id } else { self.input(0) };
         (self.scalar, self.width, self.encoding) = (element.scalar, element.width, element.encoding);
-        self.include(cx, element.id);
+        self.include(model, element.id);
     }
 
-    fn include(&mut self, cx: &Context<'_>, part: Id) {
-        let ty = cx.ty(part);
+    fn include(&mut self, model: &Model<'_>, part: Id) {
+        let ty = model.ty(part);
         self.holds |= ty.holds;
         self.struct_depth = self.struct_depth.max(ty.struct_depth);
         self.largest_scalar = self.largest_scalar.max(ty.largest_scalar);
         // Only a forward pointer may be declared later.
         if !ty.exists() {
             self.holds |= Holds::PHYSICAL_POINTER;
-            self.largest_scalar = self.largest_scalar.max(cx.pointer_width() / 8);
+            self.largest_scalar = self.largest_scalar.max(model.pointer_width() / 8);
         }
     }
 
-    fn own_holds(&self, cx: &Context<'_>) -> Holds {
+    fn own_holds(&self, model: &Model<'_>) -> Holds {
         let long = Holds::LONG_VECTOR.when(self.length > 4);
         match self.op {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeArray => Holds::NONE,
@@ -188,7 +190,7 @@ impl<'m> TypeInfo<'m> {
             Op::TypeRuntimeArray => Holds::RUNTIME_ARRAY | Holds::NO_NULL,
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => Holds::COOPERATIVE_MATRIX,
             Op::TypeStruct => {
-                let has = |kind| cx.decorations.has_within(self.id, kind);
+                let has = |kind| model.decorations.has_within(self.id, kind);
                 Holds::BLOCK.when(has(Decoration::Block) || has(Decoration::BufferBlock))
                     | Holds::BUILT_IN.when(has(Decoration::BuiltIn))
             }
@@ -291,14 +293,14 @@ impl<'m> TypeInfo<'m> {
 /// A type, or the absence of one.
 #[derive(Clone, Copy)]
 pub struct Ty<'c> {
-    cx: &'c Context<'c>,
+    model: &'c Model<'c>,
     info: &'c TypeInfo<'c>,
 }
 
 impl<'c> Ty<'c> {
     #[inline]
-    pub(super) fn new(cx: &'c Context<'c>, info: &'c TypeInfo<'c>) -> Self {
-        Self { cx, info }
+    pub(crate) fn new(model: &'c Model<'c>, info: &'c TypeInfo<'c>) -> Self {
+        Self { model, info }
     }
 
     /// Whether the type has the shape that `want` describes.
@@ -310,12 +312,12 @@ impl<'c> Ty<'c> {
     /// The type that an operand of the declaration names.
     #[inline]
     pub fn part(self, at: usize) -> Self {
-        self.cx.ty(self.input(at))
+        self.model.ty(self.input(at))
     }
 
     /// The types that the declaration names, from the operand `first` on.
     pub fn parts(self, first: usize) -> impl ExactSizeIterator<Item = Self> + Clone {
-        self.info.inputs.get(first..).unwrap_or_default().iter().map(move |&part| self.cx.ty(Id(part)))
+        self.info.inputs.get(first..).unwrap_or_default().iter().map(move |&part| self.model.ty(Id(part)))
     }
 
     /// The members of a struct. Any other type has none.
@@ -329,18 +331,18 @@ impl<'c> Ty<'c> {
         let has_one = self.is_array()
             || self.form.any(Forms::VECTOR | Forms::MATRIX | Forms::COOPERATIVE)
             || matches!(self.op, Op::TypeNodePayloadArrayAMDX | Op::TypeTensorARM);
-        self.cx.ty(if has_one { self.input(0) } else { Id(0) })
+        self.model.ty(if has_one { self.input(0) } else { Id(0) })
     }
 
     /// The scalar of a vector or matrix. Any other type is its own component.
     #[inline]
     pub fn component(self) -> Self {
-        self.cx.ty(self.info.component)
+        self.model.ty(self.info.component)
     }
 
     #[inline]
     pub fn pointee(self) -> Self {
-        self.cx.ty(if self.op == Op::TypePointer { self.input(1) } else { Id(0) })
+        self.model.ty(if self.op == Op::TypePointer { self.input(1) } else { Id(0) })
     }
 
     /// The element of an array, or the type itself.
@@ -350,11 +352,11 @@ impl<'c> Ty<'c> {
 
     /// The type inside any number of arrays.
     pub fn without_arrays(self) -> Self {
-        self.cx.ty(self.innermost)
+        self.model.ty(self.innermost)
     }
 
     pub fn has(self, decoration: Decoration) -> bool {
-        self.cx.decorations.has(self.id, decoration)
+        self.model.decorations.has(self.id, decoration)
     }
 
     /// Whether it is decorated `Block` or `BufferBlock`.
@@ -388,20 +390,20 @@ impl<'c> Ty<'c> {
 pub struct ByType<T>(Vec<T>);
 
 impl<T: Copy + Default> ByType<T> {
-    pub fn new(cx: &Context<'_>, derive: impl Fn(&Self, Ty<'_>) -> T) -> Self {
+    pub fn new(model: &Model<'_>, derive: impl Fn(&Self, Ty<'_>) -> T) -> Self {
         let mut table = Self::default();
-        cx.types().for_each(|ty| table.push(derive(&table, ty)));
+        model.types().for_each(|ty| table.push(derive(&table, ty)));
         table
     }
 
-    /// Adds the value of the next type in [`Context::types`].
+    /// Adds the value of the next type in [`Model::types`].
     pub fn push(&mut self, value: T) {
         self.0.push(value);
     }
 
     /// The default stands in for a forward pointer that is not reached yet.
     pub fn get(&self, ty: Ty<'_>) -> T {
-        let row = ty.cx.def(ty.id).number as usize;
+        let row = ty.model.def(ty.id).number as usize;
         self.0.get(row.wrapping_sub(1)).copied().unwrap_or_default()
     }
 }

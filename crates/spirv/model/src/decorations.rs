@@ -1,6 +1,4 @@
 //! Every decoration of the module in one sorted table, with groups applied to their targets.
-//!
-//! Those of `OpDecorateString` are left out, as no rule is about them.
 
 use spiracle_binary::{Id, Instruction, InstructionIndex};
 use spiracle_grammar::{Decoration, Op};
@@ -13,6 +11,8 @@ pub struct Decorated<'m> {
     pub member: Option<u32>,
     pub kind: Decoration,
     pub parameters: &'m [u32],
+    /// The opcode that spells it out, which for a group is the one on the group.
+    pub form: Op,
     /// The instruction that applies it.
     pub index: InstructionIndex,
 }
@@ -40,13 +40,15 @@ pub struct Decorations<'m> {
 }
 
 impl<'m> Decorations<'m> {
-    pub(super) fn new(instructions: impl ExactSizeIterator<Item = Instruction<'m>>) -> Self {
+    pub(crate) fn new(instructions: impl ExactSizeIterator<Item = Instruction<'m>>) -> Self {
         let mut table = Self { rows: Vec::with_capacity(instructions.len()), overflow: None };
         let mut group_uses = Vec::new();
         for instruction in instructions {
             let member = match instruction.op() {
-                Op::Decorate | Op::DecorateId => None,
-                Op::MemberDecorate | Op::MemberDecorateIdEXT => Some(instruction.input(1)),
+                Op::Decorate | Op::DecorateId | Op::DecorateString => None,
+                Op::MemberDecorate | Op::MemberDecorateIdEXT | Op::MemberDecorateString => {
+                    Some(instruction.input(1))
+                }
                 Op::GroupDecorate | Op::GroupMemberDecorate => {
                     group_uses.push(instruction);
                     continue;
@@ -59,6 +61,7 @@ impl<'m> Decorations<'m> {
                 member,
                 kind: instruction.input(at),
                 parameters: instruction.inputs_from(at + 1),
+                form: instruction.op(),
                 index: instruction.index(),
             });
         }
@@ -74,8 +77,8 @@ impl<'m> Decorations<'m> {
         self.rows.iter().for_each(|row| groups.entry(row.target).or_default().push(*row));
         let limit = self.rows.len() + limits::GROUP_DECORATIONS;
         for instruction in uses {
-            let (index, step) =
-                (instruction.index(), if instruction.op() == Op::GroupDecorate { 1 } else { 2 });
+            let index = instruction.index();
+            let step = if instruction.op() == Op::GroupDecorate { 1 } else { 2 };
             let Some(group) = groups.get(&instruction.input::<Id>(0)) else { continue };
             for words in instruction.inputs_from(1).chunks_exact(step) {
                 if self.rows.len() + group.len() > limit {

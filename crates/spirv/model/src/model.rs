@@ -1,19 +1,19 @@
-//! The indexed module, and the questions that rules ask about ids.
+//! The indexed module, and the questions that can be asked about its ids.
 
 use std::ops::Range;
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 use spiracle_grammar::{
     AddressingModel, Capability, Decoration, Entry, ExecutionMode, ExecutionModel, ExtInstSet, MemoryModel,
-    Op, Version,
+    Op, Version, is_constant, is_extended,
 };
 use spiracle_rules::Features;
 use spiracle_support::{HashMap, HashSet};
 
-use super::decorations::Decorations;
-use super::types::TypeInfo;
-use super::{Decorated, Holds, Stages, Ty, bit_set, is_constant, is_extended, want};
-use crate::Options;
+use crate::bit_set::bit_set;
+use crate::decorations::Decorations;
+use crate::types::TypeInfo;
+use crate::{Decorated, Holds, Stages, Ty, want};
 
 bit_set! {
     /// What limits the uses of an id. An ordinary value has no role, which keeps its uses cheap to check.
@@ -39,11 +39,11 @@ bit_set! {
 pub struct Def {
     pub index: InstructionIndex,
     /// The row of its result type in the table of types.
-    pub(super) type_row: u32,
+    pub(crate) type_row: u32,
     /// The row of a type, a function or a global; the block of anything within a function; the id of
     /// the graph around anything else.
     pub number: u32,
-    pub(super) opcode: u16,
+    pub(crate) opcode: u16,
     pub role: Role,
 }
 
@@ -52,7 +52,7 @@ const _: () = assert!(size_of::<Def>() == 16);
 impl Def {
     /// The `number` of a parameter.
     pub const NO_BLOCK: u32 = u32::MAX;
-    pub(super) const UNDEFINED: Self =
+    pub(crate) const UNDEFINED: Self =
         Self { index: InstructionIndex(u32::MAX), type_row: 0, number: 0, opcode: 0, role: Role::NONE };
 
     #[inline]
@@ -71,11 +71,18 @@ pub struct Function {
     pub id: Id,
     /// Its instructions, from `OpFunction` to `OpFunctionEnd`.
     pub range: Range<u32>,
-    pub block_count: u32,
-    /// Its calls, as a range of [`Context::calls`].
+    /// Its blocks, as a range of the labels of all functions.
+    pub(crate) labels: Range<usize>,
+    /// Its calls, as a range of [`Model::calls`].
     pub calls: Range<usize>,
     /// What the entry points that reach it are like.
     pub stages: Stages,
+}
+
+impl Function {
+    pub fn block_count(&self) -> usize {
+        self.labels.len()
+    }
 }
 
 #[derive(Debug)]
@@ -93,30 +100,32 @@ impl EntryPoint<'_> {
     }
 }
 
-pub struct Context<'m> {
+/// What is known of a module once it is indexed.
+pub struct Model<'m> {
     pub module: &'m Module,
-    pub options: &'m Options,
     pub features: Features,
     /// Every `OpExtension`, known to the grammar or not.
-    pub(super) extensions: HashSet<String>,
-    pub is_vulkan: bool,
-    pub is_opencl: bool,
+    pub(crate) extensions: HashSet<String>,
     pub is_shader: bool,
     pub addressing: AddressingModel,
     pub memory_model: MemoryModel,
     pub decorations: Decorations<'m>,
     pub entry_points: Vec<EntryPoint<'m>>,
     /// By function, the models of the entry points that name it.
-    pub(super) entry_models: HashMap<Id, Stages>,
+    pub(crate) entry_models: HashMap<Id, Stages>,
     /// The first declaration of each mode of an entry point.
-    pub(super) modes: HashMap<(Id, ExecutionMode), Instruction<'m>>,
+    pub(crate) modes: HashMap<(Id, ExecutionMode), Instruction<'m>>,
     pub functions: Vec<Function>,
     pub calls: Vec<Instruction<'m>>,
+    /// Every `OpLabel` in a function.
+    pub(crate) labels: Vec<InstructionIndex>,
+    /// How many instructions come before the first function.
+    pub(crate) preamble_length: u32,
     /// The ids with [`Role::GLOBAL`].
     pub globals: Vec<Id>,
     pub forward_pointers: HashSet<Id>,
     /// Imports of non-semantic sets.
-    pub(super) non_semantic_sets: HashSet<Id>,
+    pub(crate) non_semantic_sets: HashSet<Id>,
     /// Instructions that define an id again.
     pub redefinitions: Vec<InstructionIndex>,
     /// The width in bits of a bindless image or sampler, or 0.
@@ -126,13 +135,13 @@ pub struct Context<'m> {
     /// Whether any float type has an encoding other than IEEE 754.
     pub has_encoded_floats: bool,
     /// The last graph that was indexed.
-    pub(super) graph: Id,
-    pub(super) defs: Vec<Def>,
+    pub(crate) graph: Id,
+    pub(crate) defs: Vec<Def>,
     /// Row 0 stands for anything that is not a type.
-    pub(super) types: Vec<TypeInfo<'m>>,
+    pub(crate) types: Vec<TypeInfo<'m>>,
 }
 
-impl<'m> Context<'m> {
+impl<'m> Model<'m> {
     #[inline]
     pub fn has(&self, capability: Capability) -> bool {
         self.features.has(capability)
@@ -294,6 +303,11 @@ impl<'m> Context<'m> {
 
     pub fn count_modes(&self, entry_point: Id, modes: &[ExecutionMode]) -> usize {
         modes.iter().filter(|&&mode| self.mode(entry_point, mode).is_some()).count()
+    }
+
+    /// The instructions before the first function.
+    pub fn preamble(&self) -> impl ExactSizeIterator<Item = Instruction<'m>> + Clone + use<'m> {
+        self.module.instructions_in(0..self.preamble_length)
     }
 
     /// The instructions outside functions.

@@ -1,4 +1,4 @@
-//! A small language for the type that an operand or a result must have.
+//! A small language for the shape of a type, such as the one that an operand must have.
 //!
 //! `F32.vec(3)` is a vector of three 32-bit floats, and `INTS.same_length()` is any integers with
 //! as many components as the result. A [`Want`] words itself, so most rules need no message.
@@ -6,9 +6,10 @@
 use std::fmt;
 
 use spiracle_grammar::{Op, StorageClass};
+use spiracle_support::wording::any_of;
 
-use super::{Ty, bit_set};
-use crate::fault::any_of;
+use crate::Ty;
+use crate::bit_set::bit_set;
 
 bit_set! { Scalars(u8) { BOOL = 0, SIGNED = 1, UNSIGNED = 2, FLOAT = 3, } }
 bit_set! { Forms(u8) { SCALAR = 0, VECTOR = 1, MATRIX = 2, COOPERATIVE = 3, } }
@@ -42,8 +43,8 @@ pub struct Want {
     rows: u8,
     ties: Ties,
     /// The operand that the ties refer to, or else the result.
-    pub(super) peer: Option<u8>,
-    pub(super) is_constant: bool,
+    pub peer: Option<u8>,
+    pub is_constant: bool,
     op: Option<Op>,
     wrapper: Wrapper,
 }
@@ -156,12 +157,13 @@ impl Want {
     }
 
     #[inline(always)]
-    pub(super) fn admits(self, ty: Ty<'_>) -> bool {
+    pub(crate) fn admits(self, ty: Ty<'_>) -> bool {
         self.admits_beside(ty, ty)
     }
 
+    /// Whether `ty` fits, where `peer` is the type that the ties refer to.
     #[inline(always)]
-    pub(super) fn admits_beside(self, ty: Ty<'_>, peer: Ty<'_>) -> bool {
+    pub fn admits_beside(self, ty: Ty<'_>, peer: Ty<'_>) -> bool {
         match self.wrapper {
             Wrapper::None => self.admits_inner(ty, peer),
             _ => self.admits_wrapped(ty, peer),
@@ -198,7 +200,7 @@ impl Want {
     }
 
     /// A phrase to follow "must be". `peer` names what the ties refer to.
-    pub(super) fn describe(self, peer: &str) -> String {
+    pub fn describe(self, peer: &str) -> String {
         let wrapper = match self.wrapper {
             Wrapper::None => String::new(),
             Wrapper::Array(0) => "an array of ".to_owned(),

@@ -2,30 +2,31 @@
 
 use std::fmt;
 
-use spiracle_grammar::{ExecutionMode as Mode, ExecutionModel as Model};
+use spiracle_grammar::{ExecutionMode as Mode, ExecutionModel};
+use spiracle_support::wording::any_of;
 
-use super::{Context, EntryPoint, bit_set};
-use crate::fault::{Amend, Check, Nature, any_of};
+use crate::bit_set::bit_set;
+use crate::{EntryPoint, Model};
 
 /// In the order of their bits.
-const MODELS: [Model; 17] = [
-    Model::Vertex,
-    Model::TessellationControl,
-    Model::TessellationEvaluation,
-    Model::Geometry,
-    Model::Fragment,
-    Model::GLCompute,
-    Model::Kernel,
-    Model::TaskNV,
-    Model::MeshNV,
-    Model::RayGenerationKHR,
-    Model::IntersectionKHR,
-    Model::AnyHitKHR,
-    Model::ClosestHitKHR,
-    Model::MissKHR,
-    Model::CallableKHR,
-    Model::TaskEXT,
-    Model::MeshEXT,
+const MODELS: [ExecutionModel; 17] = [
+    ExecutionModel::Vertex,
+    ExecutionModel::TessellationControl,
+    ExecutionModel::TessellationEvaluation,
+    ExecutionModel::Geometry,
+    ExecutionModel::Fragment,
+    ExecutionModel::GLCompute,
+    ExecutionModel::Kernel,
+    ExecutionModel::TaskNV,
+    ExecutionModel::MeshNV,
+    ExecutionModel::RayGenerationKHR,
+    ExecutionModel::IntersectionKHR,
+    ExecutionModel::AnyHitKHR,
+    ExecutionModel::ClosestHitKHR,
+    ExecutionModel::MissKHR,
+    ExecutionModel::CallableKHR,
+    ExecutionModel::TaskEXT,
+    ExecutionModel::MeshEXT,
 ];
 
 bit_set! {
@@ -78,12 +79,12 @@ impl Stages {
         Mode::ShadingRateInterlockUnorderedEXT,
     ];
 
-    pub fn of(model: Model) -> Self {
+    pub fn of(model: ExecutionModel) -> Self {
         Self(MODELS.iter().position(|&known| known == model).map_or(0, |bit| 1 << bit))
     }
 
-    pub(super) fn of_entry_point(cx: &Context<'_>, entry_point: &EntryPoint<'_>) -> Self {
-        let has = |modes: &[Mode]| cx.count_modes(entry_point.function, modes) > 0;
+    pub(crate) fn of_entry_point(model: &Model<'_>, entry_point: &EntryPoint<'_>) -> Self {
+        let has = |modes: &[Mode]| model.count_modes(entry_point.function, modes) > 0;
         let stage = Self::of(entry_point.model);
         let groups = has(&[Mode::DerivativeGroupLinearKHR, Mode::DerivativeGroupQuadsKHR]);
         stage
@@ -98,14 +99,6 @@ impl Stages {
     #[inline]
     pub fn outside(self, allowed: Self) -> Option<Self> {
         Some(self.only(Self::ALL).without(allowed)).filter(|&rest| rest != Self::NONE)
-    }
-
-    /// Requires that `what` is used only in the `allowed` models.
-    #[inline]
-    pub fn limit(self, allowed: Self, what: impl fmt::Display) -> Check {
-        let Some(rest) = self.outside(allowed) else { return Ok(()) };
-        Err(fault!("{what} cannot be used in the {rest} execution model, only in {allowed}"))
-            .nature(Nature::Recurring)
     }
 }
 

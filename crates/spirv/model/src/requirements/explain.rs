@@ -5,8 +5,9 @@ use spiracle_rules::{Allowance, Features, Requirement, solve};
 use spiracle_support::Diagnostic;
 
 use super::complete::{unmet_error, whole_interface_need};
-use super::{Need, declared, needs};
-use crate::{InstructionIndex, Module};
+use super::{Need, needs};
+use crate::Model;
+use spiracle_binary::{InstructionIndex, Module};
 
 /// Something that a module declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +38,12 @@ pub struct Explanation {
 /// Where there is a choice, the module's own declarations win. It fails if no one version has
 /// everything that the module uses.
 pub fn explain(module: &Module) -> Result<Explanation, Diagnostic> {
-    let declared = declared(module);
-    let mut needs = needs(module);
-    needs.extend(whole_interface_need(module).filter(|need| declared.meets(&need.requirement)));
+    let model = Model::new(module);
+    let declared = &model.features;
+    let mut needs = needs(&model);
+    needs.extend(whole_interface_need(&model).filter(|need| declared.meets(&need.requirement)));
     needs.sort_by_key(|need| need.instruction);
-    let least = least_features(module, &needs, &declared)?;
+    let least = least_features(module, &needs, declared)?;
 
     // A capability that another one implies need not be declared.
     let is_implied =

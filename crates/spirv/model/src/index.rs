@@ -1,36 +1,26 @@
-//! Builds the [`Context`] in one sweep over the instructions.
+//! Builds the [`Model`] in one sweep over the instructions.
 
-use spiracle_binary::{Id, Instruction, Module};
-use spiracle_grammar::{Capability, Decoration, Extension, Op, OpClass, StorageClass};
+use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
+use spiracle_grammar::{Capability, Decoration, Extension, Op, StorageClass, is_type, is_variable};
 use spiracle_rules::Features;
 
-use super::decorations::Decorations;
-use super::types::TypeInfo;
-use super::{Context, Def, EntryPoint, Function, Holds, Role, Stages, class_of, is_type, is_variable};
-use crate::Options;
+use crate::decorations::Decorations;
+use crate::types::TypeInfo;
+use crate::{Def, EntryPoint, Function, Holds, Model, Role, Stages};
 
 /// Room for the types of most shaders, whose table is otherwise moved several times as it grows.
 const USUAL_TYPES: usize = 64;
 
-impl<'m> Context<'m> {
-    pub fn new(module: &'m Module, options: &'m Options) -> Self {
-        // Types depend on capabilities and decorations, which a well-ordered module declares first.
-        let is_preamble = |instruction: &Instruction<'_>| {
-            use OpClass::{Annotation, Debug, Extension, ModeSetting};
-            let op = instruction.op();
-            matches!(class_of(op), ModeSetting | Extension | Debug | Annotation)
-                || op == Op::SamplerImageAddressingModeNV
-                || (Op::AliasDomainDeclINTEL..=Op::AliasScopeListDeclINTEL).contains(&op)
-        };
-        let preamble =
-            module.instructions_in(0..module.instructions().take_while(is_preamble).count() as u32);
-        let mut cx = Self {
+impl<'m> Model<'m> {
+    /// Indexes any module, valid or not.
+    pub fn new(module: &'m Module) -> Self {
+        // Types depend on capabilities and decorations, so those are read first.
+        let preamble_length = module.instructions().take_while(|first| first.op() != Op::Function).count();
+        let preamble = module.instructions_in(0..preamble_length as u32);
+        let mut model = Self {
             module,
-            options,
             features: Features::new(module.version()),
             extensions: Default::default(),
-            is_vulkan: options.target_env.is_vulkan(),
-            is_opencl: options.target_env.is_opencl(),
             is_shader: false,
             addressing: Default::default(),
             memory_model: Default::default(),
@@ -40,6 +30,8 @@ impl<'m> Context<'m> {
             modes: Default::default(),
             functions: Vec::new(),
             calls: Vec::new(),
+            labels: Vec::new(),
+            preamble_length: preamble.len() as u32,
             globals: Vec::new(),
             forward_pointers: Default::default(),
             non_semantic_sets: Default::default(),
@@ -51,22 +43,22 @@ impl<'m> Context<'m> {
             defs: vec![Def::UNDEFINED; module.id_count()],
             types: Vec::with_capacity(USUAL_TYPES),
         };
-        cx.types.push(TypeInfo::default());
-        preamble.for_each(|instruction| cx.read_setting(instruction));
-        cx.is_shader = cx.has(Capability::Shader);
+        model.types.push(TypeInfo::default());
+        preamble.for_each(|instruction| model.read_setting(instruction));
+        model.is_shader = model.has(Capability::Shader);
         let mut next = 0;
         while next < module.instruction_count() {
-            let instruction = module.instruction(spiracle_binary::InstructionIndex(next));
+            let instruction = module.instruction(InstructionIndex(next));
             next = if instruction.op() == Op::Function {
-                cx.index_function(instruction)
+                model.index_function(instruction)
             } else {
-                cx.index_declaration(instruction);
+                model.index_declaration(instruction);
                 next + 1
             };
         }
-        cx.mark_rounded_conversions();
-        cx.spread_stages();
-        cx
+        model.mark_rounded_conversions();
+        model.spread_stages();
+        model
     }
 
     fn read_setting(&mut self, instruction: Instruction<'m>) {
@@ -95,7 +87,8 @@ impl<'m> Context<'m> {
                 (self.addressing, self.memory_model) = (instruction.input(0), instruction.input(1));
             }
             Op::EntryPoint | Op::ConditionalEntryPointINTEL => {
-                let (model, function) = (instruction.input(first), instruction.input(first + 1));
+                let model = instruction.input(first);
+                let function = instruction.input(first + 1);
                 let (name, interface) = instruction.string(first + 2);
                 self.entry_points.push(EntryPoint {
                     index: instruction.index(),
@@ -153,12 +146,18 @@ impl<'m> Context<'m> {
     /// Returns the index after the function's last instruction.
     fn index_function(&mut self, head: Instruction<'m>) -> u32 {
         self.define(head, self.functions.len(), Role::FUNCTION);
-        let (start, first_call) = (head.index().0, self.calls.len());
-        let (mut end, mut block) = (self.module.instruction_count(), Def::NO_BLOCK);
+        let start = head.index().0;
+        let first_call = self.calls.len();
+        let first_label = self.labels.len();
+        let mut end = self.module.instruction_count();
+        let mut block = Def::NO_BLOCK;
         for instruction in self.module.instructions_in(start + 1..end) {
             let mut role = Role::NONE;
             match instruction.op() {
-                Op::Label => block = block.wrapping_add(1),
+                Op::Label => {
+                    block = block.wrapping_add(1);
+                    self.labels.push(instruction.index());
+                }
                 Op::FunctionCall => self.calls.push(instruction),
                 Op::SampledImage => role = Role::SAMPLED_IMAGE,
                 Op::ExtInst => role = Role::NON_SEMANTIC.when(self.is_non_semantic(instruction)),
@@ -173,7 +172,7 @@ impl<'m> Context<'m> {
         self.functions.push(Function {
             id: head.result().unwrap_or_default(),
             range: start..end,
-            block_count: block.wrapping_add(1),
+            labels: first_label..self.labels.len(),
             calls: first_call..self.calls.len(),
             stages: Stages::NONE,
         });

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use spiracle_grammar::{Capability, Enumerant, Extension, Op, StorageClass, Version};
+use spiracle_grammar::{Capability, Enumerant, Extension, Op, StorageClass, Version, is_variable};
 use spiracle_rules::{Allowance, Features, Requirement, Unmet, solve};
 use spiracle_support::{Diagnostic, HashSet, parallel};
 
-use super::interface::is_global_variable;
-use super::{Need, declared, needs, used_globals};
-use crate::{Header, Id, Instruction, Module, Origin, Stream};
+use super::{Need, needs};
+use crate::{EntryPoint, Model, Role};
+use spiracle_binary::{Header, Id, InstructionIndex, Module, Origin, Stream};
 
 /// From this version on, an interface lists every global variable, not just inputs and outputs.
 const WHOLE_INTERFACES: Version = Version::V1_4;
@@ -53,33 +53,29 @@ impl fmt::Display for Completion {
 /// Sets the version, adds capabilities and extensions, and fits each entry point's interface to the
 /// version. Nothing else changes. The error names the first instruction that `allowance` rules out.
 pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Completion), Diagnostic> {
-    let before = declared(&module);
-    let entry_points: Vec<_> = entry_points(&module).collect();
-    let functions: Vec<Id> = entry_points.iter().map(|entry_point| entry_point.input(1)).collect();
+    let model = Model::new(&module);
+    let before = &model.features;
     let size = module.instruction_count() as usize;
-    let (needs, used) = parallel::join(size, || needs(&module), || used_globals(&module, &functions));
-    let after = deduce(&module, needs, &before, allowance)?;
+    let (needs, used) = parallel::join(size, || needs(&model), || model.used_variables());
+    let after = deduce(&model, needs, allowance)?;
     let mut completion = Completion {
         version: (before.version != after.version).then_some((before.version, after.version)),
         capabilities: after.capabilities()[before.capabilities().len()..].to_vec(),
         extensions: after.extensions()[before.extensions().len()..].to_vec(),
         ..Completion::default()
     };
-    let interfaces: Vec<_> = (entry_points.iter().zip(used))
-        .map(|(&entry_point, used)| fit_interface(&module, entry_point, used, after.version, &mut completion))
+    let interfaces: Vec<_> = (model.entry_points.iter().zip(used))
+        .map(|(entry_point, used)| fit_interface(&model, entry_point, used, after.version, &mut completion))
         .collect();
+    drop(model);
     if completion.is_empty() {
         return Ok((module, completion));
     }
     Ok((rewrite(module, after.version, &completion, interfaces)?, completion))
 }
 
-fn deduce(
-    module: &Module,
-    mut needs: Vec<Need>,
-    before: &Features,
-    allowance: Allowance<'_>,
-) -> Result<Features, Diagnostic> {
+fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> Result<Features, Diagnostic> {
+    let module = model.module;
     let ceiling =
         needs.iter().filter_map(|need| need.requirement.last_version).fold(allowance.max_version, Ord::min);
     // Declarations go last, so that an error names a use where there is one.
@@ -99,9 +95,9 @@ fn deduce(
     }
     let requirements: Vec<_> = needs.iter().map(|need| need.requirement).collect();
 
-    let mut start = before.clone();
+    let mut start = model.features.clone();
     start.version = start.version.min(ceiling);
-    if ceiling >= WHOLE_INTERFACES && whole_interface_need(module).is_some() {
+    if ceiling >= WHOLE_INTERFACES && whole_interface_need(model).is_some() {
         start.version = start.version.max(WHOLE_INTERFACES);
     }
     solve(start, &requirements, allowance)
@@ -129,70 +125,71 @@ pub(super) fn unmet_error(
     }
 }
 
-fn entry_points(module: &Module) -> impl Iterator<Item = Instruction<'_>> {
-    let preamble = module.instructions().take_while(|instruction| instruction.op() != Op::Function);
-    preamble.filter(|instruction| instruction.op() == Op::EntryPoint)
-}
-
 /// The first entry point that lists more than inputs and outputs.
-pub(super) fn whole_interface_need(module: &Module) -> Option<Need> {
-    let lists_more =
-        |entry: &Instruction<'_>| entry.string(2).1.iter().any(|&id| needs_whole_interface(module, Id(id)));
-    let instruction = entry_points(module).find(lists_more)?.index();
+pub(super) fn whole_interface_need(model: &Model<'_>) -> Option<Need> {
+    let lists_more = |entry: &&EntryPoint<'_>| entry.interface().any(|id| needs_whole_interface(model, id));
+    let instruction = model.entry_points.iter().find(lists_more)?.index;
     Some(Need { requirement: Requirement::version(WHOLE_INTERFACES), instruction, operand: None })
 }
 
-fn needs_whole_interface(module: &Module, id: Id) -> bool {
-    module.definition(id).is_some_and(|variable| {
-        is_global_variable(variable)
-            && !matches!(variable.input(0), StorageClass::Input | StorageClass::Output)
-    })
+fn needs_whole_interface(model: &Model<'_>, id: Id) -> bool {
+    let def = model.def(id);
+    is_variable(def.op())
+        && def.role.any(Role::GLOBAL)
+        && !matches!(model.module.instruction(def.index).input(0), StorageClass::Input | StorageClass::Output)
+}
+
+/// The variables that an entry point is to list.
+struct Interface {
+    entry_point: InstructionIndex,
+    /// How many it lists now.
+    old_length: usize,
+    variables: Vec<Id>,
 }
 
 fn fit_interface(
-    module: &Module,
-    entry_point: Instruction<'_>,
+    model: &Model<'_>,
+    entry_point: &EntryPoint<'_>,
     used: Vec<Id>,
     version: Version,
     completion: &mut Completion,
-) -> Vec<Id> {
+) -> Interface {
     let mut seen = HashSet::default();
     let mut belongs =
-        |&id: &Id| (version >= WHOLE_INTERFACES || !needs_whole_interface(module, id)) && seen.insert(id);
-    let listed = entry_point.string(2).1;
-    let mut interface: Vec<Id> = listed.iter().map(|&id| Id(id)).filter(&mut belongs).collect();
-    let kept = interface.len();
-    interface.extend(used.into_iter().filter(belongs));
-    completion.removed_variables += listed.len() - kept;
-    completion.added_variables += interface.len() - kept;
-    interface
+        |&id: &Id| (version >= WHOLE_INTERFACES || !needs_whole_interface(model, id)) && seen.insert(id);
+    let mut variables: Vec<Id> = entry_point.interface().filter(&mut belongs).collect();
+    let kept = variables.len();
+    variables.extend(used.into_iter().filter(belongs));
+    let old_length = entry_point.interface.len();
+    completion.removed_variables += old_length - kept;
+    completion.added_variables += variables.len() - kept;
+    Interface { entry_point: entry_point.index, old_length, variables }
 }
 
 fn rewrite(
     module: Module,
     version: Version,
     added: &Completion,
-    interfaces: Vec<Vec<Id>>,
+    interfaces: Vec<Interface>,
 ) -> Result<Module, Diagnostic> {
     let [mut capabilities, mut extensions, mut rest] = <[Stream; 3]>::default();
-    let mut interfaces = interfaces.into_iter();
+    let mut interfaces = interfaces.into_iter().peekable();
     let mut replaced = 0;
     for instruction in module.instructions() {
         if interfaces.len() == 0 && !rest.is_empty() {
             break;
         }
         replaced += 1;
-        let (op, operands) = (instruction.op(), &instruction.words()[1..]);
+        let op = instruction.op();
+        let operands = &instruction.words()[1..];
         let stream = match op {
             Op::Capability | Op::ConditionalCapabilityINTEL if rest.is_empty() => &mut capabilities,
             Op::Extension | Op::ConditionalExtensionINTEL if rest.is_empty() => &mut extensions,
             _ => &mut rest,
         };
         let mut copy = stream.begin(op, module.origin(instruction.index()));
-        match (op == Op::EntryPoint).then(|| interfaces.next()).flatten() {
-            Some(interface) => {
-                copy.words(&operands[..operands.len() - instruction.string(2).1.len()]).words(&interface)
-            }
+        match interfaces.next_if(|next| next.entry_point == instruction.index()) {
+            Some(new) => copy.words(&operands[..operands.len() - new.old_length]).words(&new.variables),
             None => copy.words(operands),
         };
     }

@@ -1,18 +1,17 @@
 //! Collects the requirements of every instruction and type in a module.
 
 use spiracle_grammar::{
-    AddressingModel, BuiltIn, Capability as C, Category, Entry, Enumerant, ExecutionModel, Extension,
-    GroupOperation, ImageOperands, MemoryModel, MemorySemantics, Op, OpClass, OperandKind as Kind, Scope,
-    StorageClass, bits_of,
+    BuiltIn, Capability as C, Category, Entry, Enumerant, Extension, GroupOperation, ImageOperands,
+    MemoryModel, MemorySemantics, Op, OpClass, OperandKind as Kind, Scope, StorageClass, bits_of,
 };
+use spiracle_rules::Requirement;
 use spiracle_rules::types::{Shape, TypeTable, TypeWalk};
-use spiracle_rules::{Features, Requirement};
 use spiracle_support::HashSet;
 
-use super::declared;
-use super::memory::Memory;
-use crate::operands::{self, Operand};
-use crate::{Id, Instruction, InstructionIndex, Module};
+use super::memory::{Memory, is_needed_only_if_accessed};
+use crate::{Model, Stages, Ty};
+use spiracle_binary::operands::{self, Operand};
+use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 
 /// A requirement and the first instruction that has it.
 #[derive(Clone, Copy, Debug)]
@@ -33,26 +32,23 @@ impl Need {
 
 /// The distinct requirements of a module's contents. Declaring a capability, an extension or an
 /// interface is not a need.
-pub fn needs(module: &Module) -> Vec<Need> {
+pub fn needs(model: &Model<'_>) -> Vec<Need> {
+    let module = model.module;
     let mut scan = Scan {
-        module,
-        declared: declared(module),
-        memory: Memory::default(),
+        model,
+        memory: Memory::new(model),
         found: Found { needs: Vec::new(), seen: HashSet::default(), at: InstructionIndex(0) },
         seen_opcodes: vec![false; 1 << 13],
         walk: TypeWalk::default(),
         value_types: vec![false; module.id_count()],
-        addressing: AddressingModel::Logical,
-        memory_model: MemoryModel::Simple,
         has_narrow_scalars: false,
-        stages: Vec::new(),
+        stages: Stages::NONE,
     };
     for instruction in module.instructions() {
         scan.instruction(instruction);
     }
-    let is_entry_point =
-        |op| matches!(op, Op::EntryPoint | Op::GraphEntryPointARM | Op::ConditionalEntryPointINTEL);
-    if !module.instructions().map(Instruction::op).any(is_entry_point) && module.instruction_count() > 0 {
+    let has_graph = || model.declarations().any(|declaration| declaration.op() == Op::GraphEntryPointARM);
+    if model.entry_points.is_empty() && !has_graph() && module.instruction_count() > 0 {
         scan.found.add(Requirement::any_of(&[C::Linkage]), Some("in a module with no entry point"));
     }
     scan.found.needs
@@ -107,41 +103,31 @@ fn is_plain(kind: Kind) -> bool {
 }
 
 pub(super) struct Scan<'m> {
-    pub module: &'m Module,
-    /// It decides where a need can be met in ways that one [`Requirement`] cannot list.
-    pub declared: Features,
+    pub model: &'m Model<'m>,
     pub found: Found,
     pub memory: Memory,
     seen_opcodes: Vec<bool>,
     walk: TypeWalk<Id>,
     /// By id, the types already required as the type of a value.
     value_types: Vec<bool>,
-    pub addressing: AddressingModel,
-    pub memory_model: MemoryModel,
     pub has_narrow_scalars: bool,
-    /// The distinct execution models of the entry points.
-    pub stages: Vec<ExecutionModel>,
+    /// The stages that run the function being scanned.
+    pub stages: Stages,
 }
 
 impl<'m> Scan<'m> {
     fn instruction(&mut self, instruction: Instruction<'m>) {
         let (op, Some(entry)) = (instruction.op(), instruction.entry()) else { return };
         self.found.at = instruction.index();
-        match op {
-            Op::Capability | Op::ConditionalCapabilityINTEL => return self.found.add(to_use(entry), None),
-            Op::MemoryModel => {
-                (self.addressing, self.memory_model) = (instruction.input(0), instruction.input(1))
-            }
-            Op::EntryPoint
-                if instruction.input::<ExecutionModel>(0).entry().is_some()
-                    && !self.stages.contains(&instruction.input(0)) =>
-            {
-                self.stages.push(instruction.input(0));
-            }
-            _ => {}
+        if matches!(op, Op::Capability | Op::ConditionalCapabilityINTEL) {
+            return self.found.add(to_use(entry), None);
+        }
+        if op == Op::Function {
+            let function = instruction.result().and_then(|id| self.model.function_number(id));
+            self.stages = function.map_or(Stages::NONE, |function| self.model.functions[function].stages);
         }
         if !self.seen_opcodes.get_mut(op.0 as usize).is_some_and(|seen| std::mem::replace(seen, true)) {
-            let is_long_vector = op == Op::TypeVectorIdEXT && !self.declared.has(C::CooperativeVectorNV);
+            let is_long_vector = op == Op::TypeVectorIdEXT && !self.model.has(C::CooperativeVectorNV);
             self.found.add(
                 if is_long_vector { Requirement::any_of(&[C::LongVectorEXT]) } else { to_use(entry) },
                 None,
@@ -152,19 +138,16 @@ impl<'m> Scan<'m> {
         }
         let computes = instruction.result_type().is_some() && !self.only_moves_data(op);
         if computes {
-            self.value_type(instruction.result_type());
+            self.value_type(instruction.result_type().unwrap_or_default());
         }
         self.by_memory_use(instruction);
         // In a kernel every value's type was required where the value was defined.
-        let types_operands = computes && self.has_narrow_scalars && self.memory_model != MemoryModel::OpenCL;
+        let types_operands =
+            computes && self.has_narrow_scalars && self.model.memory_model != MemoryModel::OpenCL;
         if types_operands || entry.inputs().iter().any(|input| !is_plain(input.kind)) {
             // Malformed operands are the validator's to report.
-            let _ = operands::walk(instruction, self.module, |operand| match operand.kind {
-                Kind::IdRef if types_operands => {
-                    self.value_type(
-                        self.module.definition(Id(operand.words[0])).and_then(Instruction::result_type),
-                    );
-                }
+            let _ = operands::walk(instruction, self.model.module, |operand| match operand.kind {
+                Kind::IdRef if types_operands => self.value_type(self.model.type_of(Id(operand.words[0])).id),
                 Kind::IdRef => {}
                 _ => self.operand(instruction, operand),
             });
@@ -176,19 +159,18 @@ impl<'m> Scan<'m> {
 
     /// A shader may apply these to narrow scalars with a storage capability alone.
     fn only_moves_data(&self, op: Op) -> bool {
-        self.memory_model != MemoryModel::OpenCL
+        self.model.memory_model != MemoryModel::OpenCL
             && matches!(op, Op::Load | Op::CopyObject | Op::UConvert | Op::SConvert | Op::FConvert)
     }
 
-    fn value_type(&mut self, ty: Option<Id>) {
-        let Some(ty) = ty else { return };
+    fn value_type(&mut self, ty: Id) {
         if self.value_types.get_mut(ty.index()).is_some_and(|seen| !std::mem::replace(seen, true)) {
             self.require_type(ty, None);
         }
     }
 
     pub fn require_type(&mut self, ty: Id, storage: Option<StorageClass>) {
-        self.walk.require(self.module, ty, storage, &mut |mut requirement| {
+        self.walk.require(self.model, ty, storage, &mut |mut requirement| {
             // A pointer's type cannot tell a `BufferBlock` from a uniform block, whose variable asks for more.
             if self.memory.has_buffer_blocks
                 && requirement.capabilities == [C::UniformAndStorageBuffer16BitAccess]
@@ -202,7 +184,7 @@ impl<'m> Scan<'m> {
     fn type_declaration(&mut self, instruction: Instruction<'m>) {
         let Some(id) = instruction.result() else { return };
         // What a narrow scalar needs depends on its uses. Any of these lets the type exist.
-        let enough_to_declare: &[C] = match self.shape(id) {
+        let enough_to_declare: &[C] = match self.shape(self.model.ty(id)) {
             Shape::Int { width: 8 } => &[C::Int8, C::StorageBuffer8BitAccess, C::StoragePushConstant8],
             Shape::Int { width: 16 } => {
                 &[C::Int16, C::StorageBuffer16BitAccess, C::StoragePushConstant16, C::StorageInputOutput16]
@@ -215,7 +197,7 @@ impl<'m> Scan<'m> {
                 C::StorageInputOutput16,
             ],
             Shape::Pointer(_) | Shape::Image(_) | Shape::CooperativeMatrix => {
-                return self.value_type(Some(id));
+                return self.value_type(id);
             }
             shape => return shape.require(None, &mut |requirement| self.found.add(requirement, None)),
         };
@@ -226,7 +208,7 @@ impl<'m> Scan<'m> {
     fn operand(&mut self, instruction: Instruction<'m>, operand: Operand<'m>) {
         let (kind, value) = match operand.kind {
             Kind::IdScope | Kind::IdMemorySemantics => {
-                let Some(value) = self.constant(Id(operand.words[0])) else { return };
+                let Some(value) = self.model.constant_word(Id(operand.words[0])) else { return };
                 (if operand.kind == Kind::IdScope { Kind::Scope } else { Kind::MemorySemantics }, value)
             }
             kind => (kind, operand.words[0]),
@@ -238,24 +220,17 @@ impl<'m> Scan<'m> {
         }
         match (kind, kind.category()) {
             (Kind::LiteralExtInstInteger, _) => {
-                let set = self.module.imported_set(instruction.input(0));
+                let set = self.model.module.imported_set(instruction.input(0));
                 self.found.add_entry(set.and_then(|set| set.namespace().get(value)));
             }
-            (Kind::Scope, _) if Scope(value) == Scope::Device && self.memory_model == MemoryModel::Vulkan => {
+            (Kind::Scope, _)
+                if Scope(value) == Scope::Device && self.model.memory_model == MemoryModel::Vulkan =>
+            {
                 self.found.add(Requirement::any_of(&[C::VulkanMemoryModelDeviceScope]), Some("Device"));
             }
-            // The block of per-vertex outputs names these whether or not the shader uses them.
+            // These count where they are accessed.
             (Kind::BuiltIn, _)
-                if instruction.op() == Op::MemberDecorate
-                    && matches!(
-                        BuiltIn(value),
-                        BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance
-                    ) =>
-            {
-                self.memory
-                    .optional_members
-                    .insert((instruction.input(0), instruction.input(1)), BuiltIn(value));
-            }
+                if instruction.op() == Op::MemberDecorate && is_needed_only_if_accessed(BuiltIn(value)) => {}
             // Compilers set the bit for atomic counters in every full barrier, though Vulkan has none.
             (Kind::MemorySemantics, _) => bits_of(value & !MemorySemantics::AtomicCounterMemory.0)
                 .for_each(|bit| self.found.add_value(MemorySemantics(bit))),
@@ -276,18 +251,11 @@ impl<'m> Scan<'m> {
     fn is_amd_group_operation(&self, op: Op, operation: GroupOperation) -> bool {
         let is_amd = (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op)
             || (Op::GroupIAdd..=Op::GroupSMax).contains(&op)
-                && self.declared.has_extension(Extension::SPV_AMD_shader_ballot);
+                && self.model.features.has_extension(Extension::SPV_AMD_shader_ballot);
         is_amd && operation <= GroupOperation::ExclusiveScan
     }
 
-    pub fn shape(&self, ty: Id) -> Shape {
-        self.module.shape(ty, &mut Vec::new())
-    }
-
-    pub fn constant(&self, id: Id) -> Option<u32> {
-        self.module
-            .definition(id)
-            .filter(|constant| constant.op() == Op::Constant)
-            .map(|constant| constant.input(0))
+    pub fn shape(&self, ty: Ty<'_>) -> Shape {
+        self.model.shape(ty.id, &mut Vec::new())
     }
 }

@@ -1,48 +1,44 @@
 //! What variables and pointers need because of how they are declared and used.
 
-use spiracle_grammar::{
-    AddressingModel, BuiltIn, Capability as C, Decoration, ExecutionModel, Op, StorageClass, Version,
-};
+use spiracle_grammar::{AddressingModel, BuiltIn, Capability as C, Decoration, Op, StorageClass, Version};
 use spiracle_rules::Requirement;
 use spiracle_rules::types::TypeWalk;
-use spiracle_support::{HashMap, HashSet, limits};
+use spiracle_support::limits;
 
 use super::needs::Scan;
-use crate::{Id, Instruction};
+use crate::{Holds, Model, Stages};
+use spiracle_binary::{Id, Instruction};
 
-/// What the instructions so far say about later variables and accesses.
-#[derive(Default)]
+/// What is remembered between variables and accesses.
 pub(super) struct Memory {
-    blocks: HashSet<Id>,
     pub has_buffer_blocks: bool,
-    /// By struct and member, the built-ins that need their capability only if they are accessed.
-    pub optional_members: HashMap<(Id, u32), BuiltIn>,
-    /// By type, the storage class of a pointer within it.
-    held_pointers: HashMap<Id, StorageClass>,
+    has_built_in_members: bool,
     workgroup_blocks: TypeWalk<Id>,
     uniform_blocks: TypeWalk<Id>,
 }
 
+impl Memory {
+    pub fn new(model: &Model<'_>) -> Self {
+        Self {
+            has_buffer_blocks: model.decorations.of_kind(Decoration::BufferBlock).next().is_some(),
+            has_built_in_members: model.types().any(|ty| ty.holds.any(Holds::BUILT_IN)),
+            workgroup_blocks: TypeWalk::default(),
+            uniform_blocks: TypeWalk::default(),
+        }
+    }
+}
+
+/// The block of per-vertex outputs names these whether or not the shader uses them.
+pub(super) fn is_needed_only_if_accessed(built_in: BuiltIn) -> bool {
+    matches!(built_in, BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
+}
+
 impl<'m> Scan<'m> {
     pub(super) fn by_memory_use(&mut self, instruction: Instruction<'m>) -> Option<()> {
-        let module = self.module;
         match instruction.op() {
             Op::Decorate | Op::MemberDecorate => self.decoration(instruction),
-            Op::TypePointer | Op::TypeUntypedPointerKHR => {
-                let class = instruction.input(0);
-                if matches!(class, StorageClass::StorageBuffer | StorageClass::Workgroup) {
-                    self.memory.held_pointers.insert(instruction.result()?, class);
-                }
-            }
-            Op::TypeArray | Op::TypeStruct => {
-                // Workgroup comes first, and its capability implies the other.
-                let held =
-                    instruction.inputs().iter().filter_map(|&part| self.memory.held_pointers.get(&Id(part)));
-                let class = *held.min()?;
-                self.memory.held_pointers.insert(instruction.result()?, class);
-            }
             Op::Variable | Op::UntypedVariableKHR => self.variable(instruction)?,
-            Op::AccessChain | Op::InBoundsAccessChain if !self.memory.optional_members.is_empty() => {
+            Op::AccessChain | Op::InBoundsAccessChain if self.memory.has_built_in_members => {
                 self.member_access(instruction)?;
             }
             Op::Load => {
@@ -50,10 +46,7 @@ impl<'m> Scan<'m> {
                 self.variable_pointer(instruction.result()?);
             }
             Op::Store if self.has_narrow_scalars => {
-                self.untyped_access(
-                    instruction.input(0),
-                    module.definition(instruction.input(1))?.result_type()?,
-                );
+                self.untyped_access(instruction.input(0), self.model.type_of(instruction.input(1)).id);
             }
             Op::Select => self.choice(instruction, instruction.inputs_from(1).iter())?,
             Op::Phi => self.choice(instruction, instruction.inputs().iter().step_by(2))?,
@@ -79,8 +72,6 @@ impl<'m> Scan<'m> {
         let target = instruction.input(0);
         let at = 1 + usize::from(instruction.op() == Op::MemberDecorate);
         match instruction.input(at) {
-            Decoration::Block => drop(self.memory.blocks.insert(target)),
-            Decoration::BufferBlock => self.memory.has_buffer_blocks = true,
             Decoration::BuiltIn if self.vertices_feed_the_rasterizer() => {
                 let (capabilities, name): (&[C], _) = match instruction.input(at + 1) {
                     BuiltIn::Layer => (&[C::ShaderViewportIndexLayerEXT, C::ShaderLayer], "Layer"),
@@ -91,7 +82,7 @@ impl<'m> Scan<'m> {
                 };
                 let is_input =
                     |variable: Instruction<'_>| variable.input::<StorageClass>(0) == StorageClass::Input;
-                if at == 2 || !self.module.definition(target).is_some_and(is_input) {
+                if at == 2 || !self.model.module.definition(target).is_some_and(is_input) {
                     self.found.add(Requirement::any_of(capabilities), Some(name));
                 }
             }
@@ -100,43 +91,39 @@ impl<'m> Scan<'m> {
     }
 
     fn vertices_feed_the_rasterizer(&self) -> bool {
-        use ExecutionModel as M;
-        let has_any = |wanted: &[M]| wanted.iter().any(|stage| self.stages.contains(stage));
-        has_any(&[M::Vertex, M::TessellationEvaluation]) && !has_any(&[M::Geometry, M::MeshNV, M::MeshEXT])
+        let stages = self.model.stages;
+        stages.any(Stages::VERTEX | Stages::TESS_EVALUATION) && !stages.any(Stages::GEOMETRY | Stages::MESH)
     }
 
     fn variable(&mut self, variable: Instruction<'m>) -> Option<()> {
-        let module = self.module;
-        let is_typed = variable.op() == Op::Variable;
-        let contents =
-            if is_typed { module.definition(variable.result_type()?)?.input(1) } else { variable.input(1) };
-        if let Some(&class) = self.memory.held_pointers.get(&contents) {
-            self.variable_pointers_into(class);
+        let model = self.model;
+        let contents = model.data_type(variable.result()?);
+        if contents.holds.any(Holds::WORKGROUP_POINTER) {
+            self.variable_pointers_into(StorageClass::Workgroup);
+        } else if contents.holds.any(Holds::STORAGE_BUFFER_POINTER) {
+            self.variable_pointers_into(StorageClass::StorageBuffer);
         }
-        let outermost = module.definition(contents)?;
-        let is_array = matches!(outermost.op(), Op::TypeArray | Op::TypeRuntimeArray);
-        let is_block = self.memory.blocks.contains(&if is_array { outermost.input(0) } else { contents });
+        let is_block = contents.holds.any(Holds::BLOCK) && contents.without_array().has(Decoration::Block);
         let class = variable.input(0);
         let is_resource = matches!(
             class,
             StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer
         );
-        if is_resource && outermost.op() == Op::TypeRuntimeArray {
+        if is_resource && contents.op == Op::TypeRuntimeArray {
             self.found.add(Requirement::any_of(&[C::RuntimeDescriptorArray]), None);
         }
         // Older modules may hold such a block, but it has no layout there.
-        let has_layout =
-            module.version() >= Version::V1_4 || self.declared.has(C::WorkgroupMemoryExplicitLayoutKHR);
+        let has_layout = model.since(Version::V1_4) || self.model.has(C::WorkgroupMemoryExplicitLayoutKHR);
         let found = &mut self.found;
         if is_block && class == StorageClass::Uniform {
             self.memory
                 .uniform_blocks
-                .require(module, contents, Some(class), &mut |need| found.add(need, None));
+                .require(model, contents.id, Some(class), &mut |need| found.add(need, None));
         } else if is_block && class == StorageClass::Workgroup && has_layout {
             found.add(Requirement::any_of(&[C::WorkgroupMemoryExplicitLayoutKHR]), None);
             self.memory.workgroup_blocks.require(
-                module,
-                contents,
+                model,
+                contents.id,
                 Some(StorageClass::StorageBuffer),
                 &mut |need| {
                     let capability: &[C] = match need.capabilities {
@@ -152,25 +139,22 @@ impl<'m> Scan<'m> {
     }
 
     fn member_access(&mut self, chain: Instruction<'m>) -> Option<()> {
-        let module = self.module;
-        let mut ty = module.definition(module.type_of(chain.input(0))?.input(1))?;
-        let mut indices = chain.inputs_from(1).iter();
-        if ty.op() == Op::TypeArray {
-            indices.next();
-            ty = module.definition(ty.input(0))?;
-        }
+        let model = self.model;
+        let outermost = model.type_of(chain.input(0)).pointee();
+        let member = model.constant(chain.input(if outermost.is_array() { 2 } else { 1 }))?;
+        let block = outermost.without_array().id;
         let built_in =
-            *self.memory.optional_members.get(&(ty.result()?, self.constant(Id(*indices.next()?))?))?;
-        self.found.add_value(built_in);
+            BuiltIn(model.decorations.member_value(block, member as usize, Decoration::BuiltIn)?);
+        if is_needed_only_if_accessed(built_in) {
+            self.found.add_value(built_in);
+        }
         None
     }
 
     /// An untyped pointer's type does not say what is stored through it.
     fn untyped_access(&mut self, pointer: Id, ty: Id) {
-        if self.has_narrow_scalars
-            && let Some(pointer) =
-                self.module.type_of(pointer).filter(|pointer| pointer.op() == Op::TypeUntypedPointerKHR)
-        {
+        let pointer = self.model.type_of(pointer);
+        if self.has_narrow_scalars && pointer.is_untyped_pointer() {
             self.require_type(ty, Some(pointer.input(0)));
         }
     }
@@ -180,13 +164,13 @@ impl<'m> Scan<'m> {
         let result = choice.result()?;
         self.pointer_class(result)?;
         self.variable_pointer(result);
-        let is_null = |id| self.module.definition(id).is_some_and(|value| value.op() == Op::ConstantNull);
+        let is_null = |id| self.model.op_of(id) == Op::ConstantNull;
         let mut roots =
             options.map(|&option| self.root(Id(option))).filter(|&root| root != result && !is_null(root));
         let first = roots.next()?;
         // Pointers that look different may well share a buffer, so a module's own claim stands.
         let claims_one_buffer =
-            self.declared.has(C::VariablePointersStorageBuffer) && !self.declared.has(C::VariablePointers);
+            self.model.has(C::VariablePointersStorageBuffer) && !self.model.has(C::VariablePointers);
         if !claims_one_buffer && roots.any(|root| root != first) {
             self.variable_pointers_into(StorageClass::Workgroup);
         }
@@ -196,7 +180,7 @@ impl<'m> Scan<'m> {
     /// The pointer from which a chain of accesses starts.
     fn root(&self, pointer: Id) -> Id {
         let base = |&pointer: &Id| {
-            let step = self.module.definition(pointer)?;
+            let step = self.model.module.definition(pointer)?;
             match step.op() {
                 Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::CopyObject => {
                     Some(step.input(0))
@@ -212,11 +196,9 @@ impl<'m> Scan<'m> {
 
     /// The storage class of a value, if it is one that variable pointers can point into.
     fn pointer_class(&self, value: Id) -> Option<StorageClass> {
-        let pointer = self
-            .module
+        self.model
             .type_of(value)
-            .filter(|ty| matches!(ty.op(), Op::TypePointer | Op::TypeUntypedPointerKHR))?;
-        Some(pointer.input(0))
+            .storage_class()
             .filter(|&class| matches!(class, StorageClass::StorageBuffer | StorageClass::Workgroup))
     }
 
@@ -227,7 +209,7 @@ impl<'m> Scan<'m> {
     }
 
     fn variable_pointers_into(&mut self, class: StorageClass) {
-        if !matches!(self.addressing, AddressingModel::Physical32 | AddressingModel::Physical64) {
+        if !matches!(self.model.addressing, AddressingModel::Physical32 | AddressingModel::Physical64) {
             let is_buffer = class == StorageClass::StorageBuffer;
             let capability: &[C] =
                 if is_buffer { &[C::VariablePointersStorageBuffer] } else { &[C::VariablePointers] };

@@ -1,20 +1,4 @@
-//! What the rules know of a module. Every query is total, so a rule may ask before anything is checked.
-
-mod context;
-mod decorations;
-mod index;
-mod inst;
-mod stages;
-mod types;
-pub mod want;
-
-pub use context::{Context, Def, EntryPoint, Function, Role};
-pub use decorations::Decorated;
-pub use inst::Inst;
-use spiracle_grammar::{Enumerant, Op};
-pub use spiracle_grammar::{class_of, is_constant, is_type};
-pub use stages::Stages;
-pub use types::{ByType, Holds, Ty};
+//! Small sets as the bits of a word.
 
 /// Declares a set of bits with named members.
 macro_rules! bit_set {
@@ -72,37 +56,4 @@ macro_rules! bit_set {
         }
     };
 }
-use bit_set;
-
-pub fn is_spec_constant(op: Op) -> bool {
-    op.entry().is_some_and(|entry| entry.name().starts_with("OpSpecConstant"))
-}
-
-#[inline]
-pub fn is_variable(op: Op) -> bool {
-    matches!(op, Op::Variable | Op::UntypedVariableKHR)
-}
-
-#[inline]
-pub fn is_extended(op: Op) -> bool {
-    matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
-}
-
-#[inline]
-pub fn is_terminator(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Kill
-            | Op::Unreachable
-            | Op::TerminateInvocation
-            | Op::IgnoreIntersectionKHR
-            | Op::TerminateRayKHR
-            | Op::EmitMeshTasksEXT
-            | Op::AbortKHR
-    )
-}
+pub(crate) use bit_set;

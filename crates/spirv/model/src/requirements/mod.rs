@@ -1,0 +1,12 @@
+//! Deduces the version, capabilities, extensions and interfaces that a module needs.
+
+mod complete;
+mod explain;
+mod memory;
+mod needs;
+mod operations;
+mod shapes;
+
+pub use complete::{Completion, complete};
+pub use explain::{Declaration, Explanation, Reason, explain};
+pub use needs::{Need, needs};

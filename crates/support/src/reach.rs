@@ -1,0 +1,79 @@
+//! What each of many roots reaches in one graph.
+//!
+//! A walk for each root is quadratic where they share most of the graph, as entry points share a
+//! library. Here the roots go in batches, with a bit each, and a batch walks what it reaches once.
+
+use std::collections::VecDeque;
+
+use crate::Graph;
+
+type Batch = u128;
+
+impl Graph {
+    /// For each of `roots`, what `pick` makes of the nodes that it reaches, in the order of the nodes.
+    pub fn reached_from_each<T: Copy>(&self, roots: &[u32], pick: impl Fn(u32) -> Option<T>) -> Vec<Vec<T>> {
+        let mut results = vec![Vec::new(); roots.len()];
+        let mut reached_by: Vec<Batch> = vec![0; self.node_count()];
+        let mut is_seen = vec![false; self.node_count()];
+        let size = Batch::BITS as usize;
+        for (batch, results) in roots.chunks(size).zip(results.chunks_mut(size)) {
+            let mut postorder = Vec::new();
+            for (bit, &root) in batch.iter().enumerate() {
+                reached_by[root as usize] |= 1 << bit;
+                self.walk_unseen(root, &mut is_seen, |_, _| {}, |node| postorder.push(node));
+            }
+            self.spread(&postorder, &mut reached_by);
+            let mut picked = Vec::new();
+            for node in postorder {
+                is_seen[node as usize] = false;
+                let roots = std::mem::take(&mut reached_by[node as usize]);
+                picked.extend(pick(node).map(|item| (node, item, roots)));
+            }
+            picked.sort_unstable_by_key(|&(node, ..)| node);
+            for (_, item, mut roots) in picked {
+                while roots != 0 {
+                    results[roots.trailing_zeros() as usize].push(item);
+                    roots &= roots - 1;
+                }
+            }
+        }
+        results
+    }
+
+    /// Passes each node's roots on to its successors. But for cycles, the first round does it all.
+    fn spread(&self, postorder: &[u32], reached_by: &mut [Batch]) {
+        let mut pending: VecDeque<u32> = postorder.iter().rev().copied().collect();
+        while let Some(node) = pending.pop_front() {
+            let roots = reached_by[node as usize];
+            for &next in self.successors(node) {
+                if roots & !reached_by[next as usize] != 0 {
+                    reached_by[next as usize] |= roots;
+                    pending.push_back(next);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_root_gets_what_a_walk_of_its_own_finds() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..50 {
+            let count = random.u32(1..40);
+            let edges: Vec<_> = (0..count).map(|_| (random.u32(..count), random.u32(..count))).collect();
+            let graph = Graph::new(count as usize, edges.iter().copied());
+            let roots: Vec<_> = (0..random.usize(..300)).map(|_| random.u32(..count)).collect();
+            let found = graph.reached_from_each(&roots, |node| (node % 3 != 0).then_some(node));
+            for (&root, found) in roots.iter().zip(found) {
+                let mut expected = graph.reverse_postorder(root);
+                expected.retain(|node| node % 3 != 0);
+                expected.sort_unstable();
+                assert_eq!(found, expected, "from {root} in {edges:?}");
+            }
+        }
+    }
+}
