@@ -3,7 +3,6 @@
 use spiracle_binary::Module;
 use spiracle_dialect::{ReadOptions, key};
 use spiracle_ir::{Ir, Op};
-use spiracle_model::requirements::Declaration;
 use spiracle_passes::Pipeline;
 use spiracle_support::HashSet;
 use spiracle_translate::ExportOptions;

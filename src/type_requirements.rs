@@ -1,7 +1,7 @@
 //! What a type of the SPIR-V dialect needs from a driver.
 
-use spiracle_binary::requirements::Declaration;
 use spiracle_grammar::{StorageClass, Version};
+use spiracle_model::requirements::Declaration;
 use spiracle_rules::Requirement;
 
 use crate::{Errors, Feature};

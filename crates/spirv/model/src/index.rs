@@ -210,14 +210,15 @@ impl<'m> Model<'m> {
 
     /// Passes each entry point's stage down the call graph. A function is revisited only when its set grows.
     fn spread_stages(&mut self) {
-        let roots = self.entry_points.iter().filter_map(|entry_point| {
-            Some((self.function_number(entry_point.function)?, Stages::of_entry_point(self, entry_point)))
-        });
-        let mut pending: Vec<_> = roots.collect();
+        let mut pending = Vec::new();
+        for entry_point in &self.entry_points {
+            let stages = Stages::of_entry_point(self, entry_point);
+            pending.extend(self.function_number(entry_point.function).map(|function| (function, stages)));
+            self.stages |= stages;
+        }
         while let Some((function, stages)) = pending.pop() {
             if stages.without(self.functions[function].stages) != Stages::NONE {
                 self.functions[function].stages |= stages;
-                self.stages |= stages;
                 pending.extend(self.callees(function).map(|callee| (callee, stages)));
             }
         }
