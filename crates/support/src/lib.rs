@@ -2,8 +2,10 @@
 
 mod diagnostic;
 mod dominators;
+mod frontiers;
 mod graph;
 pub mod limits;
+mod loops;
 #[cfg_attr(not(feature = "threads"), path = "serial.rs")]
 pub mod parallel;
 mod reach;
@@ -13,7 +15,9 @@ pub mod wording;
 
 pub use diagnostic::{Diagnostic, Note, Place, Severity};
 pub use dominators::DominatorTree;
+pub use frontiers::DominanceFrontiers;
 pub use graph::Graph;
+pub use loops::LoopForest;
 pub use source::{LineIndex, Position, Span};
 
 /// A hash map with a fast hasher. Its iteration order must never reach any output.

@@ -37,6 +37,18 @@ pub fn map<'a, T: Sync, S, R: Send>(
     items.par_iter().with_min_len(run_length).map_init(scratch, each).collect()
 }
 
+/// [`map`] for items that are changed in place. `each` also gets the item's position.
+pub fn map_mut<T: Send, R: Send>(
+    items: &mut [T],
+    instructions: usize,
+    each: impl Fn(usize, &mut T) -> R + Sync + Send,
+) -> Vec<R> {
+    if instructions < WORTH_THREADS || items.len() < 2 {
+        return items.iter_mut().enumerate().map(|(at, item)| each(at, item)).collect();
+    }
+    items.par_iter_mut().enumerate().map(|(at, item)| each(at, item)).collect()
+}
+
 /// Turns each item into bytes, and hands those to `sink` in order, up to the first error.
 ///
 /// Buffers are reused, so little of the output is in memory at once, and writing overlaps the work.

@@ -18,6 +18,10 @@ pub fn map<'a, T, S, R>(
     items.iter().map(|item| each(&mut state, item)).collect()
 }
 
+pub fn map_mut<T, R>(items: &mut [T], _instructions: usize, each: impl Fn(usize, &mut T) -> R) -> Vec<R> {
+    items.iter_mut().enumerate().map(|(at, item)| each(at, item)).collect()
+}
+
 pub fn stream<T, E>(
     items: &[T],
     _instructions: usize,

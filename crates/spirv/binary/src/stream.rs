@@ -32,6 +32,13 @@ pub struct Stream {
 }
 
 impl Stream {
+    /// One with room for about this many instructions.
+    pub fn with_capacity(instructions: usize) -> Self {
+        const USUAL_WORDS: usize = 5;
+        let words = Vec::with_capacity(USUAL_WORDS * instructions);
+        Self { words, origins: Vec::with_capacity(instructions), oversized: None }
+    }
+
     /// Starts an instruction, which ends when the result is dropped.
     #[inline]
     pub fn begin(&mut self, op: Op, origin: Origin) -> Pending<'_> {

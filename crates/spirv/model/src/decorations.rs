@@ -11,7 +11,7 @@ pub struct Decorated<'m> {
     pub member: Option<u32>,
     pub kind: Decoration,
     pub parameters: &'m [u32],
-    /// The opcode that spells it out, which for a group is the one on the group.
+    /// The opcode that spells it out without a group.
     pub form: Op,
     /// The instruction that applies it.
     pub index: InstructionIndex,
@@ -23,14 +23,24 @@ impl Decorated<'_> {
         self.parameters.first().copied().unwrap_or(0).into()
     }
 
+    #[inline]
     fn key(&self) -> u128 {
         key(self.target, self.member, self.kind)
     }
 }
 
 /// The order of the table, as one number because that compares faster than a tuple.
+#[inline]
 fn key(target: Id, member: Option<u32>, kind: Decoration) -> u128 {
     u128::from(target.0) << 96 | member.map_or(0, |member| u128::from(member) + 1) << 32 | u128::from(kind.0)
+}
+
+fn on_member(form: Op) -> Op {
+    match form {
+        Op::DecorateId => Op::MemberDecorateIdEXT,
+        Op::DecorateString => Op::MemberDecorateString,
+        _ => Op::MemberDecorate,
+    }
 }
 
 pub struct Decorations<'m> {
@@ -85,8 +95,17 @@ impl<'m> Decorations<'m> {
                     self.overflow = Some(index);
                     return;
                 }
-                let (target, member) = (Id(words[0]), words.get(1).copied());
-                self.rows.extend(group.iter().map(|row| Decorated { target, member, index, ..*row }));
+                let target = Id(words[0]);
+                let member = words.get(1).copied();
+                let form =
+                    |row: &Decorated<'_>| if member.is_some() { on_member(row.form) } else { row.form };
+                self.rows.extend(group.iter().map(|row| Decorated {
+                    target,
+                    member,
+                    index,
+                    form: form(row),
+                    ..*row
+                }));
             }
         }
     }

@@ -1,0 +1,179 @@
+//! A function's instructions, and the blocks that they sit in.
+//!
+//! An instruction exists as long as its function does. It is part of the program only while it is a
+//! parameter, or in a block that is in the [order](Function::order).
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use spiracle_binary::Id;
+use spiracle_support::HashMap;
+
+use crate::instruction::Arena;
+use crate::{Attached, Block, Global, Globals, Inst, Instruction, Operand, Type, Value};
+
+/// What makes a block the header of a selection or a loop.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Merge {
+    pub block: Block,
+    /// Only a loop has one.
+    pub continue_target: Option<Block>,
+    /// The selection or loop control.
+    pub control: u32,
+    /// The literals that follow a loop control.
+    pub parameters: Box<[u32]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// Its phis come first, and its terminator last.
+    pub insts: Vec<Inst>,
+    pub merge: Option<Merge>,
+    /// The notes of its label.
+    pub attached: Attached,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its `OpFunction`, which is what calls and entry points refer to.
+    pub head: Global,
+    pub parameters: Vec<Inst>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// The blocks as they are written, from the entry on. A prototype has none.
+    pub order: Vec<Block>,
+    pub(crate) arena: Arena,
+    aliases: SecondaryMap<Inst, Option<Value>>,
+    /// The ids of its results and labels, in a module that [must keep them](crate::Module::is_opaque).
+    pub(crate) kept_ids: HashMap<Operand, Id>,
+}
+
+impl Function {
+    /// One with no parameters and no blocks yet.
+    pub fn new(head: Global) -> Self {
+        Self {
+            head,
+            parameters: Vec::new(),
+            blocks: PrimaryMap::new(),
+            order: Vec::new(),
+            arena: Arena::default(),
+            aliases: SecondaryMap::new(),
+            kept_ids: HashMap::default(),
+        }
+    }
+
+    /// The length for a table indexed by instructions.
+    pub fn inst_count(&self) -> usize {
+        self.arena.len()
+    }
+
+    #[inline]
+    pub fn get(&self, inst: Inst) -> Instruction<'_> {
+        self.arena.get(inst.index())
+    }
+
+    /// Makes an instruction, which is in no block yet.
+    #[inline]
+    pub fn add(&mut self, instruction: Instruction<'_>) -> Inst {
+        Inst::new(self.arena.push(instruction))
+    }
+
+    /// Makes `inst` another instruction, with the same place and users.
+    pub fn set(&mut self, inst: Inst, instruction: Instruction<'_>) {
+        self.arena.set(inst.index(), instruction);
+    }
+
+    pub fn set_type(&mut self, inst: Inst, ty: Type) {
+        self.arena.set_type(inst.index(), ty);
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
+        self.arena.operands_mut(inst.index())
+    }
+
+    pub fn attached_mut(&mut self, inst: Inst) -> &mut Attached {
+        self.arena.attached_mut(inst.index())
+    }
+
+    /// The instructions of all blocks, in order.
+    pub fn insts(&self) -> impl Iterator<Item = Inst> + Clone {
+        self.order.iter().flat_map(|&block| self.blocks[block].insts.iter().copied())
+    }
+
+    /// The blocks that a block's terminator names, in order, with repeats.
+    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
+        let operands = self.blocks[block].insts.last().map_or(&[][..], |&last| self.get(last).operands);
+        operands.iter().filter_map(|operand| operand.as_block())
+    }
+
+    pub fn type_of(&self, value: Value, globals: &Globals) -> Option<Type> {
+        match self.resolve(value) {
+            Value::Global(global) => globals.get(global).ty,
+            Value::Local(inst) => self.get(inst).ty,
+        }
+    }
+
+    /// Makes every use of `old` a use of `new`, in constant time: `old` becomes an alias, which is no
+    /// longer part of the program. Operands show it until [`Self::resolve_aliases`].
+    pub fn replace(&mut self, old: Inst, new: Value) {
+        let new = self.resolve(new);
+        // An alias of itself would never resolve.
+        if new != Value::Local(old) {
+            self.aliases[old] = Some(new);
+        }
+    }
+
+    #[inline]
+    pub fn is_alias(&self, inst: Inst) -> bool {
+        self.aliases[inst].is_some()
+    }
+
+    /// The value that stands for `value` now.
+    #[inline]
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let Value::Local(inst) = value
+            && let Some(next) = self.aliases[inst]
+        {
+            value = next;
+        }
+        value
+    }
+
+    /// Rewrites every operand that is an alias, and takes the aliases out of their blocks.
+    pub fn resolve_aliases(&mut self) {
+        let mut aliases = std::mem::take(&mut self.aliases);
+        if aliases.is_empty() {
+            return;
+        }
+        for operand in self.arena.pool_mut() {
+            if let Operand::Value(value) = operand {
+                *value = resolve_and_shorten(&mut aliases, *value);
+            }
+        }
+        self.blocks.values_mut().for_each(|block| block.insts.retain(|&inst| aliases[inst].is_none()));
+    }
+
+    /// Changes every global that the function refers to, its head included.
+    pub fn map_globals(&mut self, map: impl Fn(Global) -> Global) {
+        self.resolve_aliases();
+        self.head = map(self.head);
+        self.arena.map_globals(&map);
+        self.blocks.values_mut().for_each(|block| block.attached.map_globals(&map));
+    }
+}
+
+/// Points each alias on the way straight at the end, so that a long chain is walked once.
+fn resolve_and_shorten(aliases: &mut SecondaryMap<Inst, Option<Value>>, start: Value) -> Value {
+    let mut end = start;
+    while let Value::Local(inst) = end
+        && let Some(next) = aliases[inst]
+    {
+        end = next;
+    }
+    let mut at = start;
+    while let Value::Local(inst) = at
+        && let Some(next) = aliases[inst]
+    {
+        aliases[inst] = Some(end);
+        at = next;
+    }
+    end
+}

@@ -1,0 +1,156 @@
+//! Decorations, names and source lines: the instructions that describe another one.
+//!
+//! A list of notes is interned as one global. It is thus copied and compared as a handle, and the
+//! globals that it mentions are found and replaced like any other operand.
+
+use spiracle_binary::{decode_string, encode_string};
+use spiracle_grammar::{Decoration, Op, ShaderDebugOp};
+
+use crate::{Global, Globals, Instruction, Operand};
+
+/// The opcode of the global that holds a list. Groups are expanded on reading, which frees theirs.
+pub(crate) const LIST: Op = Op::DecorationGroup;
+
+/// A list of notes. The default is the empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Notes(pub(crate) Option<Global>);
+
+impl Notes {
+    pub fn is_empty(self) -> bool {
+        self.0.is_none()
+    }
+}
+
+/// An instruction such as `OpDecorate` or `OpName`, without its target. The operands of a debug
+/// instruction start with its result type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Note<'a> {
+    pub op: Op,
+    pub operands: &'a [Operand],
+}
+
+impl<'a> Note<'a> {
+    fn is_on_member(self) -> bool {
+        matches!(
+            self.op,
+            Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT | Op::MemberName
+        )
+    }
+
+    /// The member of a struct that it is about.
+    pub fn member(self) -> Option<u32> {
+        self.operands.first().filter(|_| self.is_on_member())?.as_literal()
+    }
+
+    /// The kind and the parameters of a decoration.
+    pub fn decoration(self) -> Option<(Decoration, &'a [Operand])> {
+        let (kind, parameters) = self.operands.get(usize::from(self.is_on_member())..)?.split_first()?;
+        Some((kind.as_literal()?, parameters))
+    }
+
+    /// Which debug instruction it is.
+    pub(crate) fn debug_op(self) -> Option<ShaderDebugOp> {
+        self.operands.get(2).filter(|_| self.op == Op::ExtInst)?.as_literal()
+    }
+
+    /// In a list, each note follows a word with its opcode and its length.
+    #[inline]
+    pub(crate) fn encode(self, list: &mut Vec<Operand>) {
+        list.push(Operand::Literal((self.operands.len() as u32) << 16 | self.op.0));
+        list.extend_from_slice(self.operands);
+    }
+}
+
+/// A place in the program that a module was compiled from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// The `OpString` with the file's name.
+    pub file: Global,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Globals {
+    #[inline]
+    pub fn notes(&self, notes: Notes) -> impl Iterator<Item = Note<'_>> + Clone {
+        let mut rest = notes.0.map_or(&[][..], |list| self.get(list).operands);
+        std::iter::from_fn(move || {
+            let (head, after) = rest.split_first()?;
+            let head: u32 = head.as_literal()?;
+            let operands;
+            (operands, rest) = after.split_at((head >> 16) as usize);
+            Some(Note { op: Op(head & 0xffff), operands })
+        })
+    }
+
+    /// The list of notes that [`Note::encode`] wrote.
+    pub(crate) fn list(&mut self, encoded: &[Operand]) -> Notes {
+        Notes((!encoded.is_empty()).then(|| self.intern(Instruction::new(LIST, None, encoded))))
+    }
+
+    /// `notes` with those that `keep` accepts, and with `added`. Decorations stay sorted, so that equal
+    /// sets are one list.
+    fn edited(&mut self, notes: Notes, keep: impl Fn(Note<'_>) -> bool, added: Option<Note<'_>>) -> Notes {
+        let mut kept: Vec<_> = self.notes(notes).filter(|&note| keep(note)).chain(added).collect();
+        kept.sort_by_key(|note| (note.member(), note.decoration().map(|(kind, _)| kind)));
+        let mut encoded = Vec::new();
+        kept.into_iter().for_each(|note| note.encode(&mut encoded));
+        self.list(&encoded)
+    }
+
+    /// The parameters of a decoration on the target itself.
+    pub fn decoration(&self, decorations: Notes, kind: Decoration) -> Option<&[Operand]> {
+        let mut own =
+            self.notes(decorations).filter(|note| !note.is_on_member()).filter_map(Note::decoration);
+        own.find(|found| found.0 == kind).map(|found| found.1)
+    }
+
+    /// Sets a decoration whose parameters are literals, on the target itself.
+    pub fn with_decoration(&mut self, decorations: Notes, kind: Decoration, parameters: &[Operand]) -> Notes {
+        let operands = [&[Operand::literal(kind)], parameters].concat();
+        let added = Note { op: Op::Decorate, operands: &operands };
+        self.edited(decorations, |note| !is_own(note, kind), Some(added))
+    }
+
+    /// Removes a decoration from the target itself.
+    pub fn without_decoration(&mut self, decorations: Notes, kind: Decoration) -> Notes {
+        self.edited(decorations, |note| !is_own(note, kind), None)
+    }
+
+    /// The text of the first `OpName`.
+    pub fn name(&self, names: Notes) -> Option<String> {
+        let name = self.notes(names).find(|note| note.op == Op::Name)?;
+        Some(String::from_utf8_lossy(&string_of(name.operands)).into_owned())
+    }
+
+    /// The line that an `OpLine` gives, or else a `DebugLine`.
+    pub fn source_line(&self, source: Notes) -> Option<SourceLine> {
+        self.notes(source).find_map(|note| match *note.operands {
+            [file, line, column] if note.op == Op::Line => Some(SourceLine {
+                file: file.as_global()?,
+                line: line.as_literal()?,
+                column: column.as_literal()?,
+            }),
+            [_, _, _, source, line, _, column, _] if note.debug_op() == Some(ShaderDebugOp::DebugLine) => {
+                let number = |operand: Operand| Some(self.constant_bits(operand.as_global()?)? as u32);
+                let file = self.get(source.as_global()?).global(2)?;
+                Some(SourceLine { file, line: number(line)?, column: number(column)? })
+            }
+            _ => None,
+        })
+    }
+}
+
+fn is_own(note: Note<'_>, kind: Decoration) -> bool {
+    !note.is_on_member() && note.decoration().is_some_and(|found| found.0 == kind)
+}
+
+/// The bytes of the literal string at the start of `operands`.
+pub fn string_of(operands: &[Operand]) -> Vec<u8> {
+    decode_string(&operands.iter().map_while(|operand| operand.as_literal()).collect::<Vec<u32>>())
+}
+
+/// A literal string as operands.
+pub fn string_operands(text: &[u8]) -> impl Iterator<Item = Operand> {
+    encode_string(text).map(Operand::Literal)
+}

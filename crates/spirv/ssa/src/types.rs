@@ -1,0 +1,61 @@
+//! Asking about types and constants, and making them.
+
+use spiracle_grammar::{ExtInstSet, Op, StorageClass};
+
+use crate::{Global, Globals, Instruction, Operand, Type, string_of};
+
+impl Globals {
+    pub fn intern_type(&mut self, op: Op, operands: &[Operand]) -> Type {
+        Type(self.intern(Instruction::new(op, None, operands)))
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Type) -> Type {
+        self.intern_type(Op::TypePointer, &[Operand::literal(class), pointee.into()])
+    }
+
+    /// The storage class of a pointer, typed or not.
+    pub fn storage_class(&self, pointer: Type) -> Option<StorageClass> {
+        let pointer = self.get(pointer);
+        matches!(pointer.op, Op::TypePointer | Op::TypeUntypedPointerKHR).then(|| pointer.literal(0))?
+    }
+
+    pub fn pointee(&self, pointer: Type) -> Option<Type> {
+        let pointer = self.get(pointer);
+        pointer.global(1).filter(|_| pointer.op == Op::TypePointer).map(Type)
+    }
+
+    /// The type inside any number of arrays.
+    pub fn without_arrays(&self, mut ty: Type) -> Type {
+        loop {
+            let outer = self.get(ty);
+            match (outer.op, outer.global(0)) {
+                (Op::TypeArray | Op::TypeRuntimeArray, Some(element)) => ty = Type(element),
+                _ => return ty,
+            }
+        }
+    }
+
+    /// The bits of a scalar constant that cannot be specialized.
+    pub fn constant_bits(&self, constant: Global) -> Option<u64> {
+        let constant = self.get(constant);
+        let word = |at| u64::from(constant.literal::<u32>(at).unwrap_or(0));
+        let is_scalar = |ty| matches!(self.get(ty).op, Op::TypeBool | Op::TypeInt | Op::TypeFloat);
+        match constant.op {
+            Op::ConstantTrue => Some(1),
+            Op::ConstantFalse => Some(0),
+            Op::ConstantNull if constant.ty.is_some_and(is_scalar) => Some(0),
+            Op::Constant if constant.operands.len() <= 2 => Some(word(0) | word(1) << 32),
+            _ => None,
+        }
+    }
+
+    /// The name in an `OpExtInstImport`.
+    pub fn import_name(&self, import: Global) -> String {
+        String::from_utf8_lossy(&string_of(self.get(import).operands)).into_owned()
+    }
+
+    /// The extended set that `import` stands for, if the grammar knows it.
+    pub fn extended_set(&self, import: Global) -> Option<ExtInstSet> {
+        ExtInstSet::from_import_name(&self.import_name(import))
+    }
+}
