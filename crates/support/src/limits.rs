@@ -30,8 +30,8 @@ pub const INTEGER_BITS: u32 = 4096;
 /// The most elements in a vector of LLVM IR.
 pub const VECTOR_LANES: u32 = 4096;
 
-/// How many instructions and operands legalization may add to a module of LLVM IR.
-pub const LEGALIZATION_GROWTH: usize = 1 << 24;
+/// How many lanes, bytes, instructions and operands reading and legalizing may add to a module of LLVM IR.
+pub const LLVM_EXPANSION: u64 = 1 << 24;
 
 /// The most ops that inlining may add to one module. Calls past that stay calls.
 pub const INLINED_OPS: usize = 1 << 22;

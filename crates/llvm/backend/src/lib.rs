@@ -39,14 +39,16 @@ struct Program {
 }
 
 impl Program {
-    fn new(module: Module, target: Target) -> Self {
-        Self { module, target, layouts: layout::Layouts::default() }
+    fn new(module: Module, target: Target) -> Result<Self, Diagnostic> {
+        let layouts =
+            layout::Layouts::new(&module, &target).map_err(|why| Diagnostic::error(Place::Whole, why))?;
+        Ok(Self { module, target, layouts })
     }
 }
 
 /// The result declares the version, capabilities and extensions that it uses. It is not validated.
 pub fn compile(module: Module, target: Target) -> Result<(spiracle_binary::Module, Places), Diagnostic> {
-    let mut program = Program::new(module, target.clone());
+    let mut program = Program::new(module, target.clone())?;
     legalize::program(&mut program)?;
     let places = Places::of(&program.module);
     let lowered = lower::program(program)?.finish(target.min_version);

@@ -7,7 +7,7 @@ keywords! {
         AlwaysInline = "alwaysinline", NoInline = "noinline", OptimizeNone = "optnone",
         ZeroExtend = "zeroext", SignExtend = "signext", ByValue = "byval", ByReference = "byref",
         StructReturn = "sret", NoAlias = "noalias", NoCapture = "nocapture", ReadOnly = "readonly",
-        ReadNone = "readnone", ShaderEntry = "hlsl.shader",
+        ReadNone = "readnone", NoReturn = "noreturn", ShaderEntry = "hlsl.shader",
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use cranelift_entity::{EntityRef, entity_impl};
 use spiracle_support::Graph;
 
-use crate::{Constant, Constants, Instruction, Intrinsic, Op, Type};
+use crate::{Constant, Constants, Instruction, Op, Type};
 
 /// An instruction or a parameter, and the value that it defines.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -122,6 +122,11 @@ impl Body {
         (0..self.instructions.len() as u32).map(Local)
     }
 
+    /// How many instructions and operands there are.
+    pub fn weight(&self) -> u64 {
+        (self.instructions.len() + self.operands.len()) as u64
+    }
+
     pub fn parameters(&self) -> impl Iterator<Item = Local> {
         self.locals().take_while(|&local| self[local].op == Op::Parameter)
     }
@@ -222,21 +227,24 @@ impl Body {
         Local::new(self.instructions.len() - 1)
     }
 
-    /// Turns calls into [`Op::Intrinsic`], without their callee, where `intrinsic` knows it.
-    pub(crate) fn name_intrinsics(&mut self, intrinsic: impl Fn(Value) -> Option<Intrinsic>) {
+    /// Replaces each call for which `operation`, given the callee and the arguments, has an operation.
+    /// That also says how many of the first arguments are its operands.
+    pub(crate) fn replace_calls(&mut self, operation: impl Fn(Value, &[Value]) -> Option<(Op, usize)>) {
         let (mut start, mut kept) = (0, 0);
         for (instruction, end) in self.instructions.iter_mut().zip(&mut self.operand_ends) {
-            if matches!(instruction.op, Op::Call)
-                && let Some(intrinsic) = intrinsic(self.operands[start])
+            let mut range = start..*end as usize;
+            start = range.end;
+            if let (Op::Call, [callee, arguments @ ..]) = (instruction.op, &self.operands[range.clone()])
+                && let Some((op, count)) = operation(*callee, arguments)
             {
-                instruction.op = Op::Intrinsic(intrinsic);
-                start += 1;
+                instruction.op = op;
+                range = range.start + 1..range.start + 1 + count;
             }
-            if kept != start {
-                self.operands.copy_within(start..*end as usize, kept);
+            if kept != range.start {
+                self.operands.copy_within(range.clone(), kept);
             }
-            kept += *end as usize - start;
-            start = std::mem::replace(end, kept as u32) as usize;
+            kept += range.len();
+            *end = kept as u32;
         }
         self.operands.truncate(kept);
     }

@@ -22,7 +22,7 @@ pub(crate) fn threads_for(instructions: usize) -> usize {
 
 /// Cuts `bodies` into a run for each thread, of about equal size.
 pub(crate) fn runs<T>(bodies: &[T], threads: usize, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
-    let (share, mut filled) = (bodies.iter().map(&size).sum::<usize>() / threads + 1, 0);
+    let (share, mut filled) = (bodies.iter().map(&size).sum::<usize>() / threads.max(1) + 1, 0);
     let is_same_run = |body: &T, _: &T| {
         filled = filled % share + size(body);
         filled < share
@@ -34,6 +34,7 @@ pub(crate) fn runs<T>(bodies: &[T], threads: usize, size: impl Fn(&T) -> usize) 
 pub(crate) fn merge(module: &mut Module, forks: Vec<Module>) {
     let shared = Extent::of(module);
     for mut fork in forks {
+        module.budget.settle(fork.budget);
         let renumbering = Renumbering::merge(module, &fork, shared);
         for global in fork.globals.keys() {
             renumbering.move_body(module, &mut fork, global);
@@ -46,7 +47,6 @@ pub(crate) fn merge(module: &mut Module, forks: Vec<Module>) {
 struct Extent {
     types: usize,
     constants: usize,
-
     nodes: usize,
     links: usize,
 }
@@ -56,7 +56,6 @@ impl Extent {
         Self {
             types: module.types.handles().len(),
             constants: module.constants.handles().len(),
-
             nodes: module.metadata.nodes.len(),
             links: module.metadata.links.len(),
         }

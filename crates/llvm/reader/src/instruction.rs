@@ -143,7 +143,8 @@ pub enum Op {
     Return,
     /// A block; or a condition and two blocks.
     Branch,
-    /// The selector, the default block, then pairs of a constant and a block.
+    /// The selector, the default block, then pairs of a constant and a block. A selector that is a pointer
+    /// comes from `indirectbr`, and has cases of type `i64`.
     Switch,
     Unreachable,
 }
@@ -206,6 +207,8 @@ impl Flags {
     pub const NO_SIGNED_WRAP: Self = Self(1 << 9);
     pub const IN_BOUNDS: Self = Self(1 << 10);
     pub const VOLATILE: Self = Self(1 << 11);
+    /// Marks exception handling, which is gone before a module leaves the reader.
+    pub(crate) const UNWINDS: Self = Self(1 << 12);
 
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
@@ -213,6 +216,11 @@ impl Flags {
 
     pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    #[must_use]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     #[must_use]

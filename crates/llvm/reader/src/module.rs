@@ -4,8 +4,8 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use spiracle_support::{Diagnostic, Place, Span};
 
 use crate::{
-    Align, Attributes, Body, Constant, ConstantData, Constants, MetadataTable, Origin, Signature, Type,
-    TypeData, Types, Value,
+    Align, Attributes, Body, Budget, Constant, ConstantData, Constants, DataLayout, MetadataTable, Origin,
+    Signature, Type, TypeData, Types, Value,
 };
 
 /// A function, a variable or an alias.
@@ -21,6 +21,34 @@ keywords! {
     }
 }
 
+/// The calling conventions of kernels, each with its number.
+pub(crate) const KERNEL_CONVENTIONS: [(&str, u64); 3] =
+    [("spir_kernel", 76), ("ptx_kernel", 71), ("amdgpu_kernel", 91)];
+
+pub(crate) fn is_kernel_convention(number: u64) -> bool {
+    KERNEL_CONVENTIONS.iter().any(|convention| convention.1 == number)
+}
+
+/// What a global is that no device has. It is read as a variable, since a consumer may yet find it unused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    ThreadLocal,
+    IndirectFunction,
+    /// Assembly outside any function. The global has no name, and nothing refers to it.
+    Assembly,
+}
+
+impl Obstacle {
+    /// What a message calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ThreadLocal => "a thread-local variable",
+            Self::IndirectFunction => "an `ifunc`",
+            Self::Assembly => "module-level assembly",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct GlobalData {
     /// Empty for a global that only has a number.
@@ -30,6 +58,7 @@ pub struct GlobalData {
     pub space: u32,
     pub origin: Origin,
     pub definition: Definition,
+    pub obstacle: Option<Obstacle>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +73,7 @@ pub enum Definition {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub signature: Signature,
-    /// Whether the calling convention is `spir_kernel`.
+    /// Whether the calling convention is `spir_kernel`, `ptx_kernel` or `amdgpu_kernel`.
     pub is_kernel: bool,
     pub attributes: Attributes,
     pub result_attributes: Attributes,
@@ -64,6 +93,8 @@ pub struct Variable {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Option<String>,
+    pub data_layout: Option<DataLayout>,
+    pub budget: Budget,
     pub types: Types,
     pub constants: Constants,
     pub globals: PrimaryMap<Global, GlobalData>,
@@ -81,7 +112,15 @@ impl GlobalData {
             space: 0,
             origin,
             definition: Definition::Absent,
+            obstacle: None,
         }
+    }
+
+    /// Makes this a byte that stands for something else.
+    pub(crate) fn obstructed_by(self, obstacle: Obstacle) -> Self {
+        let initializer = None;
+        let byte = Variable { ty: Type::I8, is_constant: false, align: Align::default(), initializer };
+        Self { definition: Definition::Variable(byte), obstacle: Some(obstacle), ..self }
     }
 
     pub fn function(&self) -> Option<&Function> {
@@ -94,6 +133,17 @@ impl GlobalData {
 
     pub fn body(&self) -> Option<&Body> {
         self.function()?.body.as_ref()
+    }
+
+    pub fn take_body(&mut self) -> Option<Body> {
+        self.function_mut()?.body.take()
+    }
+
+    /// Does nothing unless this is a function.
+    pub fn set_body(&mut self, body: Body) {
+        if let Some(function) = self.function_mut() {
+            function.body = Some(body);
+        }
     }
 
     pub fn variable(&self) -> Option<Variable> {
@@ -120,6 +170,26 @@ pub(crate) fn in_function(name: &str, mut error: Box<Diagnostic>) -> Box<Diagnos
 }
 
 impl Module {
+    /// An address space that the data layout names. `A`, `G` and `P` are 0 unless it says otherwise.
+    pub(crate) fn named_space(&self, name: &str) -> Option<u32> {
+        match &self.data_layout {
+            Some(layout) => layout.space(name),
+            None => matches!(name, "A" | "G" | "P").then_some(0),
+        }
+    }
+
+    /// Records that the module has assembly outside any function.
+    pub(crate) fn add_assembly(&mut self, origin: Origin) {
+        self.globals.push(GlobalData::absent("".into(), origin).obstructed_by(Obstacle::Assembly));
+    }
+
+    /// Records a number of type `ty`, or one in every lane, which the input may spell in a few bits.
+    #[inline]
+    pub fn spend_on_number(&mut self, ty: Type) {
+        let words = self.types.scalar_bits(ty).unwrap_or(0) / 64;
+        self.budget.spend_excess((words + self.types.lanes(ty).unwrap_or(0)).into());
+    }
+
     pub(crate) fn instruction_count(&self) -> usize {
         self.globals.values().filter_map(GlobalData::body).map(|body| body.locals().len()).sum()
     }
@@ -137,6 +207,12 @@ impl Module {
     /// The value of a constant number of at most 64 bits, or of a vector that repeats one.
     pub fn bits(&self, value: Value) -> Option<u64> {
         self.constants.bits(value.as_constant()?)
+    }
+
+    /// The text of an argument such as `metadata !"round.upward"`.
+    pub fn metadata_string(&self, value: Value) -> Option<&str> {
+        let ConstantData::Metadata(node) = self.constants[value.as_constant()?] else { return None };
+        self.metadata.string(node?)
     }
 
     /// The type that a `getelementptr` reaches from `source`, by its indices after the first.
@@ -169,7 +245,8 @@ impl Module {
     pub(crate) fn sort_globals(&mut self) {
         let mut globals: Vec<_> = std::mem::take(&mut self.globals).into_iter().collect();
         globals.sort_by_key(|(_, data)| {
-            (data.variable().is_none(), data.function().is_none(), data.origin.offset)
+            let is_last = data.obstacle == Some(Obstacle::IndirectFunction);
+            (is_last, data.variable().is_none(), data.function().is_none(), data.origin.offset)
         });
         let mut renumbered = SecondaryMap::with_default(Global(0));
         for (old, data) in globals {

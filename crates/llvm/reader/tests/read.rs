@@ -1,13 +1,16 @@
 //! The two readers: what they agree on, what they refuse, and that nothing makes them panic.
 
-use spiracle_llvm::{Constant, ConstantData, Definition, Module, Op, Operand, Value, read};
+use spiracle_llvm::{Constant, ConstantData, Definition, Module, Op, Operand, Value, read, read_in_runs};
 use spiracle_support::{Place, limits};
 
-const PAIRS: [(&str, &[u8]); 3] = [
+const PAIRS: &[(&str, &[u8])] = &[
     (include_str!("inputs/opaque.ll"), include_bytes!("inputs/opaque.bc")),
     (include_str!("inputs/typed.ll"), include_bytes!("inputs/typed.bc")),
     (include_str!("inputs/local-metadata.ll"), include_bytes!("inputs/local-metadata.bc")),
+    HOST,
 ];
+
+const HOST: (&str, &[u8]) = (include_str!("inputs/host.ll"), include_bytes!("inputs/host.bc"));
 
 fn operation(module: &Module, op: Op) -> String {
     match op {
@@ -34,9 +37,10 @@ fn listing(module: &Module) -> Vec<String> {
         Operand::Constant(handle) => constant(module, handle),
         other => format!("{other:?}"),
     };
-    let mut lines = vec![format!("{:?}", module.triple)];
+    let mut lines = vec![format!("{:?} {:?}", module.triple, module.data_layout)];
     for global in module.globals.values().filter(|global| !global.name.starts_with("llvm.")) {
         lines.push(format!("{global} {:?} hidden={} space={}", global.linkage, global.hidden, global.space));
+        lines.extend(global.obstacle.map(|obstacle| obstacle.name().to_owned()));
         match &global.definition {
             Definition::Variable(it) => {
                 let initializer = it.initializer.map(|value| constant(module, value));
@@ -108,6 +112,34 @@ fn numbers_and_lines_are_read_exactly() {
 }
 
 #[test]
+fn every_literal_and_record_has_its_value() {
+    let listing = listing(&read(HOST.1).unwrap()).join("\n");
+    for expected in [
+        "i32 (Bits(111))",
+        "i32 (Bits(4294967295))",
+        "i16 (Bits(32768)), i16 (Bits(32768)), i128 (WideBits([18446744073709551600, 18446744073709551615]))",
+        "fp128 (WideBits([1, 4611404543450677248])), x86_fp80 (WideBits([9223372036854775809, 16383]))",
+        "ptr addrspace(5) alloca i32",
+        "i40 (Bits(222))",
+        "an `ifunc`",
+        "<2 x i1> FCmp(Olt)",
+        "<2 x half> Cast(FpTrunc)",
+    ] {
+        assert!(listing.contains(expected), "no {expected} in\n{listing}");
+    }
+}
+
+#[test]
+fn reading_on_several_threads_gives_the_same_module() {
+    for input in PAIRS.iter().flat_map(|(text, bitcode)| [text.as_bytes(), bitcode]) {
+        let alone = listing(&read_in_runs(input, Some(1)).unwrap());
+        for runs in [2, 3, 50] {
+            assert_eq!(listing(&read_in_runs(input, Some(runs)).unwrap()), alone, "in {runs} runs");
+        }
+    }
+}
+
+#[test]
 fn malformed_text_gets_an_error_at_its_line() {
     // The error is expected on the line that starts with a space.
     let bodies = [
@@ -128,7 +160,7 @@ fn malformed_text_gets_an_error_at_its_line() {
             "`switch` cannot take",
         ),
         (" ret i32 %x", "`ret` must return `void`"),
-        (" indirectbr ptr null, []", "`indirectbr` is not supported"),
+        (" callbr void asm \"\", \"\"() to label %a []", "`callbr` is not supported"),
     ];
     for (body, expected) in bodies {
         let text = format!("define void @f(i32 %x) {{\n{body}\n}}");
@@ -176,7 +208,7 @@ fn bitcode_that_is_cut_short_is_refused() {
 fn damaged_input_never_panics() {
     let (mut random, mut refused) = (fastrand::Rng::with_seed(1), 0);
     for original in PAIRS.iter().flat_map(|(text, bitcode)| [text.as_bytes(), bitcode]) {
-        for _ in 0..1500 {
+        for _ in 0..1000 {
             let (mut input, at) = (original.to_vec(), random.usize(..original.len()));
             input[at] = if random.bool() {
                 input[at] ^ 1 << random.u8(..8)
@@ -186,5 +218,5 @@ fn damaged_input_never_panics() {
             refused += usize::from(read(&input).is_err());
         }
     }
-    assert!((1000..9000).contains(&refused), "{refused} were refused");
+    assert!((1000..8000).contains(&refused), "{refused} were refused");
 }

@@ -108,10 +108,13 @@ fn spirv(name: &str) -> Option<Row> {
     }
 }
 
-/// `llvm.spv.name.types`, which the table knows without the types, and the constrained operations.
+/// `llvm.spv.name.types`, which the table knows without the types, and the intrinsics that no device has.
 fn llvm(name: &str) -> Option<Row> {
-    if name.starts_with("llvm.experimental.constrained.") {
-        return Some((2..=5, Lowering::Custom(Lowerer::constrained)));
+    if spiracle_llvm::why_unavailable(name).is_some() {
+        let refuse = |l: &mut Lowerer, call: &super::Call| {
+            l.refuse_call(call, spiracle_llvm::why_unavailable(l.callee_name(call)).unwrap_or_default())
+        };
+        return Some((0..=usize::MAX, Lowering::Custom(refuse)));
     }
     let stems = std::iter::successors(name.starts_with("llvm.spv.").then_some(name), |stem| {
         Some(stem.rsplit_once('.')?.0)

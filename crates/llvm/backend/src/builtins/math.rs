@@ -2,9 +2,7 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{Enumerant, Extension, FPRoundingMode, Op, OpenClOp as Cl, Version};
-use spiracle_llvm::{
-    BinaryOp, CastOp, ConstantData, FloatPredicate, Instruction, Intrinsic, Op as Llvm, Type, Value,
-};
+use spiracle_llvm::Type;
 
 use super::demangle::Kind;
 use super::instruction::Arguments;
@@ -188,47 +186,5 @@ impl Lowerer {
             (compute(self, shift, raised, spare), self.number(ty, 0))
         };
         self.op(Op::Select, ty, &[is_filled.id, filled, empty])
-    }
-
-    /// `llvm.experimental.constrained.*` is the plain operation, where SPIR-V can round as it asks.
-    pub(super) fn constrained(&mut self, call: &Call) -> Typed {
-        let module = &self.program.module;
-        let string = |&argument: &Value| match module.constants[argument.as_constant()?] {
-            ConstantData::Metadata(node) => module.metadata.string(node?),
-            _ => None,
-        };
-        let (values, options) =
-            call.arguments.split_at(call.arguments.iter().take_while(|it| string(it).is_none()).count());
-        let mut options = options.iter().filter_map(string);
-        let name = self.callee_name(call).split('.').nth(3).unwrap_or_default();
-        let (op, arity) =
-            match (name, BinaryOp::from_keyword(name.as_bytes()), CastOp::from_keyword(name.as_bytes())) {
-                ("fcmp" | "fcmps", ..) => (
-                    options.next().and_then(|it| FloatPredicate::from_keyword(it.as_bytes())).map(Llvm::FCmp),
-                    2,
-                ),
-                (_, Some(op), _) => (op.is_float().then_some(Llvm::Binary(op)), 2),
-                (_, _, Some(op)) => (Some(Llvm::Cast(op)), 1),
-                _ => (
-                    Intrinsic::from_name(&format!("llvm.{name}"))
-                        .filter(|it| it.is_math())
-                        .map(Llvm::Intrinsic),
-                    values.len(),
-                ),
-            };
-        let directed = ["round.towardzero", "round.upward", "round.downward"];
-        let rounding = options
-            .find_map(|option| directed.iter().position(|&mode| mode == option))
-            .map(|at| FPRoundingMode(at as u32 + 1));
-        match op.filter(|_| values.len() == arity) {
-            Some(op) if rounding.is_none() || matches!(op, Llvm::Cast(_)) => {
-                let value = self.operation(&Instruction::new(op, call.result), values);
-                self.modify(value, Modifiers { saturates: false, rounding })
-            }
-            Some(_) => {
-                self.refuse_call(call, "asks for a rounding mode, which in SPIR-V only conversions have")
-            }
-            None => self.refuse_call(call, "is not supported"),
-        }
     }
 }

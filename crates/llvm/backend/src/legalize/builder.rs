@@ -7,7 +7,7 @@ use spiracle_llvm::{
     Intrinsic, Local, Op, Origin, Type, TypeData, Types, Value,
 };
 
-use crate::{Program, Result, refuse};
+use crate::{Program, Result};
 
 pub(super) type Values = SmallVec<[Value; 8]>;
 
@@ -17,8 +17,8 @@ pub(super) struct Builder<'a> {
     pub origin: Origin,
     pub block: Block,
     block_start: Local,
-    /// The most instructions and operands that the body may have.
-    limit: usize,
+    /// How many instructions and operands the body may have before it draws on the module's budget.
+    paid: u64,
 }
 
 /// Defines a method for each binary operator.
@@ -29,18 +29,17 @@ macro_rules! operators {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(program: &'a mut Program, limit: usize) -> Self {
+    pub fn new(program: &'a mut Program, paid: u64) -> Self {
         let (block, block_start) = (Block::new(0), Local::new(0));
-        Self { program, body: Body::default(), origin: Origin::default(), block, block_start, limit }
+        Self { program, body: Body::default(), origin: Origin::default(), block, block_start, paid }
     }
 
-    /// Fails unless there is room for `more` instructions.
-    pub fn reserve(&self, more: u64) -> Result<()> {
-        let used = (self.body.locals().len() + self.body.all_operands().len()) as u64;
-        if used.saturating_add(more) > self.limit as u64 {
-            return refuse("this takes too many instructions to express in SPIR-V");
-        }
-        Ok(())
+    /// Pays for what has been built, and fails unless the budget has room for `more` instructions.
+    pub fn reserve(&mut self, more: u64) -> Result<()> {
+        let budget = &mut self.program.module.budget;
+        budget.spend(self.body.weight().saturating_sub(self.paid));
+        self.paid = self.paid.max(self.body.weight());
+        Ok(budget.check(more)?)
     }
 
     pub fn types(&mut self) -> &mut Types {
@@ -76,6 +75,7 @@ impl<'a> Builder<'a> {
 
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
         let module = &mut self.program.module;
+        module.spend_on_number(ty);
         module.constants.signed(&module.types, ty, value).into()
     }
 
@@ -83,6 +83,7 @@ impl<'a> Builder<'a> {
     pub fn mask(&mut self, ty: Type, range: std::ops::Range<u32>) -> Value {
         let below = |end: u32, word: u32| !u64::MAX.checked_shl(end.saturating_sub(64 * word)).unwrap_or(0);
         let module = &mut self.program.module;
+        module.spend_on_number(ty);
         module
             .constants
             .from_words(&module.types, ty, |word| below(range.end, word) & !below(range.start, word))
@@ -108,6 +109,8 @@ impl<'a> Builder<'a> {
             (Add | Sub | Or | Xor | Shl | LShr | AShr, _, Some(0)) | (Mul, _, Some(1)) => return a,
             (And | Mul | Shl | LShr | AShr, Some(0), _) => return a,
             (Add | Or | Xor, Some(0), _) | (And | Mul, _, Some(0)) => return b,
+            (And, _, Some(1)) if ty == Type::I1 => return a,
+            (And, Some(1), _) if ty == Type::I1 => return b,
             (Add, Some(a), Some(b)) => a.wrapping_add(b),
             (Sub, Some(a), Some(b)) => a.wrapping_sub(b),
             (Mul, Some(a), Some(b)) => a.wrapping_mul(b),
@@ -148,6 +151,7 @@ impl<'a> Builder<'a> {
             (IntPredicate::Eq, Some(a), Some(b)) => self.int(ty, (a == b).into()),
             (IntPredicate::Ne, Some(a), Some(b)) => self.int(ty, (a != b).into()),
             (IntPredicate::Ult, _, Some(0)) => self.int(ty, 0),
+            (IntPredicate::Ugt, Some(a), Some(b)) => self.int(ty, (a > b).into()),
             _ => self.emit(Op::ICmp(predicate), ty, &[a, b]),
         }
     }
@@ -223,6 +227,17 @@ impl<'a> Builder<'a> {
         self.emit(Op::Intrinsic(intrinsic), self.type_of(arguments[0]), arguments)
     }
 
+    /// A vector of type `ty`, from what `lane` gives for each index.
+    pub fn vector(&mut self, ty: Type, mut lane: impl FnMut(&mut Self, u32) -> Value) -> Value {
+        let lanes: Values = (0..self.types().lanes(ty).unwrap_or(0)).map(|at| lane(self, at)).collect();
+        self.construct(ty, &lanes)
+    }
+
+    /// The number of lanes of a vector.
+    pub fn length(&self, vector: Value) -> u32 {
+        self.program.module.types.lanes(self.type_of(vector)).unwrap_or(1)
+    }
+
     /// A member of a struct, an array or a vector. Anything else is its own only member.
     pub fn member(&mut self, whole: Value, index: u32) -> Value {
         let whole_type = self.type_of(whole);
@@ -287,7 +302,7 @@ impl<'a> Builder<'a> {
         self.access(Op::Store(None), Type::VOID, &[address, value], access)
     }
 
-    fn access(&mut self, op: Op, ty: Type, operands: &[Value], Access { align, flags }: Access) -> Value {
+    pub fn access(&mut self, op: Op, ty: Type, operands: &[Value], Access { align, flags }: Access) -> Value {
         self.push(Instruction { op, ty, flags, align, origin: self.origin }, operands)
     }
 
@@ -308,6 +323,11 @@ impl<'a> Builder<'a> {
         then: impl FnOnce(&mut Self) -> Value,
         otherwise: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
+        match self.small(condition) {
+            Some(0) => return otherwise(self),
+            Some(_) => return then(self),
+            None => {}
+        }
         let [first, second, end] = [(); 3].map(|()| self.body.add_block());
         self.branch(&[condition, first.into(), second.into()]);
         self.start_block(first);

@@ -10,15 +10,16 @@ mod expand;
 mod handles;
 mod integers;
 mod memory;
+mod pointer_widths;
+mod relative_tables;
 mod rewrite;
 mod storage;
 mod sweep;
 mod symbols;
 mod vectors;
 
-use rewrite::Rewriter;
-use spiracle_llvm::{Body, Global};
-use spiracle_support::{Diagnostic, limits};
+use spiracle_llvm::{Body, Global, Module};
+use spiracle_support::Diagnostic;
 
 use crate::{Program, Result};
 
@@ -26,18 +27,30 @@ pub(crate) fn program(program: &mut Program) -> Result<(), Diagnostic> {
     symbols::mark_shader_entries(&mut program.module);
     symbols::wrap_called_kernels(&mut program.module);
     symbols::drop_reserved_globals(&mut program.module)?;
+    refuse_obstacles(&program.module)?;
+    pointer_widths::check(program)?;
     handles::recover(program);
+    let relative_tables = relative_tables::RelativeTables::convert(program);
     storage::globals(program)?;
-    let mut rewriter = Rewriter { room: limits::LEGALIZATION_GROWTH };
-    let mut steps = Steps::default();
+    let mut steps = Steps { relative_tables, ..Steps::default() };
     for global in program.module.globals.keys() {
         let Some(function) = program.module.globals[global].function_mut() else { continue };
         if let Some(mut body) = function.body.take() {
-            let outcome = steps.run(&mut rewriter, program, &mut body);
+            let outcome = steps.run(program, &mut body);
             outcome.map_err(|(origin, why)| program.module.error(global, origin, &why))?;
             set_body(program, global, body);
         }
         steps.signature(program, global);
+    }
+    Ok(())
+}
+
+/// Refuses the globals that no device has, now that those which nothing needs are gone.
+fn refuse_obstacles(module: &Module) -> Result<(), Diagnostic> {
+    for (global, data) in module.globals.iter().filter(|(_, data)| data.variable().is_some()) {
+        if let Some(obstacle) = data.obstacle {
+            return Err(module.error(global, data.origin, &format!("{} is not supported", obstacle.name())));
+        }
     }
     Ok(())
 }
@@ -50,29 +63,26 @@ fn set_body(program: &mut Program, global: Global, body: Body) {
 
 #[derive(Default)]
 struct Steps {
+    relative_tables: relative_tables::RelativeTables,
     constant_expressions: constant_expressions::Expander,
     vectors: rewrite::Retyping<vectors::Vectors>,
     integers: rewrite::Retyping<integers::Integers>,
 }
 
 impl Steps {
-    fn run(
-        &mut self,
-        rewriter: &mut Rewriter,
-        program: &mut Program,
-        body: &mut Body,
-    ) -> rewrite::Outcome<()> {
+    fn run(&mut self, program: &mut Program, body: &mut Body) -> rewrite::Outcome<()> {
         self.constant_expressions.start_function();
-        let mut changed = rewriter.run(&mut self.constant_expressions, program, body)?;
+        let mut changed = rewrite::run(&mut self.relative_tables, program, body)?;
+        changed |= rewrite::run(&mut self.constant_expressions, program, body)?;
         // An expansion may be written in terms of simpler things that need one too.
-        while rewriter.run(&mut expand::Expand, program, body)? {
+        while rewrite::run(&mut expand::Expand, program, body)? {
             changed = true;
         }
-        changed |= rewriter.run(&mut memory::Memory, program, body)?;
-        changed |= rewriter.run(&mut self.vectors, program, body)?;
-        changed |= rewriter.run(&mut self.integers, program, body)?;
+        changed |= rewrite::run(&mut memory::Memory, program, body)?;
+        changed |= rewrite::run(&mut self.vectors, program, body)?;
+        changed |= rewrite::run(&mut self.integers, program, body)?;
         if changed {
-            rewriter.run(&mut sweep::Sweep::new(body), program, body)?;
+            rewrite::run(&mut sweep::Sweep::new(body), program, body)?;
         }
         Ok(())
     }

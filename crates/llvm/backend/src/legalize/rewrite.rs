@@ -51,34 +51,21 @@ pub(super) trait Step {
     }
 }
 
-pub(super) struct Rewriter {
-    /// How much more the module may grow.
-    pub room: usize,
-}
-
-fn weight(body: &Body) -> usize {
-    body.locals().len() + body.all_operands().len()
-}
-
-impl Rewriter {
-    /// Returns whether the step had anything to do. The new body has no unreachable blocks.
-    pub fn run(&mut self, step: &mut impl Step, program: &mut Program, body: &mut Body) -> Outcome<bool> {
-        if !step.concerns_any(program, body) {
-            return Ok(false);
-        }
-        let limit = self.room + weight(body);
-        let mut rebuild = Rebuild {
-            b: Builder::new(program, limit),
-            old: body,
-            values: SecondaryMap::with_default(Value::NONE),
-            heads: SecondaryMap::new(),
-            tails: SecondaryMap::new(),
-        };
-        rebuild.all(step).map_err(|why| (rebuild.b.origin, why))?;
-        *body = rebuild.b.body;
-        self.room = limit.saturating_sub(weight(body));
-        Ok(true)
+/// Returns whether the step had anything to do. The new body has no unreachable blocks.
+pub(super) fn run(step: &mut impl Step, program: &mut Program, body: &mut Body) -> Outcome<bool> {
+    if !step.concerns_any(program, body) {
+        return Ok(false);
     }
+    let mut rebuild = Rebuild {
+        b: Builder::new(program, body.weight()),
+        old: body,
+        values: SecondaryMap::with_default(Value::NONE),
+        heads: SecondaryMap::new(),
+        tails: SecondaryMap::new(),
+    };
+    rebuild.all(step).and_then(|()| rebuild.b.reserve(0)).map_err(|why| (rebuild.b.origin, why))?;
+    *body = rebuild.b.body;
+    Ok(true)
 }
 
 struct Rebuild<'a> {

@@ -15,6 +15,7 @@ pub(super) fn globals(program: &mut Program) -> Result<(), Diagnostic> {
             std::mem::replace(&mut storage.program.module.globals[global].definition, Definition::Absent);
         let outcome = storage.definition(&mut definition);
         let module = &mut storage.program.module;
+        let outcome = outcome.and_then(|()| Ok(module.budget.check(0)?));
         module.globals[global].definition = definition;
         outcome.map_err(|why| module.error(global, module.globals[global].origin, &why))?;
     }
@@ -76,11 +77,11 @@ impl<'a> Storage<'a> {
                 self.program.module.types.tuple(members, true)
             }
             _ => {
-                let (lane, bits) = (self.program.module.types.scalar(ty), self.program.lane_bits(ty));
+                let lane = self.program.module.types.scalar(ty);
                 let (unit, size) = match self.program.layout(lane) {
                     one if one.is_plain => (lane, one.size),
-                    _ if lane == ty && layout.size <= 8 => {
-                        return self.program.module.types.int(bits.next_power_of_two().max(8));
+                    _ if lane == ty && matches!(layout.size, 1 | 2 | 4 | 8) => {
+                        return self.program.module.types.int(8 * layout.size as u32);
                     }
                     _ => (Type::I8, 1),
                 };
@@ -94,6 +95,7 @@ impl<'a> Storage<'a> {
     /// The storage types of a struct's members, each with its index, and of the gaps between them.
     fn padded_members(&mut self, ty: Type) -> Vec<(Option<u64>, Type)> {
         let members: Vec<Type> = self.program.module.types.parts(ty).collect();
+        self.program.module.budget.spend_excess(members.len() as u64);
         let (mut padded, mut end) = (Vec::new(), 0u64);
         for (index, member) in (0..).zip(members.into_iter().map(Some).chain([None])) {
             let start =
@@ -176,8 +178,10 @@ impl<'a> Storage<'a> {
 
     /// The bytes of an integer, or of a vector of them, whose bits follow each other without a gap.
     fn packed_bits(&mut self, ty: Type, lanes: &[Constant]) -> Result<ConstantData> {
-        let (mut bytes, width) =
-            (vec![0u8; self.program.layout(ty).size as usize], self.program.lane_bits(ty) as usize);
+        let (size, width) = (self.program.layout(ty).size, self.program.lane_bits(ty) as usize);
+        self.program.module.budget.spend_excess(size);
+        self.program.module.budget.check(0)?;
+        let mut bytes = vec![0u8; size as usize];
         let constants = &mut self.program.module.constants;
         for (index, &lane) in lanes.iter().enumerate() {
             let words = match &constants[lane] {
@@ -186,12 +190,18 @@ impl<'a> Storage<'a> {
                 ConstantData::Undefined => continue,
                 _ => return refuse("an initializer cannot compute with integers of this width"),
             };
-            for bit in (0..width).filter(|bit| words[bit / 64] >> (bit % 64) & 1 == 1) {
-                bytes[(index * width + bit) / 8] |= 1 << ((index * width + bit) % 8);
+            let (start, shift) = (index * width / 8, index * width % 8);
+            for (at, word) in words.iter().enumerate() {
+                let shifted = (u128::from(*word) << shift).to_le_bytes();
+                bytes[start + 8 * at..].iter_mut().zip(shifted).for_each(|(byte, part)| *byte |= part);
             }
         }
-        let bytes = bytes.into_iter().map(|byte| constants.intern(Type::I8, ConstantData::Bits(byte.into())));
-        Ok(ConstantData::Members(bytes.collect()))
+        let mut known = [None; 256];
+        let member = |byte: u8| {
+            let intern = || constants.intern(Type::I8, ConstantData::Bits(byte.into()));
+            *known[usize::from(byte)].get_or_insert_with(intern)
+        };
+        Ok(ConstantData::Members(bytes.into_iter().map(member).collect()))
     }
 
     fn byte_address(&mut self, source: Type, flags: Flags, parts: &[Constant]) -> Result<ConstantData> {

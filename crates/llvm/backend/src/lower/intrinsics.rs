@@ -1,7 +1,7 @@
 //! The intrinsics that SPIR-V has. Legalization has expanded the others.
 
-use spiracle_grammar::{Enumerant, Extension, Op, OpenClOp as Cl};
-use spiracle_llvm::{Instruction, Intrinsic, Type, Value};
+use spiracle_grammar::{Decoration, Enumerant, Extension, FPRoundingMode, Op, OpenClOp as Cl};
+use spiracle_llvm::{Instruction, Intrinsic, Rounding, Type, Value};
 
 use super::{Lowerer, Typed};
 
@@ -43,6 +43,12 @@ impl Lowerer {
             Intrinsic::MemCopy => self.copy(instruction, operands),
             Intrinsic::BitReverse => self.direct(Op::BitReverse, ty, operands),
             Intrinsic::ArithmeticFence => self.direct(Op::ArithmeticFenceEXT, ty, operands),
+            Intrinsic::DirectedFpTrunc => self.directed(Op::FConvert, ty, operands),
+            Intrinsic::DirectedSiToFp => self.directed(Op::ConvertSToF, ty, operands),
+            Intrinsic::DirectedUiToFp => self.directed(Op::ConvertUToF, ty, operands),
+            Intrinsic::NextVariadicArgument => {
+                self.refuse("SPIR-V has no variadic functions, so no `va_arg`")
+            }
             Intrinsic::Frexp | Intrinsic::Modf | Intrinsic::SinCos => {
                 self.with_second_result(intrinsic, ty, operands[0])
             }
@@ -92,6 +98,19 @@ impl Lowerer {
                 self.extended(op, ty, &inputs)
             }
         }
+    }
+
+    /// A conversion of the first operand, rounded as the second says.
+    fn directed(&mut self, op: Op, ty: Type, operands: &[Value]) -> Typed {
+        let mode = match Rounding::of(&self.program.module, operands[1]) {
+            Some(Rounding::Up) => FPRoundingMode::RTP,
+            Some(Rounding::Down) => FPRoundingMode::RTN,
+            Some(Rounding::TowardZero) => FPRoundingMode::RTZ,
+            _ => return self.refuse("SPIR-V has no conversion with this rounding mode"),
+        };
+        let converted = self.direct(op, ty, &operands[..1]);
+        self.builder.decorate(converted.id, Decoration::FPRoundingMode).word(mode);
+        converted
     }
 
     fn copy(&mut self, instruction: &Instruction, operands: &[Value]) -> Typed {

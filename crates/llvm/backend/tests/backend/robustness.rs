@@ -55,7 +55,30 @@ fn threads_change_neither_the_words_nor_the_error() {
 #[test]
 fn what_would_grow_without_bound_is_refused() {
     let text = "define void @f(ptr %p) {\n%x = load [4000000000 x i24], ptr %p\nret void\n}";
-    assert!(compile(text.as_bytes(), "").unwrap_err().message.contains("too many instructions"));
+    assert!(compile(text.as_bytes(), "").unwrap_err().message.contains("limit of 16777216"));
+}
+
+#[test]
+fn everything_that_expands_shares_one_budget() {
+    let lines = |count, line: fn(u32) -> String| (0..count).map(line).collect::<String>();
+    // Neither passes the limit alone: the reader expands the one, and legalization the other.
+    let splats = lines(3500, |at| format!("!{at} = !{{<4096 x i8> splat (i8 1)}}\n"));
+    let bytes = lines(2, |at| format!("@g{at} = global <4096 x i4095> splat (i4095 {at})\n"));
+    let error = compile(format!("{splats}{bytes}").as_bytes(), "").unwrap_err();
+    assert!(error.message.starts_with("in global `g1`: the module expands past the limit"), "{error:?}");
+}
+
+#[test]
+fn a_data_layout_that_the_target_cannot_have_is_refused() {
+    let message = |layout, triple| {
+        let text =
+            format!("target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n@g = global ptr null");
+        compile(text.as_bytes(), "").unwrap_err().message
+    };
+    assert!(message("e-p:32:32", "spirv64").contains("32-bit pointers, but the target's have 64"));
+    assert!(message("e-i64:64", "spirv32").contains("64 bits in the data layout and 32 on the target"));
+    assert!(message("E-i64:64", "spirv64").contains("big-endian"));
+    assert!(message("e-i16:32", "spirv64").contains("pads a number of 16 bits"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ fn attribute(key: u64) -> Option<Attribute> {
         9 => Attribute::NoAlias,
         11 => Attribute::NoCapture,
         14 => Attribute::NoInline,
+        17 => Attribute::NoReturn,
         20 => Attribute::ReadNone,
         21 => Attribute::ReadOnly,
         24 => Attribute::SignExtend,

@@ -4,8 +4,8 @@ use spiracle_support::limits;
 
 use super::function::{binary_op, comparison};
 use super::stream::Block;
-use super::{Fields, Reader, entry, malformed, signed, text, unsupported};
-use crate::{CastOp, Constant, ConstantData, Flags, Op, Result, Type, Value};
+use super::{Fields, Reader, entry, malformed, refusal, signed, text, unsupported};
+use crate::{CastOp, Constant, ConstantData, Flags, FloatKind, Op, Result, Type, Types, Value};
 
 const SET_TYPE: u64 = 1;
 const NULL: u64 = 2;
@@ -31,15 +31,23 @@ const DATA: u64 = 22;
 const OLD_IN_RANGE_ADDRESS: u64 = 24;
 const NEGATE: u64 = 25;
 const POISON: u64 = 26;
+const LOCAL_EQUIVALENT: u64 = 27;
+const UNCHECKED_FUNCTION: u64 = 29;
 const ASSEMBLY: u64 = 30;
 const IN_RANGE_ADDRESS: u64 = 31;
 const ADDRESS: u64 = 32;
+const SIGNED_POINTER: u64 = 33;
+const LONGER_SIGNED_POINTER: u64 = 34;
 
 /// An aggregate or an expression whose parts are still positions in the table of values.
 struct Waiting {
     ty: Type,
     op: Option<(Op, Flags)>,
     parts: Vec<u64>,
+}
+
+fn is_short_number(types: &Types, ty: Type) -> bool {
+    types.lanes(ty).is_none() && types.scalar_bits(ty).is_some_and(|bits| bits <= 64)
 }
 
 impl<'a> Reader<'a> {
@@ -97,6 +105,10 @@ impl<'a> Reader<'a> {
 
     /// A constant that refers to no other.
     fn simple_constant(&mut self, code: u64, ty: Type, fields: &mut Fields) -> Result<Option<Constant>> {
+        if matches!(code, NULL | INTEGER | WIDE_INTEGER | FLOAT) {
+            self.module.spend_on_number(ty);
+            self.module.budget.check(0).map_err(refusal)?;
+        }
         let (types, constants) = (&self.module.types, &mut self.module.constants);
         let word = |at: u32| fields.0.get(at as usize).copied().unwrap_or(0);
         let is_integer = types.int_bits(ty).is_some();
@@ -105,17 +117,27 @@ impl<'a> Reader<'a> {
             UNDEF | POISON => constants.intern(ty, ConstantData::Undefined),
             INTEGER if is_integer => constants.signed(types, ty, signed(word(0))),
             WIDE_INTEGER if is_integer => constants.from_words(types, ty, |at| signed(word(at)) as u64),
+            // Its record starts with the sign and the exponent, and has the lowest 16 bits last.
+            FLOAT if types.float_kind(ty) == Some(FloatKind::X86Fp80) => {
+                let bits = u128::from(word(0)) << 16 | u128::from(word(1) as u16);
+                constants.from_words(types, ty, |at| (bits >> (64 * at)) as u64)
+            }
             FLOAT if types.float_kind(ty).is_some() => constants.from_words(types, ty, word),
             INTEGER | WIDE_INTEGER | FLOAT => return Err(malformed("a number has the wrong type")),
             STRING | C_STRING | DATA => {
-                let element = types.member(ty, 0).filter(|&element| types.scalar_bits(element).is_some());
+                let element = types.member(ty, 0).filter(|&it| is_short_number(types, it));
                 let element = element.ok_or_else(|| malformed("a list of numbers has the wrong type"))?;
                 let numbers = fields.0.iter().copied().chain((code == C_STRING).then_some(0));
-                let members =
-                    numbers.map(|number| constants.from_words(types, types.scalar(element), |_| number));
+                let members = numbers.map(|number| constants.from_words(types, element, |_| number));
                 let members = ConstantData::Members(members.collect());
                 self.checked_constant(ty, members)?
             }
+            // These only choose among the addresses that a linker gives a function.
+            LOCAL_EQUIVALENT | UNCHECKED_FUNCTION => {
+                let function = entry(&self.values, word(1), "value")?.as_constant();
+                function.ok_or_else(|| malformed("a constant names no function"))?
+            }
+            BLOCK_ADDRESS if types.is_pointer(ty) => self.module.block_address(ty, word(2)),
             ASSEMBLY if types.is_pointer(ty) => {
                 fields.take(2)?;
                 let mut string = || fields.next().and_then(|length| fields.take(length)).map(text);
@@ -152,7 +174,7 @@ impl<'a> Reader<'a> {
                 let parts = fields.0.iter().skip(1).step_by(2).copied().collect();
                 return Ok(Waiting { ty, op: Some((op, Flags::IN_BOUNDS.when(in_bounds))), parts });
             }
-            (BLOCK_ADDRESS, _) => return Err(unsupported("`blockaddress`")),
+            (SIGNED_POINTER | LONGER_SIGNED_POINTER, _) => return Err(unsupported("`ptrauth`")),
             _ => return Err(unsupported(&format!("the constant with code {code}"))),
         };
         Ok(Waiting { ty, op: Some((op, Flags::NONE)), parts })

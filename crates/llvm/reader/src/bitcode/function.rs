@@ -6,9 +6,11 @@ use spiracle_support::Position;
 
 use super::stream::{self, Entry, Record};
 use super::{Fields, Reader, block_id, entry, malformed, signed, unsupported};
+use crate::block_addresses::Cases;
 use crate::{
     Align, Atomic, BinaryOp, Block, CastOp, ConstantData, Flags, FloatPredicate, Global, Instruction,
-    IntPredicate, Local, Node, Op, Ordering, Result, RmwOp, SyncScope, Type, TypeData, Value,
+    IntPredicate, Intrinsic, Local, Node, Op, Ordering, Result, RmwOp, SyncScope, Type, TypeData, Value,
+    unwinding,
 };
 
 const BLOCK_COUNT: u64 = 1;
@@ -20,41 +22,41 @@ const SHUFFLE: u64 = 8;
 const RETURN: u64 = 10;
 const BRANCH: u64 = 11;
 const SWITCH: u64 = 12;
+const INVOKE: u64 = 13;
 const UNREACHABLE: u64 = 15;
 const PHI: u64 = 16;
 const ALLOCA: u64 = 19;
 const LOAD: u64 = 20;
+const VARIADIC_ARGUMENT: u64 = 23;
 const EXTRACT_VALUE: u64 = 26;
 const INSERT_VALUE: u64 = 27;
 const COMPARE: u64 = 28;
 const SELECT: u64 = 29;
+const INDIRECT_BRANCH: u64 = 31;
 const SAME_LOCATION: u64 = 33;
 const CALL: u64 = 34;
 const LOCATION: u64 = 35;
 const FENCE: u64 = 36;
+const RESUME: u64 = 39;
 const ATOMIC_LOAD: u64 = 41;
 const ADDRESS: u64 = 43;
 const STORE: u64 = 44;
 const ATOMIC_STORE: u64 = 45;
 const CMPXCHG: u64 = 46;
+const LANDING_PAD: u64 = 47;
+const CLEANUP_RETURN: u64 = 48;
+const CATCH_RETURN: u64 = 49;
+const CATCH_PAD: u64 = 50;
+const CLEANUP_PAD: u64 = 51;
+const CATCH_SWITCH: u64 = 52;
 const OPERAND_BUNDLE: u64 = 55;
 const NEGATE: u64 = 56;
+const CALL_AND_BRANCH: u64 = 57;
 const FREEZE: u64 = 58;
 const ATOMIC_RMW: u64 = 59;
 const FIRST_DEBUG_RECORD: u64 = 61;
 const LAST_DEBUG_RECORD: u64 = 66;
 const BLOCK_ADDRESS_USERS: u64 = 60;
-
-/// Instructions that SPIR-V has nothing like.
-const REFUSED: [(u64, &str); 7] = [
-    (13, "invoke"),
-    (23, "va_arg"),
-    (31, "indirectbr"),
-    (39, "resume"),
-    (47, "landingpad"),
-    (52, "catchswitch"),
-    (57, "callbr"),
-];
 
 pub(super) fn binary_op(code: u64, is_float: bool) -> Result<Op> {
     Ok(Op::Binary(match (entry(&BinaryOp::ALL[..BinaryOp::FAdd as usize], code, "operator")?, is_float) {
@@ -76,6 +78,10 @@ pub(super) fn comparison(code: u64) -> Result<Op> {
 
 fn fast_math(field: u64) -> Flags {
     Flags(field as u16 & Flags::FAST.0)
+}
+
+fn unwinding(op: Op, ty: Type) -> Instruction {
+    Instruction { flags: Flags::UNWINDS, ..Instruction::new(op, ty) }
 }
 
 fn ordering(field: u64) -> Result<Ordering> {
@@ -131,7 +137,8 @@ impl<'a> Reader<'a> {
                     let local = *last.insert(self.body.push(instruction, &[]));
                     if instruction.ty != Type::VOID {
                         self.values.push(local.into());
-                    } else if instruction.op.is_terminator() {
+                    }
+                    if instruction.op.is_terminator() || code == INVOKE {
                         let block = self.body.add_block();
                         self.body.fill_block(block, block_start);
                         block_start = self.body.next_local();
@@ -147,7 +154,7 @@ impl<'a> Reader<'a> {
         }
         self.values.truncate(module_values);
         if let Some(function) = self.module.globals[global].function_mut() {
-            function.body = Some(self.body.take());
+            function.body = Some(unwinding::remove(self.body.take()).map_err(malformed)?);
         }
         Ok(())
     }
@@ -232,6 +239,16 @@ impl Operands<'_, '_> {
         let (mut flags, mut align) = (Flags::NONE, Align::default());
         let (op, ty) = match code {
             CALL => return self.call(),
+            INVOKE => return self.invoke(),
+            LANDING_PAD => return self.ty().map(|ty| unwinding(unwinding::PAD, ty)),
+            CATCH_PAD | CLEANUP_PAD => return Ok(unwinding(unwinding::PAD, self.token())),
+            CATCH_SWITCH => return Ok(unwinding(Op::Unreachable, self.token())),
+            RESUME | CLEANUP_RETURN | CATCH_RETURN => return Ok(unwinding(Op::Unreachable, Type::VOID)),
+            VARIADIC_ARGUMENT => {
+                self.ty()?;
+                self.value()?;
+                (Op::Intrinsic(Intrinsic::NextVariadicArgument), self.ty()?)
+            }
             BINARY => {
                 let (ty, _) = (self.typed_value()?, self.value()?);
                 let op = binary_op(self.fields.next()?, self.reader.module.types.float_kind(ty).is_some())?;
@@ -292,7 +309,10 @@ impl Operands<'_, '_> {
                 let (ty, [_, count, bits]) = (self.ty()?, self.fields.array()?);
                 self.push(count as u32);
                 align = Align::from_code(bits & 31 | bits >> 3 & 0xe0);
-                (Op::Alloca(ty), self.reader.module.types.pointer(self.fields.optional() as u32))
+                // The record has an address space only if that is not the data layout's.
+                let space = self.fields.0.first().map(|&space| space as u32);
+                let space = space.or_else(|| self.reader.module.named_space("A")).unwrap_or(0);
+                (Op::Alloca(ty), self.reader.module.types.pointer(space))
             }
             LOAD | ATOMIC_LOAD | STORE | ATOMIC_STORE => {
                 let is_load = matches!(code, LOAD | ATOMIC_LOAD);
@@ -359,10 +379,19 @@ impl Operands<'_, '_> {
                 Ok(Op::Switch)
             }
             (UNREACHABLE, _) => Ok(Op::Unreachable),
-            _ => Err(unsupported(&match REFUSED.iter().find(|row| row.0 == code) {
-                Some((_, keyword)) => format!("`{keyword}`"),
-                None => format!("the instruction with code {code}"),
-            })),
+            (INDIRECT_BRANCH, &[_, address, ref destinations @ ..]) => {
+                self.push(self.number(address));
+                let mut cases = Cases::default();
+                for &block in destinations {
+                    if let Some(case) = cases.next(&mut self.reader.module, block) {
+                        self.reader.body.push_operand(case.into());
+                    }
+                    self.push_block(block);
+                }
+                Ok(cases.op())
+            }
+            (CALL_AND_BRANCH, _) => Err(unsupported("`callbr`")),
+            _ => Err(unsupported(&format!("the instruction with code {code}"))),
         }
     }
 
@@ -370,7 +399,24 @@ impl Operands<'_, '_> {
         const HAS_FAST_MATH: u64 = 1 << 17;
         let [list, bits] = self.fields.array()?;
         let flags = if bits & HAS_FAST_MATH != 0 { fast_math(self.fields.next()?) } else { Flags::NONE };
-        let (ty, _) = (self.ty()?, self.typed_value()?);
+        self.callee_and_arguments(list, flags)
+    }
+
+    fn invoke(&mut self) -> Result<Instruction> {
+        let [list, _convention, successor, _handler] = self.fields.array()?;
+        let call = self.callee_and_arguments(list, Flags::UNWINDS)?;
+        self.push_block(successor);
+        Ok(call)
+    }
+
+    fn token(&mut self) -> Type {
+        self.reader.module.types.intern(TypeData::Token)
+    }
+
+    /// `list` is the number of the call's attributes.
+    fn callee_and_arguments(&mut self, list: u64, flags: Flags) -> Result<Instruction> {
+        let ty = self.ty()?;
+        self.typed_value()?;
         let TypeData::Function(signature) = &self.reader.module.types[ty] else {
             return Err(malformed("a call does not have a function type"));
         };
@@ -386,7 +432,7 @@ impl Operands<'_, '_> {
                 continue;
             }
             self.value()?;
-            if self.reader.module.types.is_pointer(parameter) {
+            if self.reader.module.types.space(parameter).is_some() {
                 let stated = self.reader.attributes(list).get(at as u32 + 1).align;
                 least = Some(stated.min(least.unwrap_or(stated)));
             }

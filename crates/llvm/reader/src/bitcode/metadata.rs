@@ -4,9 +4,10 @@
 use spiracle_support::Position;
 
 use super::stream::{Bits, Block, Record};
-use super::{Fields, Reader, bytes, entry, malformed};
+use super::{Fields, Reader, bytes, entry, malformed, text};
 use crate::{Metadata, Node, Origin, Result};
 
+const STRING: u64 = 1;
 const VALUE: u64 = 2;
 const TUPLE: u64 = 3;
 const NAME: u64 = 4;
@@ -64,6 +65,7 @@ impl<'a> Reader<'a> {
 
     fn node_record(&self, code: u64, fields: &[u64]) -> Node {
         match (code, fields) {
+            (STRING, _) => Node::String(text(fields)),
             (VALUE, &[_, value]) => {
                 let constant = self.values.get(value as usize).and_then(|value| value.as_constant());
                 constant.map_or(Node::Other, Node::Constant)

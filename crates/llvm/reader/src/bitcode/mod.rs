@@ -20,8 +20,6 @@ use crate::{Attributes, Body, Global, Module, Result, SyncScope, Type, Value, fo
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
 pub(crate) const WRAPPER_MAGIC: &[u8] = b"\xDE\xC0\x17\x0B";
-/// The number of the `spir_kernel` calling convention.
-pub(crate) const SPIR_KERNEL: u64 = 76;
 
 const BYTES_PER_INSTRUCTION: usize = 6;
 
@@ -41,12 +39,17 @@ mod block_id {
 
 #[cold]
 fn malformed(why: &str) -> Box<Diagnostic> {
-    Box::new(Diagnostic::error(Place::Whole, format!("malformed bitcode: {why}")))
+    refusal(format!("malformed bitcode: {why}"))
+}
+
+#[cold]
+fn refusal(message: String) -> Box<Diagnostic> {
+    Box::new(Diagnostic::error(Place::Whole, message))
 }
 
 #[cold]
 fn unsupported(what: &str) -> Box<Diagnostic> {
-    Box::new(Diagnostic::error(Place::Whole, format!("{what} is not supported")))
+    refusal(format!("{what} is not supported"))
 }
 
 /// The entry of a table that a field names.
@@ -109,6 +112,7 @@ struct Reader<'a> {
     info: BlockInfo,
     /// The names of all globals, back to back.
     names: &'a [u8],
+    unclaimed_name_bytes: u64,
     types: Vec<Type>,
     /// Globals and constants, then the values of the function being read.
     values: Vec<Value>,
@@ -125,7 +129,7 @@ struct Reader<'a> {
     body: Body,
 }
 
-pub(crate) fn read(mut input: &[u8]) -> Result<Module> {
+pub(crate) fn read(mut input: &[u8], runs: Option<usize>) -> Result<Module> {
     if input.starts_with(WRAPPER_MAGIC) {
         let word = |at: usize| Some(u32::from_le_bytes(*input.get(at..)?.first_chunk()?) as usize);
         input = (|| input.get(word(8)?..)?.get(..word(12)?))().unwrap_or_default();
@@ -139,17 +143,18 @@ pub(crate) fn read(mut input: &[u8]) -> Result<Module> {
         } else if block.id == block_id::STRINGS && block.next_record(&mut reader.info, &mut record)?.is_some()
         {
             reader.names = record.blob;
+            reader.unclaimed_name_bytes = record.blob.len() as u64;
         }
     }
     match (modules.pop(), modules.is_empty()) {
-        (Some(block), true) => reader.module_block(block).map(|()| reader.module),
+        (Some(block), true) => reader.module_block(block, runs).map(|()| reader.module),
         (Some(_), false) => Err(unsupported("a file of several modules")),
         (None, _) => Err(malformed("there is no module")),
     }
 }
 
 impl<'a> Reader<'a> {
-    fn module_block(&mut self, mut module: Block<'a>) -> Result<()> {
+    fn module_block(&mut self, mut module: Block<'a>, runs: Option<usize>) -> Result<()> {
         let (mut record, mut bodies) = (Record::default(), Vec::new());
         while let Some(entry) = module.next(&mut self.info, &mut record)? {
             let block = match entry {
@@ -184,7 +189,8 @@ impl<'a> Reader<'a> {
         self.finish_globals()?;
         let instructions =
             bodies.iter().map(|(_, block)| block.bytes()).sum::<usize>() / BYTES_PER_INSTRUCTION;
-        let runs = forks::runs(&bodies, forks::threads_for(instructions), |(_, block)| block.bytes());
+        let count = runs.unwrap_or_else(|| forks::threads_for(instructions));
+        let runs = forks::runs(&bodies, count, |(_, block)| block.bytes());
         if runs.len() < 2 {
             return self.bodies(&bodies);
         }
@@ -194,10 +200,13 @@ impl<'a> Reader<'a> {
             || (),
             |(), run| {
                 let mut fork = self.clone();
-                fork.bodies(run).map(|()| fork.module)
+                fork.module.budget = self.module.budget.share(runs.len());
+                fork.bodies(run).ok().map(|()| fork.module)
             },
         );
-        forks::merge(&mut self.module, forks.into_iter().collect::<Result<_>>()?);
+        // A fork may only have run out of its share of the budget, so one thread finds the error.
+        let Some(forks) = forks.into_iter().collect() else { return self.bodies(&bodies) };
+        forks::merge(&mut self.module, forks);
         Ok(())
     }
 

@@ -11,10 +11,8 @@ mod operands;
 use cranelift_entity::SecondaryMap;
 use spiracle_support::{Diagnostic, Graph, Place, limits, parallel};
 
-use crate::{
-    Body, Constant, ConstantData, Definition, Function, Global, Intrinsic, Module, Op, Result, Type,
-    TypeData, Value,
-};
+use crate::intrinsic::Callee;
+use crate::{Body, Constant, ConstantData, Definition, Global, Module, Op, Result, Type, TypeData, Value};
 
 pub(crate) fn module(mut module: Module) -> Result<Module> {
     let whole = |message| Box::new(Diagnostic::error(Place::Whole, message));
@@ -107,16 +105,16 @@ fn constants(module: &Module) -> Result<(), String> {
 }
 
 fn name_intrinsics(module: &mut Module) {
-    let intrinsics: Vec<_> =
-        module.globals.values().map(|global| Intrinsic::from_name(&global.name)).collect();
-    let intrinsic = |callee: Value| match module.constants[callee.as_constant()?] {
-        ConstantData::Global(global) => intrinsics[global.as_u32() as usize],
-        _ => None,
-    };
-    for global in module.globals.values_mut() {
-        if let Some(Function { body: Some(body), .. }) = global.function_mut() {
-            body.name_intrinsics(intrinsic);
-        }
+    let mut callees = SecondaryMap::new();
+    for (global, data) in module.globals.iter() {
+        callees[global] = Callee::named(&data.name);
+    }
+    for global in module.globals.keys() {
+        let Some(mut body) = module.globals[global].take_body() else { continue };
+        body.replace_calls(|callee, arguments| {
+            callees[module.global_at(callee)?]?.operation(module, arguments)
+        });
+        module.globals[global].set_body(body);
     }
 }
 

@@ -115,8 +115,9 @@ fn is_well_typed(module: &Module, op: Op, result: Type, operands: &[Value], of: 
                 };
                 case.as_constant().is_some_and(|case| is_number(case) && seen.insert(case))
             };
-            is_scalar_int(selector)
-                && of.iter().step_by(2).all(|&ty| ty == selector)
+            let case_type = if types.is_pointer(selector) { Type::I64 } else { selector };
+            is_scalar_int(case_type)
+                && of[2..].iter().step_by(2).all(|&ty| ty == case_type)
                 && operands[1..].iter().step_by(2).all(is_block)
                 && operands[2..].iter().step_by(2).all(|&case| is_case(case))
         }

@@ -1,17 +1,18 @@
 //! Attributes, and the other keywords that qualify a function or a call.
 
 use super::Parser;
-use super::lexer::Kind;
+use super::lexer::{Kind, decimal};
+use crate::module::{KERNEL_CONVENTIONS, is_kernel_convention};
 use crate::{Align, Attribute, Attributes, Result};
 
 /// Attributes that are read and not kept, each between spaces.
 const IGNORED: &str = " noundef nonnull nounwind convergent mustprogress nofree norecurse nosync willreturn memory \
     nocallback speculatable writeonly immarg range nofpclass initializes returned alignstack allocalign \
     allocptr allockind allocsize argmemonly builtin cold coro_elide_safe coro_only_destroy_when_complete \
-    dead_on_return dead_on_unwind dereferenceable_or_null disable_sanitizer_instrumentation elementtype \
+    dead_on_return dead_on_unwind denormal_fpenv dereferenceable_or_null disable_sanitizer_instrumentation elementtype \
     fn_ret_thunk_extern hot hybrid_patchable inaccessiblemem_or_argmemonly inaccessiblememonly inalloca \
     inlinehint inreg jumptable minsize naked nest nobuiltin nocf_check nocreateundeforpoison nodivergencesource \
-    noduplicate noext noimplicitfloat nomerge nonlazybind noprofile noredzone noreturn nosanitize_bounds \
+    noduplicate noext noimplicitfloat nomerge nonlazybind noprofile noredzone nosanitize_bounds \
     nosanitize_coverage null_pointer_is_valid optdebug optforfuzzing optsize preallocated presplitcoroutine \
     returns_twice safestack sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory \
     sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
@@ -108,10 +109,17 @@ impl Parser<'_> {
     pub(super) fn calling_convention(&mut self) -> Result<bool> {
         let word = self.word();
         if self.eat_word("cc") {
-            return Ok(self.unsigned::<u64>()? == crate::bitcode::SPIR_KERNEL);
+            return self.unsigned().map(is_kernel_convention);
         }
-        let is_convention = word.ends_with(b"cc")
-            || [&b"spir_"[..], b"amdgpu_", b"ptx_"].iter().any(|family| word.starts_with(family));
-        Ok(self.advance_if(is_convention) && word == b"spir_kernel")
+        if let Some(number) = word.strip_prefix(b"cc").and_then(decimal) {
+            self.advance();
+            return Ok(is_kernel_convention(number));
+        }
+        let families = [&b"spir_"[..], b"amdgpu_", b"ptx_", b"aarch64_"];
+        let is_convention = word.ends_with(b"cc") || families.iter().any(|family| word.starts_with(family));
+        if self.advance_if(is_convention) && self.at(b'(') {
+            self.skip_parentheses()?;
+        }
+        Ok(KERNEL_CONVENTIONS.iter().any(|(keyword, _)| keyword.as_bytes() == word))
     }
 }

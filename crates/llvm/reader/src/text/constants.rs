@@ -26,6 +26,9 @@ impl<'a> Parser<'a> {
             (Kind::Word, b"none") if types[ty] == TypeData::Token => ConstantData::Zero,
             (Kind::Word, b"zeroinitializer") => {
                 self.advance();
+                if matches!(self.module.types[ty], TypeData::Int(_)) {
+                    self.pay_for_number(&token, ty)?;
+                }
                 return Ok(self.module.constants.zero(&self.module.types, ty));
             }
             (Kind::Global, _) | (Kind::Word, b"true" | b"false" | b"null" | b"none") => {
@@ -47,13 +50,26 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// A number for the blocks of this name. An address is used only in its own function, so they can share it.
+    pub(super) fn label_number(&mut self, name: Token<'a>) -> u64 {
+        let next = self.label_numbers.len() as u64;
+        *self.label_numbers.entry(key(&name)).or_insert(next)
+    }
+
     #[cold]
     fn not_of_type(&self, token: &Token, ty: Type) -> Box<spiracle_support::Diagnostic> {
         self.error(token, format!("this is not a constant of type `{}`", self.module.types.display(ty)))
     }
 
+    #[inline]
+    fn pay_for_number(&mut self, token: &Token, ty: Type) -> Result<()> {
+        self.module.spend_on_number(ty);
+        self.module.budget.check(0).map_err(|why| self.error(token, why))
+    }
+
     fn number(&mut self, ty: Type) -> Result<Constant> {
         let token = self.advance();
+        self.pay_for_number(&token, ty)?;
         let (types, constants) = (&self.module.types, &mut self.module.constants);
         let constant = match types[ty] {
             TypeData::Int(bits) => match decimal(token.text) {
@@ -93,11 +109,21 @@ impl<'a> Parser<'a> {
             (Kind::Word, b"splat") => {
                 self.advance();
                 let lane = self.parenthesized(Self::typed_constant)?;
-                vec![lane; self.module.types.lanes(ty).unwrap_or(0) as usize]
+                let lanes = self.module.types.lanes(ty).ok_or_else(|| self.not_of_type(&token, ty))?;
+                self.pay_for_number(&token, ty)?;
+                vec![lane; lanes as usize]
             }
-            (Kind::Word, b"blockaddress") => {
-                return Err(self.error(&token, "`blockaddress` is not supported"));
+            (Kind::Word, b"blockaddress") if self.module.types.is_pointer(ty) => {
+                self.advance();
+                let label = self.parenthesized(|parser| {
+                    parser.expect_kind(Kind::Global, "the name of a function")?;
+                    parser.expect(b',')?;
+                    parser.expect_kind(Kind::Local, "the name of a block")
+                })?;
+                let number = self.label_number(label);
+                return Ok(self.module.block_address(ty, number));
             }
+            (Kind::Word, b"ptrauth") => return Err(self.error(&token, "`ptrauth` is not supported")),
             (Kind::Word, b"dso_local_equivalent" | b"no_cfi") => {
                 self.advance();
                 return self.constant(ty);

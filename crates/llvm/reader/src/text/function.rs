@@ -3,7 +3,7 @@
 use super::Parser;
 use super::lexer::{Kind, Token};
 use super::names::Names;
-use crate::{Body, Instruction, Op, Origin, Result, Type, Value};
+use crate::{Body, Instruction, Op, Origin, Result, Type, Value, unwinding};
 
 pub(super) type Parameter<'a> = (Option<Token<'a>>, Type);
 
@@ -57,6 +57,7 @@ impl<'a> Parser<'a> {
                 self.function.body.push(Instruction { origin, ..Instruction::new(Op::Parameter, ty) }, &[]);
             self.define_local(name, local.into())?;
         }
+        let open = self.token;
         self.expect(b'{')?;
         loop {
             self.block()?;
@@ -74,7 +75,7 @@ impl<'a> Parser<'a> {
         self.function.pending.clear();
         self.function.numbered.clear();
         self.function.named.clear();
-        Ok(self.function.body.take())
+        unwinding::remove(self.function.body.take()).map_err(|why| self.error(&open, why))
     }
 
     fn block(&mut self) -> Result<()> {
@@ -98,7 +99,7 @@ impl<'a> Parser<'a> {
             } else if let Some(name) = name {
                 return Err(self.error(&name, "an instruction without a result cannot have a name"));
             }
-            if instruction.op.is_terminator() {
+            if instruction.op.is_terminator() || unwinding::is_invoke(&instruction) {
                 self.function.body.fill_block(block, first);
                 return Ok(());
             }

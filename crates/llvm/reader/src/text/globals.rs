@@ -4,7 +4,8 @@ use super::Parser;
 use super::lexer::{Kind, Token};
 use crate::module::in_function;
 use crate::{
-    Attributes, Definition, Function, Global, GlobalData, Linkage, Origin, Result, Signature, Type, Variable,
+    Attributes, DataLayout, Definition, Function, Global, GlobalData, Linkage, Obstacle, Origin, Result,
+    Signature, Type, Variable,
 };
 
 impl<'a> Parser<'a> {
@@ -15,14 +16,11 @@ impl<'a> Parser<'a> {
             (Kind::Local, _) => self.type_definition(),
             (Kind::Metadata, _) => self.metadata_definition(),
             (Kind::Word, b"attributes") => self.attribute_group(),
-            (Kind::Word, b"target" | b"source_filename") => {
-                let is_triple = self.advance().text == b"target" && self.advance().text == b"triple";
+            (Kind::Word, b"target") => self.target(),
+            (Kind::Word, b"source_filename") => {
+                self.advance();
                 self.expect(b'=')?;
-                let value = self.string()?;
-                if is_triple {
-                    self.module.triple = Some(value.name().into());
-                }
-                Ok(())
+                self.string().map(drop)
             }
             (Kind::Comdat, _) => {
                 self.advance();
@@ -39,9 +37,39 @@ impl<'a> Parser<'a> {
                 if self.at(b'(') { self.skip_parentheses() } else { self.unsigned::<u64>().map(drop) }
             }
             (Kind::Word, b"uselistorder" | b"uselistorder_bb") => self.skip_use_list_order(),
-            (Kind::Word, b"module") => Err(self.error(&self.token, "module-level assembly is not supported")),
+            (Kind::Word, b"module") => {
+                let origin = self.blank_global().origin;
+                let mut is_empty = true;
+                while self.eat_word("module") {
+                    self.expect_word("asm")?;
+                    is_empty &= self.string()?.text.is_empty();
+                }
+                if !is_empty {
+                    self.module.add_assembly(origin);
+                }
+                Ok(())
+            }
             _ => Err(self.expected("a function, a global, a type or metadata")),
         }
+    }
+
+    /// `target triple = "..."` or `target datalayout = "..."`
+    fn target(&mut self) -> Result<()> {
+        self.advance();
+        let is_triple = self.eat_word("triple");
+        if !is_triple {
+            self.expect_word("datalayout")?;
+        }
+        self.expect(b'=')?;
+        let value = self.string()?;
+        if is_triple {
+            self.module.triple = Some(value.name().into());
+        } else {
+            self.module.data_layout =
+                DataLayout::parse(&value.name()).map_err(|why| self.error(&value, why))?;
+            self.function_pointer = self.module.types.pointer(self.module.named_space("P").unwrap_or(0));
+        }
+        Ok(())
     }
 
     /// Since LLVM 21, text need not declare the intrinsics that it calls.
@@ -80,7 +108,12 @@ impl<'a> Parser<'a> {
                     continue;
                 }
                 b"thread_local" => {
-                    return Err(self.error(&self.token, "thread-local variables are not supported"));
+                    data.obstacle = Some(Obstacle::ThreadLocal);
+                    self.advance();
+                    if self.at(b'(') {
+                        self.skip_parentheses()?;
+                    }
+                    continue;
                 }
                 b"dso_local"
                 | b"dso_preemptable"
@@ -118,9 +151,10 @@ impl<'a> Parser<'a> {
                 self.advance();
                 self.typed_constant()?;
             }
-            b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {
-                _ = self.advance()
-            }
+            b"no_sanitize_address"
+            | b"no_sanitize_hwaddress"
+            | b"sanitize_address_dyninit"
+            | b"sanitize_memtag" => _ = self.advance(),
             _ => return Ok(false),
         }
         Ok(true)
@@ -147,7 +181,8 @@ impl<'a> Parser<'a> {
         let global = self.define_global(name)?;
         self.expect(b'=')?;
         let is_declaration = self.qualifiers(&mut data)?;
-        data.definition = if self.eat_word("alias") {
+        let is_indirect_function = self.eat_word("ifunc");
+        data.definition = if is_indirect_function || self.eat_word("alias") {
             self.ty()?;
             self.expect(b',')?;
             let aliasee = self.aliasee()?;
@@ -162,6 +197,9 @@ impl<'a> Parser<'a> {
             let initializer = if is_declaration { None } else { Some(self.constant(ty)?) };
             Definition::Variable(Variable { ty, is_constant, align: Default::default(), initializer })
         };
+        if is_indirect_function {
+            data = data.obstructed_by(Obstacle::IndirectFunction);
+        }
         while self.eat(b',') {
             if self.token.kind == Kind::Metadata {
                 self.attachment(&mut data.origin)?;
@@ -179,6 +217,7 @@ impl<'a> Parser<'a> {
 
     fn function_definition(&mut self) -> Result<()> {
         let mut data = self.blank_global();
+        data.space = self.module.types.space(self.function_pointer).unwrap_or(0);
         let has_body = self.advance().text == b"define";
         while self.token.kind == Kind::Metadata {
             self.attachment(&mut data.origin)?;

@@ -2,9 +2,10 @@
 
 use super::Parser;
 use super::lexer::Kind;
+use crate::block_addresses::Cases;
 use crate::{
-    Align, Atomic, BinaryOp, CastOp, ConstantData, Flags, FloatPredicate, Instruction, IntPredicate, Op,
-    Ordering, Result, RmwOp, SyncScope, Type, TypeData, Value,
+    Align, Atomic, BinaryOp, CastOp, ConstantData, Flags, FloatPredicate, Instruction, IntPredicate,
+    Intrinsic, Op, Ordering, Result, RmwOp, SyncScope, Type, TypeData, Value,
 };
 
 fn flag(word: &[u8]) -> Option<Flags> {
@@ -21,7 +22,9 @@ fn flag(word: &[u8]) -> Option<Flags> {
         b"contract" => Flags::ALLOW_CONTRACT,
         b"afn" => Flags::APPROXIMATE,
         b"reassoc" => Flags::ALLOW_REASSOCIATE,
-        b"exact" | b"disjoint" | b"nneg" | b"samesign" | b"nusw" | b"weak" | b"inalloca" => Flags::NONE,
+        b"exact" | b"disjoint" | b"nneg" | b"samesign" | b"nusw" | b"weak" | b"inalloca" | b"swifterror" => {
+            Flags::NONE
+        }
         _ => return None,
     })
 }
@@ -45,7 +48,7 @@ impl Parser<'_> {
         self.advance_if(matches!(self.word(), b"tail" | b"musttail" | b"notail"));
         let keyword = self.expect_kind(Kind::Word, "an instruction")?;
         let is_atomic = self.eat_word("atomic");
-        let flags = self.flags();
+        let mut flags = self.flags();
         let mut align = Align::default();
         let (op, mut ty) = match keyword.text {
             b"call" => (Op::Call, self.call(&mut align)?),
@@ -129,8 +132,17 @@ impl Parser<'_> {
                 (Op::Switch, Type::VOID)
             }
             b"unreachable" => (Op::Unreachable, Type::VOID),
-            b"invoke" | b"callbr" | b"indirectbr" | b"resume" | b"landingpad" | b"catchswitch"
-            | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" | b"va_arg" => {
+            b"invoke" => {
+                flags = flags | Flags::UNWINDS;
+                (Op::Call, self.invoke(&mut align)?)
+            }
+            b"va_arg" => {
+                self.typed_operand()?;
+                self.expect(b',')?;
+                (Op::Intrinsic(Intrinsic::NextVariadicArgument), self.ty()?)
+            }
+            b"indirectbr" => (self.indirect_branch()?, Type::VOID),
+            b"callbr" => {
                 return Err(self.error(&keyword, format!("`{}` is not supported", keyword.name())));
             }
             word => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
@@ -140,7 +152,11 @@ impl Parser<'_> {
                     self.expect_word("to")?;
                     (Op::Cast(op), self.ty()?)
                 }
-                _ => return Err(self.error(&keyword, format!("`{}` is not an instruction", keyword.name()))),
+                _ => {
+                    flags = Flags::UNWINDS;
+                    let unknown = format!("`{}` is not an instruction", keyword.name());
+                    self.handler_instruction(word)?.ok_or_else(|| self.error(&keyword, unknown))?
+                }
             },
         };
         let mut origin = crate::Origin { offset, ..Default::default() };
@@ -218,6 +234,22 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    fn indirect_branch(&mut self) -> Result<Op> {
+        self.typed_operand()?;
+        self.expect(b',')?;
+        self.expect(b'[')?;
+        let mut cases = Cases::default();
+        self.list(b']', |parser| {
+            parser.expect_word("label")?;
+            let number = parser.label_number(parser.token);
+            if let Some(case) = cases.next(&mut parser.module, number) {
+                parser.function.body.push_operand(case.into());
+            }
+            parser.operand(Type::LABEL)
+        })?;
+        Ok(cases.op())
+    }
+
     fn alloca(&mut self) -> Result<Op> {
         let ty = self.ty()?;
         if !matches!(self.peek().text, b"align" | b"addrspace") && self.eat_operand_comma() {
@@ -238,10 +270,13 @@ impl Parser<'_> {
         Ok(Atomic { scope: SyncScope::named(name), ordering: self.ordering()? })
     }
 
-    fn call(&mut self, align: &mut Align) -> Result<Type> {
+    pub(super) fn call(&mut self, align: &mut Align) -> Result<Type> {
         self.calling_convention()?;
         self.attributes()?;
-        let callee = self.pointer_type()?;
+        let callee = match self.word() {
+            b"addrspace" => self.pointer_type()?,
+            _ => self.function_pointer,
+        };
         let ty = self.ty()?;
         if self.eat_word("asm") {
             while self.advance_if(self.token.kind == Kind::Word) {}
@@ -255,9 +290,13 @@ impl Parser<'_> {
         self.expect(b'(')?;
         let mut least = None;
         self.list(b')', |parser| {
+            // A `musttail` call passes on the variadic arguments of its caller.
+            if parser.eat_word("...") {
+                return Ok(());
+            }
             let ty = parser.ty()?;
             let stated = parser.attributes()?.align;
-            if parser.module.types.is_pointer(ty) {
+            if parser.module.types.space(ty).is_some() {
                 least = Some(stated.min(least.unwrap_or(stated)));
             }
             if ty == Type::METADATA { parser.metadata_operand() } else { parser.operand(ty) }

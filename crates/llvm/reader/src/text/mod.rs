@@ -14,6 +14,7 @@ mod names;
 mod numbers;
 mod threads;
 mod types;
+mod unwinding;
 
 use std::borrow::Cow;
 
@@ -45,18 +46,21 @@ struct Parser<'a> {
     named_types: HashMap<Key<'a>, Named<'a, Type>>,
     globals: HashMap<Key<'a>, Named<'a, Global>>,
     nodes: HashMap<u64, Named<'a, Metadata>>,
+    label_numbers: HashMap<Key<'a>, u64>,
     attribute_groups: HashMap<u64, Attributes>,
     group_users: Vec<(Global, u64)>,
     /// The pointer types of the first few address spaces, which are too frequent to hash.
     pointers: [Type; 5],
+    /// The type of a callee, unless its call names an address space.
+    function_pointer: Type,
     spelled_types: HashMap<&'a [u8], Type>,
     function: function::Scope<'a>,
     /// The bodies that were skipped, if bodies are to be read on several threads.
     skipped: Option<Vec<threads::Skipped<'a>>>,
 }
 
-pub(crate) fn read(source: &[u8]) -> Result<Module> {
-    let parser = match threads::read(source) {
+pub(crate) fn read(source: &[u8], runs: Option<usize>) -> Result<Module> {
+    let parser = match threads::read(source, runs) {
         Some(parser) => parser,
         None => top_level(source, None)?,
     };
@@ -70,10 +74,12 @@ fn top_level<'a>(source: &'a [u8], skipped: Option<Vec<threads::Skipped<'a>>>) -
         token: lexer::token(source, 0),
         depth: 0,
         pointers: [0, 1, 2, 3, 4].map(|space| module.types.pointer(space)),
+        function_pointer: module.types.pointer(0),
         module,
         named_types: HashMap::default(),
         globals: HashMap::default(),
         nodes: HashMap::default(),
+        label_numbers: HashMap::default(),
         attribute_groups: HashMap::default(),
         group_users: Vec::new(),
         spelled_types: HashMap::default(),

@@ -16,11 +16,31 @@ pub(super) fn integer(text: &[u8], bits: u32) -> Option<Vec<u64>> {
     for &digit in digits {
         multiply_add(&mut words, radix, (digit as char).to_digit(radix)?);
     }
+    if text[0] == b's' {
+        extend_sign(&mut words, active_bits(digits));
+    }
     if text[0] == b'-' {
         words.iter_mut().for_each(|word| *word = !*word);
         multiply_add(&mut words, 1, 1);
     }
     Some(words)
+}
+
+/// How many bits hexadecimal digits have, from the highest that is set on.
+fn active_bits(digits: &[u8]) -> usize {
+    let Some(first) = digits.iter().position(|&digit| digit != b'0') else { return 0 };
+    let leading = (digits[first] as char).to_digit(16).unwrap_or(1);
+    4 * (digits.len() - first - 1) + leading.ilog2() as usize + 1
+}
+
+/// The highest bit that `s0x` sets is its sign, whatever zeros lead it: `s0x01` is -1.
+fn extend_sign(words: &mut [u64], active_bits: usize) {
+    if active_bits == 0 {
+        return;
+    }
+    for (at, word) in words.iter_mut().enumerate().skip(active_bits / 64) {
+        *word |= u64::MAX << active_bits.saturating_sub(64 * at);
+    }
 }
 
 fn multiply_add(words: &mut [u64], factor: u32, addend: u32) {
@@ -39,11 +59,13 @@ pub(super) fn float(text: &[u8], kind: FloatKind) -> Option<u128> {
         None if text.contains('.') => text.parse::<f64>().ok()?.to_bits(),
         None => return None,
         Some(digits) => match (digits.as_bytes().first()?, kind) {
-            (b'H', FloatKind::Half)
-            | (b'R', FloatKind::BFloat)
-            | (b'K', FloatKind::X86Fp80)
-            | (b'L', FloatKind::Fp128)
-            | (b'M', FloatKind::PpcFp128) => return u128::from_str_radix(&digits[1..], 16).ok(),
+            (b'H', FloatKind::Half) | (b'R', FloatKind::BFloat) | (b'K', FloatKind::X86Fp80) => {
+                return u128::from_str_radix(&digits[1..], 16).ok();
+            }
+            // These have their low word first.
+            (b'L', FloatKind::Fp128) | (b'M', FloatKind::PpcFp128) => {
+                return u128::from_str_radix(&digits[1..], 16).ok().map(|bits| bits.rotate_left(64));
+            }
             _ => u64::from_str_radix(digits, 16).ok()?,
         },
     };

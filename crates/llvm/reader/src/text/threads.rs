@@ -21,10 +21,10 @@ pub(super) struct Skipped<'a> {
     text: std::ops::Range<usize>,
 }
 
-pub(super) fn read(source: &[u8]) -> Option<Parser<'_>> {
+pub(super) fn read(source: &[u8], runs: Option<usize>) -> Option<Parser<'_>> {
     let instructions = source.len() / BYTES_PER_INSTRUCTION;
-    let threads = forks::threads_for(instructions);
-    if threads == 1 {
+    let threads = runs.unwrap_or_else(|| forks::threads_for(instructions));
+    if threads < 2 {
         return None;
     }
     let mut parser = super::top_level(source, Some(Vec::new())).ok()?;
@@ -39,6 +39,7 @@ pub(super) fn read(source: &[u8]) -> Option<Parser<'_>> {
         || (),
         |(), run| {
             let mut fork = parser.clone();
+            fork.module.budget = parser.module.budget.share(runs.len());
             run.iter().try_for_each(|body| fork.skipped_body(body))?;
             (fork.name_count() == parser.name_count()).then_some(fork.module)
         },
@@ -69,8 +70,8 @@ impl<'a> Parser<'a> {
         (self.token.start == skipped.text.end).then_some(())
     }
 
-    /// A body that raises this has used a name that the file does not define.
+    /// A body that raises this has used a name that the rest of the file does not know.
     fn name_count(&self) -> usize {
-        self.named_types.len() + self.globals.len() + self.nodes.len()
+        self.named_types.len() + self.globals.len() + self.nodes.len() + self.label_numbers.len()
     }
 }

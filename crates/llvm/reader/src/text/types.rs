@@ -95,7 +95,17 @@ impl<'a> Parser<'a> {
 
     /// An optional `addrspace(N)`.
     pub(super) fn address_space(&mut self) -> Result<u32> {
-        if self.eat_word("addrspace") { self.parenthesized(Self::unsigned) } else { Ok(0) }
+        if !self.eat_word("addrspace") {
+            return Ok(0);
+        }
+        self.parenthesized(|parser| {
+            if parser.token.kind != Kind::String {
+                return parser.unsigned();
+            }
+            let name = parser.advance();
+            let space = parser.module.named_space(&name.name());
+            space.ok_or_else(|| parser.error(&name, "the data layout has no address space of this name"))
+        })
     }
 
     /// The pointer type of an optional `addrspace(N)`.

@@ -1,7 +1,7 @@
 //! Integer arithmetic: overflow, saturation, wide division and reductions.
 
 use spiracle_llvm::Intrinsic::*;
-use spiracle_llvm::{BinaryOp, Instruction, IntPredicate, Op, Type, Value};
+use spiracle_llvm::{BinaryOp, IntPredicate, Op, Type, Value};
 
 use crate::legalize::builder::{Builder, Values};
 use crate::legalize::rewrite::Old;
@@ -55,22 +55,47 @@ pub(super) fn multiply_high(b: &mut Builder, old: &Old) -> Value {
     b.field(product, bits, bits)
 }
 
-/// The product of two numbers that have as many bits of fraction as the third operand says.
-pub(super) fn multiply_fixed(b: &mut Builder, old: &Old) -> Value {
-    let (bits, is_signed) = (b.width(old.operands[0]), old.is(&[SMulFixed, SMulFixedSat]));
+/// The product or the quotient of two numbers that have as many bits of fraction as the third operand
+/// says. It is rounded down, as in LLVM's own code.
+pub(super) fn fixed_point(b: &mut Builder, old: &Old) -> Value {
+    let (bits, scale) = (b.width(old.operands[0]), old.immediate(b, 2) as u32);
+    let is_signed = old.is(&[SMulFixed, SMulFixedSat, SDivFixed, SDivFixedSat]);
     let [x, y] = [0, 1].map(|at| b.resize(old.operands[at], 2 * bits, is_signed));
-    let (product, scale) = (b.mul(x, y), b.program.module.bits(old.operands[2]).unwrap_or(0) as u32);
-    let mut scaled = b.with(if is_signed { BinaryOp::AShr } else { BinaryOp::LShr }, product, scale);
-    let (wide, value_bits) = (b.type_of(scaled), bits - u32::from(is_signed));
-    if old.is(&[SMulFixedSat]) {
+    let mut exact = if old.is(&[SMulFixed, SMulFixedSat, UMulFixed, UMulFixedSat]) {
+        let product = b.mul(x, y);
+        b.with(if is_signed { BinaryOp::AShr } else { BinaryOp::LShr }, product, scale)
+    } else {
+        let dividend = b.with(BinaryOp::Shl, x, scale);
+        if is_signed { divide_down(b, dividend, y) } else { b.binary(BinaryOp::UDiv, dividend, y) }
+    };
+    let (wide, value_bits) = (b.type_of(exact), bits - u32::from(is_signed));
+    if old.is(&[SMulFixedSat, SDivFixedSat]) {
         let least = b.mask(wide, value_bits..2 * bits);
-        scaled = b.call(SMax, &[scaled, least]);
+        exact = b.call(SMax, &[exact, least]);
     }
-    if old.is(&[SMulFixedSat, UMulFixedSat]) {
+    if old.is(&[SMulFixedSat, UMulFixedSat, SDivFixedSat, UDivFixedSat]) {
         let greatest = b.mask(wide, 0..value_bits);
-        scaled = b.call(if is_signed { SMin } else { UMin }, &[scaled, greatest]);
+        exact = b.call(if is_signed { SMin } else { UMin }, &[exact, greatest]);
     }
-    b.resize(scaled, bits, false)
+    b.resize(exact, bits, false)
+}
+
+/// A signed quotient, rounded toward negative infinity.
+fn divide_down(b: &mut Builder, x: Value, y: Value) -> Value {
+    let quotient = b.binary(BinaryOp::SDiv, x, y);
+    let restored = b.mul(quotient, y);
+    let is_inexact = b.compare(IntPredicate::Ne, restored, x);
+    let signs = b.xor(x, y);
+    let is_negative = b.is_negative(signs);
+    let was_raised = b.and(is_inexact, is_negative);
+    let excess = b.resize(was_raised, b.width(x), false);
+    b.sub(quotient, excess)
+}
+
+/// Whether a loop runs at all, with its count if that is asked for.
+pub(super) fn test_counter(b: &mut Builder, old: &Old) -> Value {
+    let runs = b.compare_with(IntPredicate::Ne, old.operands[0], 0);
+    if old.is(&[TestCounter]) { runs } else { b.construct(old.instruction.ty, &[old.operands[0], runs]) }
 }
 
 /// The wrapped result, and whether it differs from the true one.
@@ -157,28 +182,4 @@ pub(super) fn divide(b: &mut Builder, old: &Old) -> Value {
     }
     let is_negative = b.xor(x_is_negative, y_is_negative);
     b.negate_if(is_negative, quotient)
-}
-
-/// Combines the lanes in order, after the start value if there is one.
-pub(super) fn reduce(b: &mut Builder, old: &Old) -> Value {
-    let op = match old.instruction.op {
-        Op::Intrinsic(ReduceAdd) => Op::Binary(BinaryOp::Add),
-        Op::Intrinsic(ReduceMul) => Op::Binary(BinaryOp::Mul),
-        Op::Intrinsic(ReduceAnd) => Op::Binary(BinaryOp::And),
-        Op::Intrinsic(ReduceOr) => Op::Binary(BinaryOp::Or),
-        Op::Intrinsic(ReduceXor) => Op::Binary(BinaryOp::Xor),
-        Op::Intrinsic(ReduceFAdd) => Op::Binary(BinaryOp::FAdd),
-        Op::Intrinsic(ReduceFMul) => Op::Binary(BinaryOp::FMul),
-        Op::Intrinsic(ReduceSMax) => Op::Intrinsic(SMax),
-        Op::Intrinsic(ReduceSMin) => Op::Intrinsic(SMin),
-        Op::Intrinsic(ReduceUMax) => Op::Intrinsic(UMax),
-        Op::Intrinsic(ReduceUMin) => Op::Intrinsic(UMin),
-        Op::Intrinsic(ReduceFMax) => Op::Intrinsic(MaxNum),
-        Op::Intrinsic(ReduceFMin) => Op::Intrinsic(MinNum),
-        Op::Intrinsic(ReduceFMaximum) => Op::Intrinsic(Maximum),
-        _ => Op::Intrinsic(Minimum),
-    };
-    let terms: Values = old.operands.iter().flat_map(|&operand| b.members(operand)).collect();
-    let step = Instruction { op, origin: b.origin, ..old.instruction };
-    terms[1..].iter().fold(terms[0], |so_far, &term| b.push(step, &[so_far, term]))
 }

@@ -2,7 +2,7 @@
 
 use spiracle_llvm::Intrinsic::*;
 use spiracle_llvm::{
-    BinaryOp, CastOp, FloatKind, FloatPredicate, Instruction, IntPredicate, Op, Type, Value,
+    BinaryOp, CastOp, Flags, FloatKind, FloatPredicate, Instruction, IntPredicate, Op, Rounding, Type, Value,
 };
 
 use super::arithmetic::magnitude;
@@ -41,14 +41,15 @@ pub(super) fn in_single_precision(b: &mut Builder, old: &Old) -> Value {
 
 /// Unlike `fmin` and `fmax`, these order the zeros, and two of them let a NaN through.
 pub(super) fn extremum(b: &mut Builder, old: &Old) -> Value {
-    let (x, y, is_least) = (old.operands[0], old.operands[1], old.is(&[Minimum, MinimumNum]));
-    let chosen = b.call(if is_least { MinNum } else { MaxNum }, &[x, y]);
+    let (x, y, is_least) = (old.operands[0], old.operands[1], old.is(&[Minimum, MinimumNum, MinNum]));
+    let op = Op::Intrinsic(if is_least { MinNum } else { MaxNum });
+    let chosen = b.push(Instruction { op, flags: Flags::NO_SIGNED_ZEROS, ..old.instruction }, &[x, y]);
     let (x_bits, y_bits) = (b.bits_of(x), b.bits_of(y));
     let signs_merged = b.binary(if is_least { BinaryOp::Or } else { BinaryOp::And }, x_bits, y_bits);
     let (are_equal, signs_merged) =
         (b.compare_floats(FloatPredicate::Oeq, x, y), b.bits_as(signs_merged, old.instruction.ty));
     let chosen = b.select(are_equal, signs_merged, chosen);
-    if old.is(&[MinimumNum, MaximumNum]) {
+    if !old.is(&[Minimum, Maximum]) {
         return chosen;
     }
     let (has_nan, nan) = (b.compare_floats(FloatPredicate::Uno, x, y), b.binary(BinaryOp::FAdd, x, y));
@@ -74,8 +75,33 @@ pub(super) fn to_saturated_integer(b: &mut Builder, old: &Old) -> Value {
 }
 
 pub(super) fn round_to_integer(b: &mut Builder, old: &Old) -> Value {
-    let rounded = b.call(if old.is(&[LRound]) { Round } else { Rint }, old.operands);
+    let usual = if old.is(&[LRound]) { Rounding::NearestAway } else { Rounding::NearestEven };
+    let mode = old.operands.get(1).and_then(|&mode| Rounding::of(&b.program.module, mode)).unwrap_or(usual);
+    let rounded = b.call(mode.to_whole_number(), &old.operands[..1]);
     b.cast(CastOp::FpToSi, rounded, old.instruction.ty)
+}
+
+/// A conversion with a rounding mode, from an integer of a width that SPIR-V lacks.
+pub(super) fn convert_directed(b: &mut Builder, old: &Old) -> Value {
+    let (x, is_signed) = (old.operands[0], old.is(&[DirectedSiToFp]));
+    let width = b.width(x);
+    if width <= 64 {
+        let x = b.resize(x, width.next_power_of_two().max(8), is_signed);
+        return b.push(old.instruction, &[x, old.operands[1]]);
+    }
+    let (top, exponent) = top_bits(b, x, is_signed);
+    let converted = b.push(old.instruction, &[top, old.operands[1]]);
+    let scaled = b.call(Ldexp, &[converted, exponent]);
+    // Scaling overflows to infinity, but a mode that rounds toward zero stops at the greatest float.
+    let (ty, fraction) = (old.instruction.ty, fraction_bits(b, old.instruction.ty));
+    let sign = 1u64 << (b.program.lane_bits(ty) - 1);
+    let greatest = sign - (1 << fraction) - 1;
+    let bounds = [(MinNum, greatest, Rounding::Up), (MaxNum, sign | greatest, Rounding::Down)];
+    let mode = Rounding::of(&b.program.module, old.operands[1]);
+    bounds.into_iter().filter(|bound| Some(bound.2) != mode).fold(scaled, |value, (clamp, bound, _)| {
+        let bound = b.int(ty, bound as i64);
+        b.call(clamp, &[value, bound])
+    })
 }
 
 pub(super) fn convert_half_bits(b: &mut Builder, old: &Old) -> Value {
@@ -165,21 +191,24 @@ pub(super) fn to_wide_integer(b: &mut Builder, old: &Old) -> Value {
     b.negate_if(is_negative, whole)
 }
 
-/// Converts the top 64 bits, whose last stands for all below it so that they round once, and scales.
-pub(super) fn from_wide_integer(b: &mut Builder, old: &Old) -> Value {
-    let (x, ty, width) = (old.operands[0], old.instruction.ty, b.width(old.operands[0]));
-    if old.instruction.op == Op::Cast(CastOp::SiToFp) {
-        let (magnitude, is_negative) = magnitude(b, x);
-        let converted = b.cast(CastOp::UiToFp, magnitude, ty);
-        let negated = b.emit(Op::FNeg, ty, &[converted]);
-        return b.select(is_negative, negated, converted);
-    }
-    let (zeros, excess) = (b.call(LeadingZeros, &[x]), b.int(old.types[0], (width - 64).into()));
+/// A wide integer as 64 bits and a power of two. The last bit stands for all below it, so that the
+/// number rounds as the whole would.
+fn top_bits(b: &mut Builder, x: Value, is_signed: bool) -> (Value, Value) {
+    let kept = if is_signed { 63 } else { 64 };
+    let significant = if is_signed { magnitude(b, x).0 } else { x };
+    let zeros = b.call(LeadingZeros, &[significant]);
+    let excess = b.int(b.type_of(x), (b.width(x) - kept).into());
     let dropped = b.call(USubSat, &[excess, zeros]);
-    let top = b.lshr(x, dropped);
+    let top = b.binary(if is_signed { BinaryOp::AShr } else { BinaryOp::LShr }, x, dropped);
     let restored = b.shl(top, dropped);
-    let (is_inexact, top) = (b.compare(IntPredicate::Ne, restored, x), b.resize(top, 64, false));
-    let top = b.deposit(top, is_inexact, 0);
-    let (converted, exponent) = (b.cast(CastOp::UiToFp, top, ty), b.resize(dropped, 32, false));
+    let is_inexact = b.compare(IntPredicate::Ne, restored, x);
+    let top = b.resize(top, 64, false);
+    (b.deposit(top, is_inexact, 0), b.resize(dropped, 32, false))
+}
+
+pub(super) fn from_wide_integer(b: &mut Builder, old: &Old) -> Value {
+    let (x, is_signed) = (old.operands[0], old.instruction.op == Op::Cast(CastOp::SiToFp));
+    let (top, exponent) = top_bits(b, x, is_signed);
+    let converted = b.push(old.instruction, &[top]);
     b.call(Ldexp, &[converted, exponent])
 }

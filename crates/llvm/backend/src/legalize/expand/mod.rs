@@ -4,12 +4,16 @@ mod arithmetic;
 mod atomics;
 mod bits;
 mod floats;
+mod lane_accesses;
 mod lanes;
+mod masks;
+mod reductions;
 mod transfers;
 
 use spiracle_grammar::Extension;
 use spiracle_llvm::{
-    BinaryOp, Body, CastOp, FloatKind, IntPredicate, Intrinsic, Local, Op, Type, TypeData, Value,
+    BinaryOp, Body, CastOp, Flags, FloatKind, Instruction, IntPredicate, Intrinsic, Local, Op, Type,
+    TypeData, Value,
 };
 
 use super::builder::Builder;
@@ -21,9 +25,15 @@ pub(super) struct Expand;
 
 type Expansion = fn(&mut Builder, &Old) -> Value;
 
-/// How to expand an operation, unless SPIR-V has it. `operand` gives the type of an operand.
-fn expansion(program: &Program, op: Op, ty: Type, operand: impl Fn(usize) -> Type) -> Option<Expansion> {
+/// How to expand an instruction, unless SPIR-V has it. `operand` gives the type of an operand.
+fn expansion(
+    program: &Program,
+    instruction: &Instruction,
+    operands: &[Value],
+    operand: impl Fn(usize) -> Type,
+) -> Option<Expansion> {
     use BinaryOp::{And, Or, SDiv, SRem, UDiv, URem, Xor};
+    let Instruction { op, ty, flags, .. } = *instruction;
     let types = &program.module.types;
     let is_bfloat = |ty| types.float_kind(ty) == Some(FloatKind::BFloat);
     let (is_bool, is_wide) = (|ty| types.scalar(ty) == Type::I1, |ty| types.int_bits(ty) > Some(64));
@@ -31,6 +41,11 @@ fn expansion(program: &Program, op: Op, ty: Type, operand: impl Fn(usize) -> Typ
         Op::Binary(And | Or | Xor) | Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => return None,
         Op::Binary(_) if is_bool(ty) => arithmetic::in_bytes,
         Op::ICmp(_) | Op::Switch if is_bool(operand(0)) => arithmetic::in_bytes,
+        Op::Switch if types.is_pointer(operand(0)) => |b, old| {
+            let mut operands = old.operands.to_vec();
+            operands[0] = b.cast(CastOp::PtrToInt, operands[0], Type::I64);
+            b.push(old.instruction, &operands)
+        },
         Op::Binary(UDiv | SDiv | URem | SRem) if is_wide(ty) => arithmetic::divide,
         Op::Cast(CastOp::FpToUi | CastOp::FpToSi) if is_wide(ty) => floats::to_wide_integer,
         Op::Cast(CastOp::UiToFp | CastOp::SiToFp) if is_wide(operand(0)) => floats::from_wide_integer,
@@ -46,6 +61,12 @@ fn expansion(program: &Program, op: Op, ty: Type, operand: impl Fn(usize) -> Typ
             return atomics::expansion(program, op, if matches!(op, Op::Load(_)) { ty } else { operand(1) });
         }
         Op::Binary(_) | Op::FNeg | Op::FCmp(_) if is_bfloat(operand(0)) => floats::in_single_precision,
+        Op::Intrinsic(Intrinsic::MinNum | Intrinsic::MaxNum)
+            if !flags.contains(Flags::NO_SIGNED_ZEROS)
+                && operands.iter().all(|&it| may_be_zero(program, it)) =>
+        {
+            floats::extremum
+        }
         Op::Intrinsic(intrinsic) => {
             let is_math = intrinsic.is_math() && is_bfloat(ty);
             return intrinsic_expansion(program, intrinsic, ty, operand)
@@ -53,6 +74,14 @@ fn expansion(program: &Program, op: Op, ty: Type, operand: impl Fn(usize) -> Typ
         }
         _ => return None,
     })
+}
+
+/// Whether a float, or a lane of one, may be a zero of either sign.
+fn may_be_zero(program: &Program, float: Value) -> bool {
+    let constants = &program.module.constants;
+    let Some(constant) = float.as_constant() else { return true };
+    let sign = 1 << (program.lane_bits(constants.type_of(constant)).min(64) - 1);
+    constants.bits(constant).is_none_or(|bits| bits & !sign == 0)
 }
 
 fn intrinsic_expansion(
@@ -87,31 +116,51 @@ fn intrinsic_expansion(
             arithmetic::with_overflow
         }
         SAddSat | UAddSat | SSubSat | USubSat | SShlSat | UShlSat => arithmetic::saturating,
-        ReduceAdd | ReduceMul | ReduceAnd | ReduceOr | ReduceXor | ReduceSMax | ReduceSMin | ReduceUMax
-        | ReduceUMin | ReduceFAdd | ReduceFMul | ReduceFMax | ReduceFMin | ReduceFMaximum
-        | ReduceFMinimum => arithmetic::reduce,
+        SMulFixed | UMulFixed | SMulFixedSat | UMulFixedSat | SDivFixed | UDivFixed | SDivFixedSat
+        | UDivFixedSat => arithmetic::fixed_point,
+        DecrementCounter => |b, old| b.sub(old.operands[0], old.operands[1]),
+        TestCounter | StartAndTestCounter => arithmetic::test_counter,
+        _ if intrinsic.is_reduction() => reductions::reduce,
+        PartialAdd | PartialFAdd => reductions::reduce_partly,
         Minimum | Maximum | MinimumNum | MaximumNum => floats::extremum,
         FpToSiSat | FpToUiSat => floats::to_saturated_integer,
-        LRound | LRint => floats::round_to_integer,
+        LRound | LRint | DirectedLRint => floats::round_to_integer,
+        DirectedSiToFp | DirectedUiToFp if !is_standard_width(program.lane_bits(operand(0))) => {
+            floats::convert_directed
+        }
         ToHalfBits | FromHalfBits => floats::convert_half_bits,
         Canonicalize => floats::canonicalize,
         IsFpClass => floats::is_class,
         PowI | Ldexp if types.scalar(operand(1)) != Type::I32 => floats::with_32_bit_exponent,
-        Reverse | Subvector | WithSubvector | Splice | Interleave | Deinterleave | Transpose => {
+        Reverse | Subvector | WithSubvector | Splice | SpliceLeft | SpliceRight | Interleave | Transpose => {
             lanes::rearrange
         }
+        Deinterleave => lanes::deinterleave,
         StepVector => lanes::step_vector,
-        ActiveLanes => lanes::active_lanes,
+        VpReverse => lanes::reverse_first,
+        VpSplice => lanes::splice_first,
+        VpSplat => |b, old| b.vector(old.instruction.ty, |_, _| old.operands[0]),
         MatrixMultiply => lanes::multiply_matrices,
-        SMulFixed | UMulFixed | SMulFixedSat | UMulFixedSat => arithmetic::multiply_fixed,
-        MemSet => transfers::set,
+        ActiveLanes => masks::active_lanes,
+        VectorLength => masks::vector_length,
+        WriteAfterReadMask | ReadAfterWriteMask => masks::independent_lanes,
+        FirstSetLane | VpFirstSetLane => masks::first_set_lane,
+        LastActiveLane => masks::last_active_lane,
+        Compress => masks::compress,
+        MatchAny => masks::match_any,
+        VpMerge => masks::merge,
+        VpUDiv | VpSDiv | VpURem | VpSRem => masks::divide,
+        MaskedLoad | MaskedStore | ExpandLoad | CompressStore | VpLoad | VpStore | VpStridedLoad
+        | VpStridedStore | MatrixLoad | MatrixStore => lane_accesses::transfer,
+        VpLoadUntilFault => lane_accesses::load_until_fault,
+        HistogramAdd | HistogramAddSat | HistogramUMax | HistogramUMin => lane_accesses::histogram,
+        MemSet | AtomicMemSet => transfers::set,
         MemPattern => transfers::repeat_pattern,
-        MemMove => transfers::move_overlapping,
-        MaskedLoad | MaskedStore => transfers::masked,
+        MemMove | AtomicMemMove => transfers::move_overlapping,
+        LoadRelative => transfers::load_relative,
         // The second argument asks for the least size that the object may have, not the most.
-        ObjectSize => {
-            |b, old| b.int(old.instruction.ty, b.program.module.bits(old.operands[1]).unwrap_or(0) as i64 - 1)
-        }
+        ObjectSize => |b, old| b.int(old.instruction.ty, old.immediate(b, 1) as i64 - 1),
+        One => |b, old| b.int(old.instruction.ty, 1),
         IsConstant => |b, old| b.int(old.instruction.ty, 0),
         Expect | Identity => |_, old| old.operands[0],
         ArithmeticFence if !program.target.allows(Extension::SPV_EXT_arithmetic_fence) => {
@@ -124,8 +173,9 @@ fn intrinsic_expansion(
 
 impl Step for Expand {
     fn concerns(&mut self, program: &mut Program, body: &Body, local: Local) -> bool {
-        let operand = |at: usize| body.type_of(&program.module.constants, body.operands(local)[at]);
-        expansion(program, body[local].op, body[local].ty, operand).is_some()
+        let operands = body.operands(local);
+        let operand = |at: usize| body.type_of(&program.module.constants, operands[at]);
+        expansion(program, &body[local], operands, operand).is_some()
     }
 
     fn replace(&mut self, b: &mut Builder, old: &Old) -> Result<Value> {
@@ -134,12 +184,23 @@ impl Step for Expand {
         if let Some(ty) = old.types.iter().copied().chain([old.instruction.ty]).find(is_exotic) {
             return refuse(format!("SPIR-V has no type `{}`", types.display(ty)));
         }
-        let expand = expansion(b.program, old.instruction.op, old.instruction.ty, |at| old.types[at]);
-        Ok(expand.map_or(Value::NONE, |expand| expand(b, old)))
+        if old.is(&[Intrinsic::MatchAny]) {
+            b.reserve(u64::from(b.length(old.operands[0]) * b.length(old.operands[1])))?;
+        }
+        // An operand that has become a constant may have made the expansion needless.
+        Ok(match expansion(b.program, &old.instruction, old.operands, |at| old.types[at]) {
+            Some(expand) => expand(b, old),
+            None => b.push(old.instruction, old.operands),
+        })
     }
 }
 
 impl Old<'_> {
+    /// The value of an operand that the checker has found to be a number.
+    fn immediate(&self, b: &Builder, at: usize) -> u64 {
+        b.program.module.bits(self.operands[at]).unwrap_or(0)
+    }
+
     /// Whether this is a call of one of `intrinsics`.
     fn is(&self, intrinsics: &[Intrinsic]) -> bool {
         matches!(self.instruction.op, Op::Intrinsic(own) if intrinsics.contains(&own))

@@ -1,8 +1,11 @@
-//! Filling and moving memory, and masked loads and stores.
+//! Filling and moving memory.
 
-use spiracle_llvm::{Align, BinaryOp, CastOp, Flags, Instruction, IntPredicate, Intrinsic, Op, Type, Value};
+use spiracle_llvm::{
+    Align, Atomic, BinaryOp, CastOp, Flags, Instruction, IntPredicate, Intrinsic, Op, Ordering, SyncScope,
+    Type, Value,
+};
 
-use crate::legalize::builder::{Access, Builder, Values};
+use crate::legalize::builder::{Access, Builder};
 use crate::legalize::rewrite::Old;
 use crate::target::space;
 
@@ -15,16 +18,42 @@ struct Run {
     unit: Type,
     count: Value,
     access: Access,
+    atomic: Option<Atomic>,
 }
 
 impl Run {
     fn of(b: &mut Builder, old: &Old) -> Self {
         let length = b.resize(old.operands[2], b.program.target.pointer_bits, false);
-        let align = old.instruction.align.bytes().unwrap_or(1).min(8);
-        let exponent = (b.program.module.bits(length).unwrap_or(1) | u64::from(align)).trailing_zeros();
-        let flags = Flags::VOLATILE.when(b.program.module.bits(old.operands[3]) != Some(0));
-        let access = Access { align: Align::of(1 << exponent), flags };
-        Self { unit: b.types().int(8 << exponent), count: b.with(BinaryOp::LShr, length, exponent), access }
+        // The last operand is the size of an atomic element, or else says whether the access is volatile.
+        let last = old.immediate(b, 3);
+        let (bytes, flags, atomic) = if old.is(&[Intrinsic::AtomicMemMove, Intrinsic::AtomicMemSet]) {
+            (last, Flags::NONE, Some(Atomic { ordering: Ordering::Unordered, scope: SyncScope::System }))
+        } else {
+            let align = old.instruction.align.bytes().unwrap_or(1).min(8);
+            (
+                b.program.module.bits(length).unwrap_or(1) | u64::from(align),
+                Flags::VOLATILE.when(last != 0),
+                None,
+            )
+        };
+        let exponent = bytes.trailing_zeros();
+        let access = Access { align: Align::of(bytes), flags };
+        Self {
+            unit: b.types().int(8 << exponent),
+            count: b.with(BinaryOp::LShr, length, exponent),
+            access,
+            atomic,
+        }
+    }
+
+    fn load(self, b: &mut Builder, start: Value, index: Value) -> Value {
+        let address = b.advance(start, self.unit, index);
+        b.access(Op::Load(self.atomic), self.unit, &[address], self.access)
+    }
+
+    fn store(self, b: &mut Builder, start: Value, index: Value, value: Value) {
+        let address = b.advance(start, self.unit, index);
+        b.access(Op::Store(self.atomic), Type::VOID, &[address, value], self.access);
     }
 
     /// Calls `each` with every index, in ascending order.
@@ -50,22 +79,17 @@ pub(super) fn set(b: &mut Builder, old: &Old) -> Value {
     let run = Run::of(b, old);
     let byte = b.resize(old.operands[1], b.program.lane_bits(run.unit), false);
     let pattern = b.with(BinaryOp::Mul, byte, 0x0101_0101_0101_0101_i64);
-    run.for_each(b, |b, index| {
-        let address = b.advance(old.operands[0], run.unit, index);
-        b.store(address, pattern, run.access);
-    });
+    run.for_each(b, |b, index| run.store(b, old.operands[0], index, pattern));
     Value::NONE
 }
 
 pub(super) fn repeat_pattern(b: &mut Builder, old: &Old) -> Value {
     let (unit, count) = (old.types[1], b.resize(old.operands[2], b.program.target.pointer_bits, false));
-    let flags = Flags::VOLATILE.when(b.program.module.bits(old.operands[3]) != Some(0));
+    let flags = Flags::VOLATILE.when(old.immediate(b, 3) != 0);
     let access =
         Access { align: old.instruction.align.max(Align::of(1)), flags }.after(b.program.layout(unit).size);
-    Run { unit, count, access }.for_each(b, |b, index| {
-        let address = b.advance(old.operands[0], unit, index);
-        b.store(address, old.operands[1], access);
-    });
+    let run = Run { unit, count, access, atomic: None };
+    run.for_each(b, |b, index| run.store(b, old.operands[0], index, old.operands[1]));
     Value::NONE
 }
 
@@ -73,46 +97,40 @@ pub(super) fn repeat_pattern(b: &mut Builder, old: &Old) -> Value {
 pub(super) fn move_overlapping(b: &mut Builder, old: &Old) -> Value {
     let spaces = [0, 1].map(|at| b.types().space(old.types[at]));
     let common = if spaces[0] == spaces[1] {
-        old.types[0]
+        Some(old.types[0])
     } else if spaces.contains(&Some(space::GENERIC)) && !spaces.contains(&Some(space::CONSTANT)) {
-        b.types().pointer(space::GENERIC)
+        Some(b.types().pointer(space::GENERIC))
     } else {
-        return b
-            .push(Instruction { op: Op::Intrinsic(Intrinsic::MemCopy), ..old.instruction }, old.operands);
+        None
     };
-    let [target, source] = [0, 1].map(|at| b.cast(CastOp::AddrSpaceCast, old.operands[at], common));
-    let (run, is_backward) = (Run::of(b, old), b.compare(IntPredicate::Ugt, target, source));
+    let is_backward = match common {
+        Some(common) => {
+            let [target, source] = [0, 1].map(|at| b.cast(CastOp::AddrSpaceCast, old.operands[at], common));
+            b.compare(IntPredicate::Ugt, target, source)
+        }
+        None if old.is(&[Intrinsic::AtomicMemMove]) => b.int(Type::I1, 0),
+        None => {
+            let copy = Instruction { op: Op::Intrinsic(Intrinsic::MemCopy), ..old.instruction };
+            return b.push(copy, old.operands);
+        }
+    };
+    let run = Run::of(b, old);
     let last = b.with(BinaryOp::Sub, run.count, 1);
     run.for_each(b, |b, index| {
         let mirrored = b.sub(last, index);
         let index = b.select(is_backward, mirrored, index);
-        let [to, from] = [0, 1].map(|at| b.advance(old.operands[at], run.unit, index));
-        let unit = b.load(run.unit, from, run.access);
-        b.store(to, unit, run.access);
+        let unit = run.load(b, old.operands[1], index);
+        run.store(b, old.operands[0], index, unit);
     });
     Value::NONE
 }
 
-/// Touches memory only for the lanes that the mask selects. The address is one pointer or a vector.
-pub(super) fn masked(b: &mut Builder, old: &Old) -> Value {
-    let (is_load, last) = (old.is(&[Intrinsic::MaskedLoad]), old.operands.len() - 1);
-    let [address, data, mask] =
-        if is_load { [0, last, last - 1] } else { [1, 0, last] }.map(|at| old.operands[at]);
-    let access = Access { align: Align::of(1), flags: Flags::NONE };
-    let (lanes, stride) = (b.members(data), u64::from(b.width(data) / 8));
-    let is_scattered = b.program.module.types.lanes(b.type_of(address)).is_some();
-    let lane = |(at, lane): (u32, Value)| {
-        let address = if is_scattered {
-            b.member(address, at)
-        } else {
-            b.advance_bytes(address, u64::from(at) * stride)
-        };
-        let touch = |b: &mut Builder| {
-            if is_load { b.load(b.type_of(lane), address, access) } else { b.store(address, lane, access) }
-        };
-        let is_selected = b.member(mask, at);
-        b.conditional(is_selected, touch, |_| lane)
-    };
-    let lanes: Values = (0..).zip(lanes).map(lane).collect();
-    if is_load { b.construct(old.instruction.ty, &lanes) } else { Value::NONE }
+/// The address plus the 32-bit offset that is stored at a distance from it.
+pub(super) fn load_relative(b: &mut Builder, old: &Old) -> Value {
+    let entry = b.advance(old.operands[0], Type::I8, old.operands[1]);
+    let offset = b.load(Type::I32, entry, Access { align: Align::of(4), flags: Flags::NONE });
+    let offset = b.resize(offset, b.program.target.pointer_bits, true);
+    let base = b.bits_of(old.operands[0]);
+    let target = b.add(base, offset);
+    b.bits_as(target, old.instruction.ty)
 }

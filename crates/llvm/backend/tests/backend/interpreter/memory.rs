@@ -91,6 +91,7 @@ impl Machine<'_> {
             }
             Op::Load | Op::AtomicLoad => result = self.decode(ty, &self.memory[number(0)..]),
             Op::Store => self.store(number(0), self.type_of(inputs[1]), &self.value(inputs[1])),
+            Op::AtomicStore => self.store(number(0), self.type_of(inputs[3]), &self.value(inputs[3])),
             Op::AtomicCompareExchange => {
                 result = self.decode(ty, &self.memory[number(0)..]);
                 if result == self.value(inputs[5]) {

@@ -151,6 +151,7 @@ impl<'m> Machine<'m> {
             Op::FunctionCall => self.call(Id(inputs[0]), all(&inputs[1..])),
             _ => self.memory_instruction(op, ty, inputs).unwrap_or_else(|| self.lane_by_lane(op, ty, inputs)),
         };
+        let value = self.directed_conversion(instruction).unwrap_or(value);
         self.values.extend(instruction.result().map(|id| (id, value)));
     }
 }

@@ -1,7 +1,7 @@
 //! The instructions that work on each lane by itself.
 
-use spiracle_binary::Id;
-use spiracle_grammar::{Op, OpenClOp as Cl};
+use spiracle_binary::{Id, Instruction};
+use spiracle_grammar::{Decoration, FPRoundingMode, Op, OpenClOp as Cl};
 
 use super::{Machine, Value};
 
@@ -35,6 +35,28 @@ impl Machine<'_> {
             Op::TypeVector => self.width(ty.input(0)),
             _ => 64,
         }
+    }
+
+    /// The value of a conversion from an integer to a `float` that has a rounding mode.
+    pub fn directed_conversion(&self, instruction: Instruction) -> Option<Value> {
+        if !matches!(instruction.op(), Op::ConvertSToF | Op::ConvertUToF) {
+            return None;
+        }
+        let subject = [instruction.result()?.0, Decoration::FPRoundingMode.0];
+        let mut decorations = self.module.instructions().filter(|it| it.op() == Op::Decorate);
+        let mode = FPRoundingMode(decorations.find(|it| it.inputs().starts_with(&subject))?.input(2));
+        let (bits, width) =
+            (self.value(instruction.input(0)).bits(), self.width(self.type_of(instruction.input(0))));
+        let exact: i128 =
+            if instruction.op() == Op::ConvertSToF { signed(bits, width).into() } else { bits.into() };
+        let nearest = exact as f32;
+        let is_up = mode == FPRoundingMode::RTP || mode == FPRoundingMode::RTZ && exact < 0;
+        let rounded = match (nearest as i128).cmp(&exact) {
+            std::cmp::Ordering::Less if is_up => nearest.next_up(),
+            std::cmp::Ordering::Greater if !is_up => nearest.next_down(),
+            _ => nearest,
+        };
+        Some(Value::Bits(rounded.to_bits().into()))
     }
 
     pub fn lane_by_lane(&self, op: Op, ty: Id, inputs: &[u32]) -> Value {
