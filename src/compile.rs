@@ -19,6 +19,8 @@ pub struct CompileOptions {
     pub target_env: TargetEnv,
     /// Whether to return the module without validating it.
     pub skip_validation: bool,
+    /// The functions of LLVM IR to make entry points of. If there are any, only what they reach is kept.
+    pub kernels: Vec<String>,
     /// What applies only to LLVM IR.
     #[cfg(feature = "llvm")]
     pub llvm: crate::LlvmOptions,
@@ -29,6 +31,7 @@ pub struct CompileOptions {
 pub struct Compiled {
     pub(crate) module: Module,
     pub(crate) completion: Completion,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Compiled {
@@ -45,6 +48,11 @@ impl Compiled {
     /// The module as assembly text.
     pub fn disassemble(&self, options: &DisassembleOptions) -> Result<Disassembly, Errors> {
         Ok(Disassembly(spiracle_asm::disassemble(&self.module, *options)?))
+    }
+
+    /// What is valid but suspect, such as an import that nothing defines.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// One line on what the input left undeclared and the module now declares, if anything.
@@ -74,7 +82,7 @@ pub(crate) fn finish(
         let name_of = |id| names.as_ref().map(|names| names.get(&module, id));
         validate_module(&module, &name_of, &ValidateOptions::new(options.target_env))?;
     }
-    Ok(Compiled { module, completion })
+    Ok(Compiled { module, completion, warnings: Vec::new() })
 }
 
 /// What a front end makes of an input: a module that is not yet completed or validated.
@@ -93,6 +101,10 @@ impl From<Module> for Lowered {
 /// Hands any input to its front end.
 pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lowered, Errors> {
     input.expect(&[input.kind()])?;
+    if !options.kernels.is_empty() && !matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode) {
+        let message = format!("`--kernel` applies only to LLVM IR, but this input is {}", input.kind());
+        return Err(Diagnostic::error(Place::Whole, message).into());
+    }
     match input.kind() {
         InputKind::Binary => Ok(Module::from_bytes(input.bytes())?.into()),
         InputKind::Assembly => {
@@ -100,7 +112,7 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lower
             Ok(Lowered { module, names: Some(names) })
         }
         #[cfg(feature = "llvm")]
-        InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.0.into()),
+        InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.module.into()),
         #[cfg(feature = "mlir")]
         InputKind::Mlir => Ok(crate::mlir::lower(input)?.into()),
         _ if input.bytes().trim_ascii().is_empty() => {

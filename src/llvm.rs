@@ -1,8 +1,7 @@
 //! LLVM IR, as text or as bitcode, to SPIR-V for OpenCL.
 
 pub use spiracle_backend::Extensions;
-use spiracle_backend::{Places, Target};
-use spiracle_binary::Module;
+use spiracle_backend::{Options, Target};
 
 use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, InputKind, Place, ValidateOptions};
 
@@ -26,17 +25,20 @@ pub struct LlvmOptions {
 /// ```
 pub fn compile_llvm(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
     input.expect(&[InputKind::LlvmText, InputKind::LlvmBitcode])?;
-    let (module, places) = lower(input, options)?;
+    let spiracle_backend::Compiled { module, places, warnings } = lower(input, options)?;
     if !options.skip_validation {
         let faults = spiracle_validate::validate(&module, &ValidateOptions::new(options.target_env));
         if !faults.is_empty() {
             return Err(faults.into_iter().map(|fault| places.locate(fault)).collect::<Vec<_>>().into());
         }
     }
-    Ok(Compiled { module, completion: Default::default() })
+    Ok(Compiled { module, completion: Default::default(), warnings })
 }
 
-pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<(Module, Places), Diagnostic> {
+pub(crate) fn lower(
+    input: &Input<'_>,
+    options: &CompileOptions,
+) -> Result<spiracle_backend::Compiled, Diagnostic> {
     let whole = |message: String| Diagnostic::error(Place::Whole, message);
     if options.target_env.is_vulkan() {
         return Err(whole("LLVM IR compiles only for OpenCL, not for Vulkan".to_owned()));
@@ -48,5 +50,7 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<(Modu
     // Without a triple, LLVM's pointers have 64 bits.
     let triple = options.llvm.triple.as_deref().or(module.triple.as_deref()).unwrap_or("spirv64");
     let target = Target::new(triple, options.target_env.max_version(), options.llvm.extensions.clone());
-    spiracle_backend::compile(module, target.map_err(whole)?)
+    let options =
+        Options { environment: options.target_env, kernels: options.kernels.clone(), ..Options::default() };
+    spiracle_backend::compile(module, target.map_err(whole)?, options)
 }

@@ -29,6 +29,8 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     out_dir: Option<PathBuf>,
     #[command(flatten)]
+    kernels: crate::llc::KernelFlags,
+    #[command(flatten)]
     flags: ModuleFlags,
 }
 
@@ -45,7 +47,9 @@ impl Arguments {
         let bytes = files::read(path)?;
         let input = Input::new(&bytes);
         let reporter = Reporter::new(path, &input);
-        let compiled = reporter.check(spiracle::compile(&input, &self.flags.options()))?;
+        let mut options = self.flags.options();
+        options.kernels.clone_from(&self.kernels.names);
+        let compiled = reporter.check(spiracle::compile(&input, &options))?;
         self.flags.write(&compiled, output, path, &reporter)
     }
 

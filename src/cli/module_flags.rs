@@ -24,7 +24,7 @@ pub struct ModuleFlags {
     no_validate: bool,
     #[command(flatten)]
     llvm: crate::llc::TargetFlags,
-    /// Do not say what was added to the module's declarations
+    /// Leave out warnings, and the note on what was added to the module's declarations
     #[arg(short, long)]
     quiet: bool,
 }
@@ -85,6 +85,9 @@ impl ModuleFlags {
                 let text = reporter.check(compiled.disassemble(&DisassembleOptions::default()))?;
                 files::write(output, &[text.as_bytes()])?;
             }
+        }
+        if !self.quiet {
+            compiled.warnings().iter().for_each(|warning| report::say(reporter.render(warning)));
         }
         if let Some(adjustments) = compiled.adjustments().filter(|_| !self.quiet) {
             report::say(format_args!("{}: note: {adjustments}", files::name(source)));

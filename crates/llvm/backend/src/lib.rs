@@ -1,25 +1,28 @@
 //! Compiles LLVM IR to SPIR-V for OpenCL, in three stages:
 //!
-//! 1. `legalize` rewrites the IR, step by step, until SPIR-V has every type and operation in it.
+//! 1. `legalize` finds the kernels and what they need, and rewrites the IR, step by step, until SPIR-V
+//!    has every type and operation in it.
 //! 2. `pointees` recovers the types that pointers point to, which LLVM no longer records.
 //! 3. `lower` writes SPIR-V for each instruction, and `builtins` for each call of a builtin.
 //!
 //! No stage asks for a capability: what the module needs is deduced from what was written.
 
 mod builtins;
+mod findings;
 mod layout;
 mod legalize;
 mod lower;
 mod places;
 mod pointees;
 mod target;
+mod warnings;
 
 pub use places::Places;
 use spiracle_grammar::{Capability, Version};
-use spiracle_llvm::Module;
+use spiracle_llvm::{Global, GlobalData, Module};
 use spiracle_model::requirements;
-use spiracle_rules::Allowance;
-use spiracle_support::{Diagnostic, Place};
+use spiracle_rules::{Allowance, Api, TargetEnv};
+use spiracle_support::{Diagnostic, HashSet, Place};
 pub use target::{Extensions, Target};
 
 /// Why something cannot be compiled. The caller adds the place.
@@ -31,25 +34,60 @@ fn refuse<T>(why: impl Into<Refusal>) -> Result<T> {
     Err(why.into())
 }
 
+/// What to make of a module, apart from its [`Target`].
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub environment: TargetEnv,
+    /// The functions to make kernels of. If there are any, only what they reach is kept.
+    pub kernels: Vec<String>,
+    /// The functions of the modules that this one will be linked with. Such a one is neither taken for
+    /// C's function of that name, nor for a panic.
+    pub defined_elsewhere: HashSet<Box<str>>,
+}
+
+pub struct Compiled {
+    /// It declares the version, capabilities and extensions that it uses. It is not validated.
+    pub module: spiracle_binary::Module,
+    pub places: Places,
+    pub warnings: Vec<Diagnostic>,
+}
+
 /// A module on its way to SPIR-V.
 struct Program {
     module: Module,
     target: Target,
     layouts: layout::Layouts,
+    options: Options,
+    findings: findings::Findings,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Program {
-    fn new(module: Module, target: Target) -> Result<Self, Diagnostic> {
+    fn new(module: Module, target: Target, options: Options) -> Result<Self, Diagnostic> {
         let layouts =
             layout::Layouts::new(&module, &target).map_err(|why| Diagnostic::error(Place::Whole, why))?;
-        Ok(Self { module, target, layouts })
+        Ok(Self { module, target, layouts, options, findings: Default::default(), warnings: Vec::new() })
+    }
+
+    fn is_opencl_1_2(&self) -> bool {
+        matches!(self.options.environment.api(), Api::OpenCl(1, 2) | Api::OpenClEmbedded(1, 2))
+    }
+
+    fn is_defined_elsewhere(&self, declaration: &GlobalData) -> bool {
+        self.options.defined_elsewhere.contains(&declaration.name)
+    }
+
+    fn warn(&mut self, global: Global, message: &str) {
+        let origin = self.module.globals[global].origin;
+        self.warnings.push(warnings::warning(self.module.error(global, origin, message)));
     }
 }
 
-/// The result declares the version, capabilities and extensions that it uses. It is not validated.
-pub fn compile(module: Module, target: Target) -> Result<(spiracle_binary::Module, Places), Diagnostic> {
-    let mut program = Program::new(module, target.clone())?;
+pub fn compile(module: Module, target: Target, options: Options) -> Result<Compiled, Diagnostic> {
+    let mut program = Program::new(module, target.clone(), options)?;
     legalize::program(&mut program)?;
+    warnings::note_weakened_orders(&mut program);
+    let mut warnings = std::mem::take(&mut program.warnings);
     let places = Places::of(&program.module);
     let lowered = lower::program(program)?.finish(target.min_version);
     let allowance = Allowance {
@@ -59,7 +97,10 @@ pub fn compile(module: Module, target: Target) -> Result<(spiracle_binary::Modul
         extension: &|extension| target.allows(extension),
     };
     match lowered.and_then(|module| requirements::complete(module, allowance)) {
-        Ok((module, _)) => Ok((module, places)),
+        Ok((module, _)) => {
+            warnings.extend(warnings::about(&module));
+            Ok(Compiled { module, places, warnings })
+        }
         Err(error) if error.message.contains("extension") => {
             Err(places.locate(error).with_note(Place::Whole, "`--spirv-ext=+NAME` allows an extension"))
         }

@@ -16,6 +16,10 @@ pub(crate) mod space {
     pub const HOST_ONLY: u32 = 6;
     pub const INPUT: u32 = 7;
     pub const CODE: u32 = 9;
+    /// NVPTX and AMDGPU agree with the above on 1 and 3. Their 0 is flat. Their 4 is constant memory, which
+    /// may be cast to flat, so it stays `GENERIC`. These two are a thread's own.
+    pub const GPU_PRIVATE: u32 = 5;
+    pub const GPU_PARAMETER: u32 = 101;
     /// Not one of LLVM's: a function's own variables, in a module where `PRIVATE` means generic.
     pub const FUNCTION: u32 = u32::MAX;
 }
@@ -87,7 +91,10 @@ impl Target {
             _ if architecture == "spir" => (32, ""),
             _ if architecture == "spir64" || architecture.starts_with("spir64_") => (64, ""),
             _ => {
-                return Err(format!("the triple `{triple}` is not one of spirv32, spirv64, spir and spir64"));
+                return Err(format!(
+                    "the triple `{triple}` is not one of spirv32, spirv64, spir and spir64; \
+                     `--mtriple spirv64` or `--mtriple spirv32` compiles a module that has another"
+                ));
             }
         };
         let (min_version, max_version) = match suffix.strip_prefix('v').and_then(Version::parse) {

@@ -26,8 +26,17 @@ impl Attributes {
         self.present & 1 << attribute as u16 != 0
     }
 
+    /// The type that `byval` names.
+    pub(crate) fn copied_type(&self) -> Option<Type> {
+        self.pointee.filter(|_| self.has(Attribute::ByValue))
+    }
+
     pub(crate) fn add(&mut self, attribute: Attribute) {
         self.present |= 1 << attribute as u16;
+    }
+
+    pub fn remove(&mut self, attribute: Attribute) {
+        self.present &= !(1 << attribute as u16);
     }
 
     pub(crate) fn add_all(&mut self, other: Self) {

@@ -6,6 +6,7 @@
 #[macro_use]
 mod keywords;
 
+mod arguments;
 mod attributes;
 mod bitcode;
 mod block_addresses;

@@ -21,13 +21,11 @@ keywords! {
     }
 }
 
+const SPIR_KERNEL: u64 = 76;
+
 /// The calling conventions of kernels, each with its number.
 pub(crate) const KERNEL_CONVENTIONS: [(&str, u64); 3] =
-    [("spir_kernel", 76), ("ptx_kernel", 71), ("amdgpu_kernel", 91)];
-
-pub(crate) fn is_kernel_convention(number: u64) -> bool {
-    KERNEL_CONVENTIONS.iter().any(|convention| convention.1 == number)
-}
+    [("spir_kernel", SPIR_KERNEL), ("ptx_kernel", 71), ("amdgpu_kernel", 91)];
 
 /// What a global is that no device has. It is read as a variable, since a consumer may yet find it unused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +91,8 @@ pub struct Variable {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Option<String>,
+    /// Whether a function has the calling convention `ptx_kernel` or `amdgpu_kernel`.
+    pub has_gpu_kernels: bool,
     pub data_layout: Option<DataLayout>,
     pub budget: Budget,
     pub types: Types,
@@ -170,6 +170,13 @@ pub(crate) fn in_function(name: &str, mut error: Box<Diagnostic>) -> Box<Diagnos
 }
 
 impl Module {
+    /// Records that a function has the calling convention of this number, and says whether that is a kernel's.
+    pub(crate) fn note_convention(&mut self, number: u64) -> bool {
+        let is_kernel = KERNEL_CONVENTIONS.iter().any(|convention| convention.1 == number);
+        self.has_gpu_kernels |= is_kernel && number != SPIR_KERNEL;
+        is_kernel
+    }
+
     /// An address space that the data layout names. `A`, `G` and `P` are 0 unless it says otherwise.
     pub(crate) fn named_space(&self, name: &str) -> Option<u32> {
         match &self.data_layout {

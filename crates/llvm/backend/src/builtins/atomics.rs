@@ -3,12 +3,18 @@
 //! Those arguments are nearly always constants, and are translated now. One that is not is translated
 //! by the same formula at run time.
 
-use spiracle_grammar::{MemorySemantics, Op, Scope, Version};
+use spiracle_grammar::{Extension, MemorySemantics, Op, OpenClOp, Scope, Version};
 use spiracle_llvm::Type;
 
 use super::demangle::Kind;
 use super::{Argument, Call};
-use crate::lower::{Lowerer, Typed, memory_semantics};
+use crate::lower::{Lowerer, SHARED_MEMORY, Typed};
+
+/// The bits of memory semantics that give the order.
+pub(super) const ORDER_BITS: u32 = MemorySemantics::Acquire.0
+    | MemorySemantics::Release.0
+    | MemorySemantics::AcquireRelease.0
+    | MemorySemantics::SequentiallyConsistent.0;
 
 /// One of OpenCL's `memory_order`s.
 #[derive(Clone, Copy)]
@@ -61,7 +67,10 @@ impl Lowerer {
 
     fn atomic_semantics(&mut self, call: &Call, at: usize, default: Order) -> Argument {
         let order = self.order(call, at, default);
-        self.known(order).map_or(order, |order| Argument::Number(memory_semantics(MemorySemantics(order)).0))
+        match self.known(order) {
+            Some(0) => order,
+            _ => self.compute(Op::BitwiseOr, order, Argument::Number(SHARED_MEMORY)),
+        }
     }
 
     /// The semantics of an order and the first argument's `CLK_*_MEM_FENCE` flags: local, global, image.
@@ -88,6 +97,19 @@ impl Lowerer {
         self.write(op, Type::VOID, arguments)
     }
 
+    /// Gives a barrier or a fence the one memory scope and order that OpenCL 1.2 has for it.
+    pub(super) fn restrict_barrier(&mut self, op: Op, arguments: &mut [Argument]) {
+        if let (Op::ControlBarrier | Op::MemoryBarrier, [.., scope, semantics]) = (op, arguments) {
+            let classes = self.compute(Op::BitwiseAnd, *semantics, Argument::Number(!ORDER_BITS));
+            *scope = Argument::Number(Scope::Workgroup.0);
+            *semantics = self.compute(
+                Op::BitwiseOr,
+                classes,
+                Argument::Number(MemorySemantics::SequentiallyConsistent.0),
+            );
+        }
+    }
+
     pub(super) fn memory_fence(&mut self, call: &Call) -> Typed {
         let default = match self.callee_name(call) {
             "read_mem_fence" => Order::ACQUIRE,
@@ -111,7 +133,46 @@ impl Lowerer {
             let negated = self.write(Op::FNegate, call.result, [arguments[3]]);
             (op, arguments[3]) = (Op::AtomicFAddEXT, Argument::Computed(negated));
         }
-        self.write(op, call.result, arguments)
+        let extension = match op {
+            Op::AtomicFAddEXT => Extension::SPV_EXT_shader_atomic_float_add,
+            Op::AtomicFMinEXT | Op::AtomicFMaxEXT => Extension::SPV_EXT_shader_atomic_float_min_max,
+            _ => return self.write(op, call.result, arguments),
+        };
+        if self.program.target.allows(extension) || !matches!(call.result, Type::FLOAT | Type::DOUBLE) {
+            return self.write(op, call.result, arguments);
+        }
+        self.retry_float_atomic(op, call.result, [arguments[0], scope, semantics, arguments[3]])
+    }
+
+    /// Computes the new value from the one in memory, until no one else got in between.
+    fn retry_float_atomic(
+        &mut self,
+        op: Op,
+        ty: Type,
+        [address, scope, semantics, operand]: [Argument; 4],
+    ) -> Typed {
+        let (int, relaxed) = (if ty == Type::FLOAT { Type::I32 } else { Type::I64 }, Argument::Number(0));
+        let [turn, done] = [(); 2].map(|()| self.builder.fresh_id());
+        self.statement(Op::Branch, &[turn]);
+        self.start_block(turn);
+        let expected = self.write(Op::AtomicLoad, int, [address, scope, relaxed]);
+        let previous = self.op(Op::Bitcast, ty, &[expected.id]);
+        let inputs = [previous.id, self.evaluate(operand).id];
+        let new = match op {
+            Op::AtomicFAddEXT => self.op(Op::FAdd, ty, &inputs),
+            Op::AtomicFMinEXT => self.extended(OpenClOp::fmin, ty, &inputs),
+            _ => self.extended(OpenClOp::fmax, ty, &inputs),
+        };
+        let values = [self.op(Op::Bitcast, int, &[new.id]), expected].map(Argument::Computed);
+        let seen = self.write(
+            Op::AtomicCompareExchange,
+            int,
+            [address, scope, semantics, relaxed].into_iter().chain(values),
+        );
+        let succeeded = self.op(Op::IEqual, Type::I1, &[seen.id, expected.id]);
+        self.statement(Op::BranchConditional, &[succeeded.id, done, turn]);
+        self.start_block(done);
+        previous
     }
 
     /// The weak form is gone from SPIR-V 1.4, and always did the same as the strong one.
@@ -123,7 +184,8 @@ impl Lowerer {
         }
     }
 
-    /// C11's `atomic_compare_exchange_*(object, expected, desired)` leaves what it saw in `*expected`.
+    /// C11's `atomic_compare_exchange_*(object, expected, desired)` leaves what it saw in `*expected` if it
+    /// fails. After a success that memory may be another work-item's, so it is not written.
     pub(super) fn compare_and_update(&mut self, call: &Call) -> Typed {
         let desired = self.value(call.arguments[2]);
         let bits = self.program.lane_bits(desired.ty);
@@ -145,7 +207,13 @@ impl Lowerer {
             Op::AtomicCompareExchange
         };
         let seen = self.write(op, ty, arguments);
+        let succeeded = self.op(Op::IEqual, Type::I1, &[seen.id, expected.id]);
+        let [failure, done] = [(); 2].map(|()| self.builder.fresh_id());
+        self.statement(Op::BranchConditional, &[succeeded.id, done, failure]);
+        self.start_block(failure);
         self.statement(Op::Store, &[slot.id, seen.id]);
-        self.write(Op::IEqual, call.result, [seen, expected].map(Argument::Computed))
+        self.statement(Op::Branch, &[done]);
+        self.start_block(done);
+        self.resize(succeeded, call.result, false)
     }
 }

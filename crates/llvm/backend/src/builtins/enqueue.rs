@@ -1,7 +1,7 @@
 //! Enqueuing kernels from a kernel. A block is passed as its function and its literal of captures.
 
 use spiracle_grammar::Op;
-use spiracle_llvm::{CastOp, Op as Llvm, Type, Value};
+use spiracle_llvm::{CastOp, Instruction, Op as Llvm, Type, Value};
 
 use super::instruction::Arguments;
 use super::{Argument, Call};
@@ -34,27 +34,27 @@ impl Lowerer {
             Some(function) => self.function_id(function),
             None => self.refuse_call(call, "needs to know the function of its block"),
         };
-        let literal = self.value(literal);
-        let (ty, bytes) = (self.pointee_of(literal), self.types().pointer(space::GENERIC));
-        let (layout, literal) = (
-            self.program.layout(ty),
-            Argument::Computed(Typed { id: self.coerce(literal, bytes), ty: bytes }),
-        );
-        if ty == Type::I8 {
+        let (extent, bytes) = (self.extent(literal), self.types().pointer(space::GENERIC));
+        let literal = Typed { id: self.value_as(literal, bytes), ty: bytes };
+        let [size, align] = match extent {
+            Some(extent) => extent.map(Argument::Number),
             // Every literal starts with its own size and alignment.
-            let words = self.evaluate(literal);
-            let [size, align] = [0, 1].map(|at| Argument::Computed(self.load_element(words, Type::I32, at)));
-            return [Argument::Computed(function), literal, size, align];
-        }
-        [
-            Argument::Computed(function),
-            literal,
-            Argument::Number(layout.size as u32),
-            Argument::Number(layout.align),
-        ]
+            None => [0, 1].map(|at| Argument::Computed(self.load_element(literal, Type::I32, at))),
+        };
+        [Argument::Computed(function), Argument::Computed(literal), size, align]
     }
 
-    fn element_at(&mut self, array: Typed, element: Type, index: u32) -> Typed {
+    /// The size and the alignment of a variable. A literal's type is packed, so it is no guide to the second.
+    fn extent(&mut self, address: Value) -> Option<[u32; 2]> {
+        let (body, module) = (&self.function.body, &self.program.module);
+        let (ty, align) = match address.as_local().map(|local| body[local]) {
+            Some(Instruction { op: Llvm::Alloca(ty), align, .. }) => (ty, align),
+            _ => module.globals[module.global_at(address)?].variable().map(|it| (it.ty, it.align))?,
+        };
+        Some([self.program.layout(ty).size as u32, align.bytes()?])
+    }
+
+    pub(super) fn element_at(&mut self, array: Typed, element: Type, index: u32) -> Typed {
         let (first, index) = (self.pointing_to(array, element), self.number(Type::I32, index.into()));
         self.op(Op::PtrAccessChain, first.ty, &[first.id, index])
     }
@@ -94,22 +94,41 @@ impl Lowerer {
 
     /// Where to put the range, then `(global)`, `(global, local)` or `(offset, global, local)`.
     pub(super) fn build_range(&mut self, dimensions: u64, call: &Call) -> Typed {
+        let positions = if call.arguments.len() == 4 { [2, 3, 1] } else { [1, 2, 3] };
+        self.store_range(call.arguments[0], dimensions, positions.map(|at| call.arguments.get(at).copied()))
+    }
+
+    /// `(global, local, offset)`, after where to put the range unless it is the result.
+    pub(super) fn spirv_range(&mut self, dimensions: u64, call: &Call) -> Typed {
+        let first = call.arguments.len() - 3;
+        let sizes = [0, 1, 2].map(|at| Some(call.arguments[first + at]));
+        match first {
+            0 => self.range(call.result, dimensions, sizes),
+            _ => self.store_range(call.arguments[0], dimensions, sizes),
+        }
+    }
+
+    fn store_range(&mut self, address: Value, dimensions: u64, sizes: [Option<Value>; 3]) -> Typed {
+        let triple = self.program.module.types.array(self.program.target.size_type(), 3);
+        let ty = self.types().tuple(vec![Type::I32, triple, triple, triple], false);
+        let range = self.range(ty, dimensions, sizes);
+        self.write(Op::Store, Type::VOID, [Argument::Source(address), Argument::Computed(range)])
+    }
+
+    /// Each of `sizes` is a number, an array or the address of one. One that is left out is zero.
+    fn range(&mut self, result: Type, dimensions: u64, sizes: [Option<Value>; 3]) -> Typed {
         let size = self.program.target.size_type();
-        let sizes = self.types().array(size, 3);
-        let (range, ty) = (
-            self.types().tuple(vec![Type::I32, sizes, sizes, sizes], false),
-            self.types().array(size, dimensions),
-        );
-        let ty = if dimensions == 1 { size } else { ty };
-        let [global, local, offset] =
-            (if call.arguments.len() == 4 { [2, 3, 1] } else { [1, 2, 3] }).map(|at| {
-                Argument::Computed(match call.arguments.get(at).map(|&argument| self.value(argument)) {
-                    None => Typed { id: self.null(ty), ty },
-                    Some(length) if dimensions == 1 => self.resize(length, size, false),
-                    Some(address) => self.write(Op::Load, ty, [Argument::Computed(address)]),
-                })
-            });
-        let range = self.write(Op::BuildNDRange, range, [global, local, offset]);
-        self.write(Op::Store, Type::VOID, [Argument::Source(call.arguments[0]), Argument::Computed(range)])
+        let ty = if dimensions == 1 { size } else { self.types().array(size, dimensions) };
+        let sizes = sizes.map(|given| {
+            Argument::Computed(match given.map(|given| self.value(given)) {
+                None => Typed { id: self.null(ty), ty },
+                Some(address) if self.types().is_pointer(address.ty) => {
+                    self.write(Op::Load, ty, [Argument::Computed(address)])
+                }
+                Some(length) if dimensions == 1 => self.resize(length, size, false),
+                Some(lengths) => lengths,
+            })
+        });
+        self.write(Op::BuildNDRange, result, sizes)
     }
 }

@@ -3,6 +3,7 @@
 use spiracle_grammar::{Dim, ImageOperands, Op, Version};
 use spiracle_llvm::{Type, TypeData};
 
+use super::demangle::Kind;
 use super::instruction::Arguments;
 use super::{Argument, Call};
 use crate::lower::{Lowerer, Typed};
@@ -53,15 +54,58 @@ impl Lowerer {
         }
     }
 
-    /// The mask of image operands, with the signedness of integer texels where SPIR-V can say it.
+    /// The image operand that gives the signedness of integer texels, where SPIR-V can say it.
+    fn extension(&self, texel: Option<Kind>) -> ImageOperands {
+        match texel.filter(|_| self.program.target.max_version >= Version::V1_4) {
+            Some(Kind::Unsigned) => ImageOperands::ZeroExtend,
+            Some(Kind::Signed) => ImageOperands::SignExtend,
+            _ => ImageOperands(0),
+        }
+    }
+
+    /// The mask of image operands for a function whose name ends in the kind of its texels.
     fn image_operands(&self, mask: ImageOperands, call: &Call) -> Option<Argument> {
         let name = self.callee_name(call);
-        let mask = match self.program.target.max_version >= Version::V1_4 {
-            true if name.ends_with("ui") => mask | ImageOperands::ZeroExtend,
-            true if name.ends_with('i') => mask | ImageOperands::SignExtend,
-            _ => mask,
-        };
+        let kinds = [("ui", Kind::Unsigned), ("i", Kind::Signed)];
+        let mask =
+            mask | self.extension(kinds.into_iter().find(|row| name.ends_with(row.0)).map(|row| row.1));
         (mask.0 != 0).then_some(Argument::Number(mask.0))
+    }
+
+    /// A `__spirv_` function that reads texels of the kind `result`, or writes its third argument.
+    pub(super) fn texel_instruction(
+        &mut self,
+        op: Op,
+        result: Option<Kind>,
+        mut arguments: Arguments,
+        call: &Call,
+    ) -> Typed {
+        let (texel, mask_at) = match op {
+            Op::ImageWrite => (call.numbers[2].map(|number| number.kind), 3),
+            _ => (result, 2),
+        };
+        let extension = self.extension(texel).0;
+        let either = ImageOperands::ZeroExtend.0 | ImageOperands::SignExtend.0;
+        match arguments.get(mask_at).map(|&mask| self.known(mask)) {
+            Some(Some(mask)) if mask & either == 0 => arguments[mask_at] = Argument::Number(mask | extension),
+            None if extension != 0 && arguments.len() == mask_at => {
+                arguments.push(Argument::Number(extension))
+            }
+            _ => {}
+        }
+        if op == Op::ImageSampleExplicitLod {
+            self.sample(call.result, arguments)
+        } else {
+            self.write(op, call.result, arguments)
+        }
+    }
+
+    /// A depth is sampled as the first of four components.
+    fn sample(&mut self, result: Type, arguments: Arguments) -> Typed {
+        let lane = self.types().scalar(result);
+        let ty = self.types().vector(lane, 4);
+        let texel = self.write(Op::ImageSampleExplicitLod, ty, arguments);
+        if lane == result { self.extract(texel, 0) } else { texel }
     }
 
     /// `(image, coordinate)`, `(image, coordinate, sample)`, or `(image, sampler, coordinate)` and then
@@ -89,11 +133,7 @@ impl Lowerer {
         }
         let mask = if arguments.len() == 3 { ImageOperands::Lod } else { ImageOperands::Grad };
         arguments.insert_many(2, self.image_operands(mask, call));
-        // A depth is sampled as the first of four components.
-        let lane = self.types().scalar(call.result);
-        let ty = self.types().vector(lane, 4);
-        let texel = self.write(Op::ImageSampleExplicitLod, ty, arguments);
-        if lane == call.result { self.extract(texel, 0) } else { texel }
+        self.sample(call.result, arguments)
     }
 
     /// `(image, coordinate, texel)` or `(image, coordinate, level, texel)`.

@@ -8,6 +8,7 @@ use spiracle_grammar::{
 };
 use spiracle_llvm::{TargetType, Type, TypeData};
 
+use super::atomics::ORDER_BITS;
 use super::{Argument, Call, Modifiers};
 use crate::lower::{Lowerer, Typed};
 
@@ -60,6 +61,9 @@ impl Lowerer {
                 arguments[at] = Argument::Computed(converted);
             }
         }
+        if self.program.is_opencl_1_2() {
+            self.restrict_barrier(op, &mut arguments);
+        }
         let is_boolean = gives_boolean(op, entry.class);
         let ty = if is_boolean {
             self.types().shaped_like(result, Type::I1)
@@ -67,10 +71,22 @@ impl Lowerer {
             self.result_type(op, result, &arguments)
         };
         let value = self.without_instruction(op, ty, &arguments).unwrap_or_else(|| {
-            let words = self.operand_words(entry.name(), entry.inputs(), &arguments);
-            if entry.yields == Yields::Nothing { self.statement(op, &words) } else { self.op(op, ty, &words) }
+            let mut words = self.operand_words(entry.name(), entry.inputs(), &arguments);
+            if entry.class == OpClass::Atomic && words.len() == arguments.len() {
+                let is_ordered = self.known(arguments[2]).is_none_or(|semantics| semantics & ORDER_BITS != 0);
+                self.atomic_op(op, ty, &mut words, is_ordered)
+            } else if entry.yields == Yields::Nothing {
+                self.statement(op, &words)
+            } else {
+                self.op(op, ty, &words)
+            }
         });
-        if is_boolean && ty != result { self.either(value, result, 1) } else { value }
+        // As in OpenCL C, a true lane of a vector has all its bits set.
+        if is_boolean && ty != result {
+            self.either(value, result, if ty == Type::I1 { 1 } else { -1 })
+        } else {
+            value
+        }
     }
 
     /// The words for `arguments`, which an enumerant's parameters follow as they do in SPIR-V.
@@ -126,6 +142,11 @@ impl Lowerer {
             _ if takes_boolean(op, operand) => {
                 let value = self.evaluate(arguments[at]);
                 return Some(self.truth(value));
+            }
+            (_, "Invoke") => {
+                let Argument::Source(invoke) = arguments[at] else { return None };
+                let function = self.program.module.global_at(self.underlying(invoke))?;
+                return Some(self.function_id(function));
             }
             (Op::CooperativeMatrixLengthKHR, _) => {
                 let matrix = type_at(self, at);
@@ -212,8 +233,21 @@ impl Lowerer {
             _ => Argument::Source(value),
         };
         let arguments: Arguments = call.arguments.iter().enumerate().map(argument).collect();
-        let value = self.write(op, call.result, arguments);
-        self.modify(value, modifiers)
+        match (op, call.arguments) {
+            (Op::ImageRead | Op::ImageSampleExplicitLod | Op::ImageWrite, _) => {
+                self.texel_instruction(op, modifiers.result.or(call.result_kind), arguments, call)
+            }
+            // These must change the width.
+            (Op::SConvert | Op::UConvert | Op::FConvert, &[value])
+                if self.declared_type(value) == call.result =>
+            {
+                self.value(value)
+            }
+            _ => {
+                let value = self.write(op, call.result, arguments);
+                self.modify(value, modifiers)
+            }
+        }
     }
 
     pub(super) fn modify(&mut self, conversion: Typed, modifiers: Modifiers) -> Typed {

@@ -65,8 +65,14 @@ impl Lowerer {
         self.write(op, call.result, [Argument::Computed(signs)])
     }
 
-    pub(super) fn convert_number(&mut self, to: Kind, mut modifiers: Modifiers, call: &Call) -> Typed {
-        let (from, value) = (self.kind(call, 0), self.value(call.arguments[0]));
+    pub(super) fn convert_number(
+        &mut self,
+        from: Kind,
+        to: Kind,
+        mut modifiers: Modifiers,
+        call: &Call,
+    ) -> Typed {
+        let value = self.value(call.arguments[0]);
         let is_same_width = self.program.lane_bits(value.ty) == self.program.lane_bits(call.result);
         let op = match (from, to) {
             (Kind::Float, Kind::Signed) => Op::ConvertFToS,

@@ -1,25 +1,30 @@
 //! The functions that a module declares and the compiler defines.
 //!
 //! [`classify`] turns a declaration into a [`Lowering`], once, by its row in [`table`] or by the
-//! pattern of its name in [`families`]. Most lowerings only say which instruction to write and where
+//! pattern of its name in [`families`], if its types fit that row's [`signature`]. Most lowerings only say which instruction to write and where
 //! its operands come from; [`instruction`] then follows the grammar to write it.
 
 mod atomics;
 mod demangle;
 mod enqueue;
 mod families;
+mod gpus;
+mod handles;
 mod images;
 mod instruction;
 mod math;
+mod signature;
 mod special;
 mod table;
 
 use std::ops::RangeInclusive;
 
-use demangle::{Kind, Number, demangle};
-
+pub(crate) use demangle::name as plain_name;
+use demangle::{Kind, Mangled, Number, demangle};
+pub(crate) use handles::{handle_names, handle_type};
 use spiracle_grammar::{BuiltIn, Enumerant, FPRoundingMode, GroupOperation, Op, OpenClOp, Scope};
-use spiracle_llvm::{Attribute, Global, GlobalData, TargetType, Type, TypeData, Types, Value};
+use spiracle_llvm::{Attribute, Global, GlobalData, Type, TypeData, Value};
+use table::Row;
 
 use crate::lower::{Lowerer, Typed};
 
@@ -42,8 +47,8 @@ enum Lowering {
     Group(ByKind<Op>, Scope, Option<GroupOperation>),
     /// An atomic on an address and this many values, and the memory order if the call names none.
     Atomic(ByKind<Op>, u8, atomics::Order),
-    /// A conversion to a number of this kind.
-    Convert(Kind, Modifiers),
+    /// A conversion from one kind of number, unless the mangled name is to say which, to another.
+    Convert(Option<Kind>, Kind, Modifiers),
     /// An instruction that `__spirv_` names, on the arguments.
     Spirv(Op, Modifiers),
     /// One of the `vload` and `vstore` functions.
@@ -61,9 +66,10 @@ enum Input {
     Number(u32),
 }
 
-/// What the suffixes `_sat` and `_rte` and the like ask of a conversion.
+/// What the suffixes of a name say: `_Ruint` of the result, and `_sat`, `_rte` and the like of a conversion.
 #[derive(Clone, Copy, Default)]
 struct Modifiers {
+    result: Option<Kind>,
     saturates: bool,
     rounding: Option<FPRoundingMode>,
 }
@@ -74,6 +80,7 @@ pub(crate) struct Builtin {
     arity: RangeInclusive<usize>,
     /// The number that each of the first parameters is or points to, as far as the mangled name says.
     numbers: [Option<Number>; 4],
+    result_kind: Option<Kind>,
 }
 
 /// An operand on its way to an instruction. Whether it becomes an id or a literal is the grammar's call.
@@ -90,75 +97,47 @@ struct Call<'a> {
     result: Type,
     arguments: &'a [Value],
     numbers: &'a [Option<Number>],
+    result_kind: Option<Kind>,
 }
 
-/// The builtin that a function is: one without a body whose name and arity are OpenCL C's, or whose
-/// name is reserved.
+/// The builtin that a function is: one without a body whose name is reserved, or whose mangled name and
+/// parameter types are OpenCL C's.
 pub(crate) fn classify(global: &GlobalData) -> Option<Builtin> {
     let function = global.function().filter(|function| function.body.is_none())?;
-    let (name, parameters) = demangle(&global.name);
+    let Mangled { name, parameters, result, is_overload } = demangle(&global.name);
     let is_reserved = name.starts_with("__spirv_") || name.starts_with("llvm.");
-    let declared = function.signature.parameters.len();
-    let counts = [declared, declared.max(parameters.iter().filter(|it| it.number.is_some()).count())];
-    let (arity, lowering) = match table::find(name).or_else(|| families::find(name)) {
-        Some(found) if is_reserved || counts.iter().any(|count| found.0.contains(count)) => found,
+    let is_declared_as = |row: &Row| {
+        if name.starts_with("__") || name == &*global.name {
+            return (name.starts_with("__") || needs_no_mangling(name, row))
+                && row.arity.contains(&function.signature.parameters.len());
+        }
+        let has_result_first =
+            function.parameter_attributes.first().is_some_and(|it| it.has(Attribute::StructReturn));
+        is_overload
+            && row.arity.contains(&(parameters.len() + usize::from(has_result_first)))
+            && (parameters.is_empty() || row.forms.iter().any(|form| signature::fits(form, &parameters)))
+    };
+    let Row { arity, lowering, .. } = match table::find(name).or_else(|| families::find(name)) {
+        Some(row) if is_reserved || is_declared_as(&row) => row,
         None if is_reserved => {
-            (0..=usize::MAX, Lowering::Custom(|l, call| l.refuse_call(call, "is not supported")))
+            Row::untyped(0..=usize::MAX, Lowering::Custom(|l, call| l.refuse_call(call, "is not supported")))
         }
         _ => return None,
     };
-    Some(Builtin { lowering, arity, numbers: std::array::from_fn(|at| parameters.get(at)?.number) })
+    let numbers = std::array::from_fn(|at| parameters.get(at)?.number);
+    Some(Builtin { lowering, arity, numbers, result_kind: result.and_then(|it| Some(it.number?.kind)) })
+}
+
+/// The few that front ends also call by their plain names, and that no C program would define.
+fn needs_no_mangling(name: &str, row: &Row) -> bool {
+    let is_query = matches!(row.lowering, Lowering::Variable(..)) && row.arity == (0..=0);
+    is_query
+        || matches!(name, "printf" | "to_global" | "to_local" | "to_private" | "atomic_load" | "atomic_store")
 }
 
 /// The built-in variable that a global such as `@__spirv_BuiltInWorkDim` is.
 pub(crate) fn variable_named(name: &str) -> Option<BuiltIn> {
     BuiltIn::from_name(name.strip_prefix("__spirv_BuiltIn")?)
-}
-
-/// The OpenCL names of the handles that a function takes and returns: the result's, then the parameters'.
-pub(crate) fn handle_names(global: &GlobalData) -> Vec<Option<String>> {
-    let (name, parameters) = demangle(&global.name);
-    let is_pipe = name.starts_with("__") && name.contains("_pipe");
-    let result = match name {
-        "__translate_sampler_initializer" => Some("sampler"),
-        "async_work_group_copy" | "async_work_group_strided_copy" => Some("event"),
-        "create_user_event" => Some("clkevent"),
-        "get_default_queue" => Some("queue"),
-        _ => (is_pipe && name.contains("reserve")).then_some("reserveid"),
-    };
-    let mut names = vec![result];
-    if is_pipe {
-        names.push(Some(if name.contains("write") || name.ends_with("_wo") { "pipe_wo" } else { "pipe_ro" }));
-        names.push((name.contains("commit") || name.ends_with("_4")).then_some("reserveid"));
-    } else if name.starts_with("__enqueue_kernel") {
-        names.push(Some("queue"));
-    }
-    names.extend(parameters.iter().map(|it| it.name.filter(|_| !it.is_pointer)?.strip_prefix("ocl_")));
-    names.into_iter().map(|name| name.map(str::to_owned)).collect()
-}
-
-/// The type of a handle, by a name such as `sampler` or `image2d_array_ro`.
-pub(crate) fn handle_type(types: &mut Types, name: &str) -> Option<Type> {
-    let access =
-        || ["_ro", "_wo", "_rw"].iter().position(|suffix| name.ends_with(suffix)).unwrap_or(0) as u32;
-    let (kind, texel, integers) = match name {
-        "sampler" => ("Sampler", None, vec![]),
-        "event" => ("Event", None, vec![]),
-        "clkevent" | "clk_event" => ("DeviceEvent", None, vec![]),
-        "queue" => ("Queue", None, vec![]),
-        "reserveid" | "reserve_id" => ("ReserveId", None, vec![]),
-        _ if name.starts_with("pipe_") => ("Pipe", None, vec![access()]),
-        _ => {
-            let dimensions =
-                ["image1d", "image2d", "image3d"].iter().position(|prefix| name.starts_with(prefix))? as u32;
-            let dim = if name.contains("buffer") { spiracle_grammar::Dim::Buffer.0 } else { dimensions };
-            let [depth, arrayed, multisampled] =
-                ["depth", "array", "msaa"].map(|word| u32::from(name.contains(word)));
-            ("Image", Some(Type::VOID), vec![dim, depth, arrayed, multisampled, 0, 0, access()])
-        }
-    };
-    let target = TargetType { name: format!("spirv.{kind}").into(), types: Vec::from_iter(texel), integers };
-    Some(types.intern(TypeData::Target(Box::new(target))))
 }
 
 impl Call<'_> {
@@ -172,7 +151,8 @@ impl Lowerer {
     pub fn builtin_call(&mut self, callee: Global, result: Type, arguments: &[Value]) -> Option<Typed> {
         let data = &self.program.module.globals[callee];
         let builtin = self.builtins.entry(callee).or_insert_with(|| classify(data)).clone()?;
-        let mut call = Call { callee, result, arguments, numbers: &builtin.numbers };
+        let mut call =
+            Call { callee, result, arguments, numbers: &builtin.numbers, result_kind: builtin.result_kind };
         if !builtin.arity.contains(&arguments.len()) {
             return Some(self.refuse_call(&call, "is called with the wrong number of arguments"));
         }
@@ -223,7 +203,9 @@ impl Lowerer {
             Lowering::Atomic(ops, values, order) => {
                 self.atomic(ops[self.kind(call, 0) as usize], values.into(), order, call)
             }
-            Lowering::Convert(kind, modifiers) => self.convert_number(kind, modifiers, call),
+            Lowering::Convert(from, to, modifiers) => {
+                self.convert_number(from.unwrap_or_else(|| self.kind(call, 0)), to, modifiers, call)
+            }
             Lowering::Spirv(op, modifiers) => self.named_instruction(op, modifiers, call),
             Lowering::Vector(op, rounding) => self.write_extended(op, call, rounding),
             Lowering::Custom(lower) => lower(self, call),

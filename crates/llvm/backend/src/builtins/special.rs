@@ -25,6 +25,12 @@ impl Lowerer {
             let value = self.read_builtin(builtin, if is_size { size } else { call.result });
             return self.resize(value, call.result, false);
         };
+        if (BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask).contains(&builtin) {
+            let ty = self.types().vector(Type::I32, 4);
+            let inputs = [self.read_builtin(builtin, ty).id, self.evaluate(dimension).id];
+            let word = self.op(Op::VectorExtractDynamic, Type::I32, &inputs);
+            return self.resize(word, call.result, false);
+        }
         let ty = self.types().vector(size, 3);
         let value = match self.known(dimension) {
             Some(3..) => return Typed { id: self.number(call.result, beyond.into()), ty: call.result },

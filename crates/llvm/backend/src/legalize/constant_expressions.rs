@@ -83,7 +83,8 @@ impl Step for Expander {
     }
 
     fn prologue(&mut self, b: &mut Builder, old: &Body) -> Result<()> {
-        for local in old.locals() {
+        // A dead block may name a global that has been dropped.
+        for local in old.dominance_order().into_iter().flat_map(|block| old.block(block)) {
             b.origin.offset = old[local].origin.offset;
             for constant in old.operands(local).iter().filter_map(|operand| operand.as_constant()) {
                 self.compute(b, constant, 0)?;

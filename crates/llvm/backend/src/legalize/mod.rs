@@ -6,6 +6,7 @@
 
 mod builder;
 mod constant_expressions;
+mod constant_tables;
 mod expand;
 mod handles;
 mod integers;
@@ -15,8 +16,8 @@ mod relative_tables;
 mod rewrite;
 mod storage;
 mod sweep;
-mod symbols;
 mod vectors;
+mod whole;
 
 use spiracle_llvm::{Body, Global, Module};
 use spiracle_support::Diagnostic;
@@ -24,9 +25,7 @@ use spiracle_support::Diagnostic;
 use crate::{Program, Result};
 
 pub(crate) fn program(program: &mut Program) -> Result<(), Diagnostic> {
-    symbols::mark_shader_entries(&mut program.module);
-    symbols::wrap_called_kernels(&mut program.module);
-    symbols::drop_reserved_globals(&mut program.module)?;
+    whole::program(program)?;
     refuse_obstacles(&program.module)?;
     pointer_widths::check(program)?;
     handles::recover(program);
@@ -42,6 +41,7 @@ pub(crate) fn program(program: &mut Program) -> Result<(), Diagnostic> {
         }
         steps.signature(program, global);
     }
+    constant_tables::copy_where_cast(&mut program.module);
     Ok(())
 }
 

@@ -60,13 +60,8 @@ impl Lowerer {
         let (name, attachments) = (data.name.clone(), data.origin.attachments);
         let linkage = match data.linkage {
             _ if !is_defined => Some(LinkageType::Import),
-            _ if data.hidden
-                || name.is_empty()
-                || data.function().is_some_and(|function| function.is_kernel) =>
-            {
-                None
-            }
-            Linkage::Internal | Linkage::Private | Linkage::AvailableExternally => None,
+            _ if name.is_empty() || data.function().is_some_and(|function| function.is_kernel) => None,
+            Linkage::Internal | Linkage::Private => None,
             Linkage::LinkOnceOdr if self.program.target.allows(Extension::SPV_KHR_linkonce_odr) => {
                 Some(LinkageType::LinkOnceODR)
             }

@@ -66,12 +66,9 @@ impl Lowerer {
                 .word(ExecutionModel::Kernel)
                 .word(id)
                 .string(name);
-            let mut modes: Vec<Mode> = listed
-                .remove(&global)
-                .unwrap_or_default()
-                .into_iter()
-                .filter_map(|entry| self.listed_mode(entry))
-                .collect();
+            let entries = listed.get(self.program.findings.aliased.get(&global).unwrap_or(&global));
+            let mut modes: Vec<Mode> =
+                entries.into_iter().flatten().filter_map(|&entry| self.listed_mode(entry)).collect();
             for mode in self.implied_modes(global) {
                 modes.extend((!modes.iter().any(|listed| listed.0 == mode.0)).then_some(mode));
             }
@@ -119,10 +116,10 @@ impl Lowerer {
             };
             Some((ExecutionMode::VecTypeHint, vec![module.types.lanes(ty).unwrap_or(0) << 16 | lane], false))
         });
-        sizes
-            .chain(hint)
-            .chain(self.forbids_contraction.then(|| (ExecutionMode::ContractionOff, Vec::new(), false)))
-            .collect()
+        let is_strict = self.forbids_contraction || self.uncontracted.contains(kernel);
+        let implicit_runs = self.program.findings.implicit_runs.get(&kernel).into_iter().flatten().copied();
+        let plain = implicit_runs.chain(is_strict.then_some(ExecutionMode::ContractionOff));
+        sizes.chain(hint).chain(plain.map(|mode| (mode, Vec::new(), false))).collect()
     }
 
     fn execution_modes(&mut self, kernel: Id, mut modes: Vec<Mode>) {

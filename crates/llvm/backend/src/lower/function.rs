@@ -4,12 +4,10 @@ use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 use spiracle_binary::{Id, Section, Stream};
 use spiracle_grammar::{Decoration, Extension, FunctionControl, FunctionParameterAttribute, Op as Spirv};
-use spiracle_llvm::{
-    Attribute, Block, Body, Global, Instruction, Intrinsic, Local, Op, Type, TypeData, Value,
-};
+use spiracle_llvm::{Attribute, Block, Body, Global, Instruction, Local, Op, Type, TypeData, Value};
 use spiracle_support::{Diagnostic, Graph, HashMap};
 
-use super::{Lowerer, Typed, lifetimes};
+use super::{Lowerer, Typed};
 use crate::pointees::{holds_same_pointer, pointee, pointer_to};
 use crate::target::space;
 
@@ -19,6 +17,8 @@ pub(crate) struct State {
     pub body: Body,
     pub(super) values: SecondaryMap<Local, Typed>,
     first_label: Id,
+    /// The block being written. A builtin may branch, so LLVM's block may end in another than it starts in.
+    current_label: Id,
     phi_variables: HashMap<Local, Typed>,
     /// Variables must come first, so they are kept apart from the code until the end.
     pub(super) variables: Stream,
@@ -44,7 +44,8 @@ struct Incoming {
     phi: Local,
     value: Value,
     from: Block,
-    id: Id,
+    /// The value, and the block that the edge leaves.
+    ids: [Id; 2],
 }
 
 impl Lowerer {
@@ -173,7 +174,6 @@ impl Lowerer {
         incoming.sort_by_key(|edge| self.is_image_or_sampler(body[edge.phi].ty));
         let leaving =
             Graph::new(body.blocks().len(), (0..).zip(&incoming).map(|(at, edge)| (edge.from.as_u32(), at)));
-        let piling_up = lifetimes::piling_up(&self.program.module, body, &order);
         self.function.has_freeze = body.locals().any(|local| matches!(body[local].op, Op::Freeze));
         self.function.first_label = self.builder.fresh_ids(self.function.body.blocks().len() as u32);
         self.emit(Section::Functions, Spirv::Label, &[self.function.first_label.0]);
@@ -183,11 +183,11 @@ impl Lowerer {
         let mut unloaded = Vec::new();
         self.function.phi_variables = HashMap::default();
         for block in order {
-            if block.index() != 0 {
-                self.statement(Spirv::Label, &[self.function.label(block)]);
+            if block.index() == 0 {
+                (self.function.current_label, self.function.line) = (self.function.first_label, None);
+            } else {
+                self.start_block(self.function.label(block));
             }
-            self.function.line = None;
-            let mut has_trapped = false;
             for local in self.function.body.block(block) {
                 let instruction = self.function.body[local];
                 self.start(global, instruction.origin);
@@ -211,24 +211,29 @@ impl Lowerer {
                             .successors(block.as_u32())
                             .iter()
                             .for_each(|&at| self.leave(&mut incoming[at as usize]));
-                        self.terminator(instruction.op, &operands, result, has_trapped);
+                        self.terminator(instruction.op, &operands, result);
                     } else {
-                        has_trapped |= matches!(instruction.op, Op::Intrinsic(Intrinsic::Trap));
-                        self.function.variables_pile_up = piling_up.contains(local);
+                        self.function.variables_pile_up = matches!(instruction.op, Op::Alloca(_))
+                            && self.piling_up.contains(&(global, local));
                         self.function.values[local] = self.instruction(&instruction, &operands);
                     }
                 }
                 self.check(global, instruction.origin)?;
             }
         }
-        patches
-            .into_iter()
-            .zip(incoming)
-            .for_each(|(position, edge)| self.function.code.patch(position, edge.id));
+        for (position, Incoming { ids: [value, from], .. }) in patches.into_iter().zip(incoming) {
+            self.function.code.patch(position, value);
+            self.function.code.patch(position + 1, from);
+        }
         self.statement::<u32>(Spirv::FunctionEnd, &[]);
         self.builder.section(Section::Functions).append(&mut self.function.variables);
         self.builder.section(Section::Functions).append(&mut self.function.code);
         Ok(())
+    }
+
+    pub fn start_block(&mut self, label: Id) {
+        self.statement(Spirv::Label, &[label]);
+        (self.function.current_label, self.function.line) = (label, None);
     }
 
     fn instruction(&mut self, instruction: &Instruction, operands: &[Value]) -> Typed {
@@ -270,10 +275,11 @@ impl Lowerer {
         if self.function.values[edge.phi].ty == Type::VOID {
             self.function.values[edge.phi].ty = self.merged_type(self.function.body[edge.phi].ty, edge.value);
         }
-        edge.id = self.value_as(edge.value, self.function.values[edge.phi].ty);
+        let value = self.value_as(edge.value, self.function.values[edge.phi].ty);
+        edge.ids = [value, self.function.current_label];
         if self.is_image_or_sampler(self.function.body[edge.phi].ty) {
             let variable = self.phi_variable(edge.phi).id;
-            self.statement(Spirv::Store, &[variable, edge.id]);
+            self.statement(Spirv::Store, &[variable, value]);
         }
     }
 
@@ -281,16 +287,15 @@ impl Lowerer {
     fn phi(&mut self, phi: Local, incoming: &[Incoming], patches: &mut Vec<usize>) {
         let (type_id, id) = (self.type_id(self.function.values[phi].ty), self.builder.fresh_id());
         self.function.values[phi].id = id;
-        let first_label = self.function.first_label;
         let mut instruction = self.function.code.begin(Spirv::Phi, self.builder.origin);
         instruction.word(type_id).word(id);
-        for edge in incoming[patches.len()..].iter().take_while(|edge| edge.phi == phi) {
+        for _ in incoming[patches.len()..].iter().take_while(|edge| edge.phi == phi) {
             patches.push(instruction.position());
-            instruction.word(Id(0)).word(first_label.0 + edge.from.as_u32());
+            instruction.words(&[Id(0); 2]);
         }
     }
 
-    fn terminator(&mut self, op: Op, operands: &[Value], result: Type, has_trapped: bool) {
+    fn terminator(&mut self, op: Op, operands: &[Value], result: Type) {
         let (op, inputs): (_, SmallVec<[u32; 4]>) = match (op, operands) {
             (Op::Return, []) => (Spirv::Return, SmallVec::new()),
             (Op::Return, &[value]) => (Spirv::ReturnValue, smallvec![self.value_as(value, result).0]),
@@ -305,9 +310,6 @@ impl Lowerer {
                 }
                 (Spirv::Switch, inputs)
             }
-            // SPIR-V cannot trap. A driver would take `OpUnreachable` as leave to drop the check that led here.
-            _ if has_trapped && result == Type::VOID => (Spirv::Return, SmallVec::new()),
-            _ if has_trapped => (Spirv::ReturnValue, smallvec![self.null(result).0]),
             _ => (Spirv::Unreachable, SmallVec::new()),
         };
         self.statement(op, &inputs);
@@ -333,7 +335,7 @@ fn incoming_values(body: &Body, order: &[Block]) -> Vec<Incoming> {
         for pair in body.operands(phi).chunks(2) {
             let from = Block::from_u32(pair[1].index());
             if last_taker[from].as_mut().is_some_and(|taker| taker.replace(phi) != Some(phi)) {
-                incoming.push(Incoming { phi, value: pair[0], from, id: Id(0) });
+                incoming.push(Incoming { phi, value: pair[0], from, ids: [Id(0); 2] });
             }
         }
     }

@@ -169,7 +169,12 @@ impl Lowerer {
 
     fn function_address(&mut self, global: Global, ty: Type) -> Typed {
         let name = &self.program.module.globals[global].name;
-        if self.program.target.allows(Extension::SPV_INTEL_function_pointers) {
+        if self.program.findings.has_uncalled_addresses {
+            // It need only differ from null and from the others.
+            let size = self.program.target.size_type();
+            let number = self.number(size, 16 * (i64::from(global.as_u32()) + 1));
+            self.op(Op::ConvertUToPtr, ty, &[number])
+        } else if self.program.target.allows(Extension::SPV_INTEL_function_pointers) {
             let function = self.function_id(global);
             let ty = pointer_to(self.types(), space::CODE, function.ty);
             let type_id = self.type_id(ty);
@@ -180,9 +185,8 @@ impl Lowerer {
             // OpenCL's blocks record their function, but are always called by its name.
             Typed { id: self.null(ty), ty }
         } else {
-            self.refuse(format!(
-                "taking the address of the function `{name}` needs the extension SPV_INTEL_function_pointers"
-            ))
+            let what = format!("taking the address of the function `{name}`");
+            self.refuse_without(Extension::SPV_INTEL_function_pointers, &what)
         }
     }
 }

@@ -1,13 +1,10 @@
 //! The instructions that compute a value from their operands.
 
-use smallvec::SmallVec;
-use spiracle_grammar::{Extension, Op as Spirv};
-use spiracle_llvm::{
-    BinaryOp, CastOp, ConstantData, Flags, FloatPredicate, Instruction, IntPredicate, Op, Type, Value,
-};
+use spiracle_grammar::Op as Spirv;
+use spiracle_llvm::{BinaryOp, CastOp, Flags, FloatPredicate, Instruction, IntPredicate, Op, Type, Value};
 
 use super::{Lowerer, Typed};
-use crate::pointees::pointer_to;
+use crate::target::space;
 
 /// In the order of [`BinaryOp`].
 const BINARY: [Spirv; 18] = [
@@ -132,7 +129,7 @@ impl Lowerer {
             Op::AtomicRmw(op, atomic) => self.read_modify_write(op, atomic, operands),
             Op::CmpXchg(atomic, failure) => self.compare_exchange(ty, atomic, failure, operands),
             Op::Fence(atomic) => self.fence(atomic),
-            Op::Call => self.call(ty, operands[0], &operands[1..]),
+            Op::Call => self.call(instruction, operands[0], &operands[1..]),
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, instruction, operands),
             Op::Parameter | Op::Phi | Op::Return | Op::Branch | Op::Switch | Op::Unreachable => Typed::VOID,
         }
@@ -189,8 +186,14 @@ impl Lowerer {
                 let (Some(from), Some(to)) = (self.types().space(value.ty), self.types().space(ty)) else {
                     return value;
                 };
-                // A constant keeps its storage class for as long as it is only read.
-                return if self.route(from, to).is_some() { self.in_space(value, to) } else { value };
+                // A constant keeps its storage class for as long as it is only read, and any pointer
+                // keeps its own in place of a flat one until a use needs that.
+                let is_flat = to == space::PRIVATE && self.private.is_generic;
+                return if !is_flat && self.route(from, to).is_some() {
+                    self.in_space(value, to)
+                } else {
+                    value
+                };
             }
             CastOp::Bitcast => Spirv::Bitcast,
             CastOp::FpToUi => Spirv::ConvertFToU,
@@ -250,69 +253,5 @@ impl Lowerer {
         );
         inputs.resize(2 + module.types.lanes(ty).unwrap_or(0) as usize, 0);
         self.op(Spirv::VectorShuffle, ty, &inputs)
-    }
-
-    fn call(&mut self, ty: Type, callee: Value, arguments: &[Value]) -> Typed {
-        let Some(global) = self.program.module.global_at(callee) else {
-            return self.indirect_call(ty, callee, arguments);
-        };
-        if !self.is_defined(global)
-            && let Some(result) = self.builtin_call(global, ty, arguments)
-        {
-            return result;
-        }
-        let function = self.function_id(global);
-        let types: SmallVec<[Type; 8]> = self.program.module.types.parts(function.ty).collect();
-        if types.len() != 1 + arguments.len() {
-            let name = &self.program.module.globals[global].name;
-            return self.refuse(format!("`{name}` is called with the wrong number of arguments"));
-        }
-        let arguments = arguments.iter().zip(&types[1..]).map(|(&argument, &ty)| self.value_as(argument, ty));
-        let inputs: SmallVec<[_; 8]> = std::iter::once(function.id).chain(arguments).collect();
-        let result = self.op(Spirv::FunctionCall, types[0], &inputs);
-        if ty == Type::VOID || self.types().is_pointer(ty) && self.types().is_pointer(result.ty) {
-            return result;
-        }
-        Typed { id: self.coerce(result, ty), ty }
-    }
-
-    fn indirect_call(&mut self, ty: Type, callee: Value, arguments: &[Value]) -> Typed {
-        let arguments: Vec<Typed> = arguments.iter().map(|&argument| self.value(argument)).collect();
-        let signature = spiracle_llvm::Signature {
-            result: ty,
-            parameters: arguments.iter().map(|it| it.ty).collect(),
-            variadic: false,
-        };
-        let signature = self.types().intern(spiracle_llvm::TypeData::Function(Box::new(signature)));
-        let (op, target) =
-            match callee.as_constant().map(|constant| self.program.module.constants[constant].clone()) {
-                Some(ConstantData::Assembly(strings)) => {
-                    (Spirv::AsmCallINTEL, self.assembly(&strings, ty, signature))
-                }
-                _ if self.program.target.allows(Extension::SPV_INTEL_function_pointers) => {
-                    let pointer = pointer_to(self.types(), crate::target::space::CODE, signature);
-                    (Spirv::FunctionPointerCallINTEL, self.value_as(callee, pointer))
-                }
-                _ => return self.refuse("an indirect call needs the extension SPV_INTEL_function_pointers"),
-            };
-        self.op(op, ty, &std::iter::once(target).chain(arguments.iter().map(|it| it.id)).collect::<Vec<_>>())
-    }
-
-    fn assembly(&mut self, strings: &[Box<str>; 2], result: Type, signature: Type) -> spiracle_binary::Id {
-        use spiracle_binary::Section::Declarations;
-        let ([result, signature], [target, id]) =
-            ([result, signature].map(|ty| self.type_id(ty)), [(); 2].map(|()| self.builder.fresh_id()));
-        let [text, constraints] = strings.each_ref().map(|text| super::decorations::printable(text));
-        self.builder
-            .emit(Declarations, Spirv::AsmTargetINTEL)
-            .word(target)
-            .string(format!("spirv{}-unknown-unknown", self.program.target.pointer_bits));
-        self.builder
-            .emit(Declarations, Spirv::AsmINTEL)
-            .words(&[result, id, signature, target])
-            .string(text)
-            .string(constraints);
-        self.builder.decorate(id, spiracle_grammar::Decoration::SideEffectsINTEL);
-        id
     }
 }

@@ -2,20 +2,13 @@
 
 use smallvec::{SmallVec, smallvec};
 use spiracle_binary::{Id, Section};
-use spiracle_grammar::{Extension, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
-use spiracle_llvm::{
-    Atomic, Flags, Instruction, Metadata, Ordering, RmwOp, SyncScope, Type, TypeData, Value,
-};
+use spiracle_grammar::{Extension, MemoryAccess, Op, StorageClass};
+use spiracle_llvm::{Atomic, Flags, Instruction, Metadata, Ordering, RmwOp, Type, TypeData, Value};
 
+use super::ordering::is_ordered;
 use super::{Lowerer, Typed};
 use crate::builtins;
 use crate::pointees::{holds_same_pointer, pointer_to};
-
-/// An ordering applies to all the memory that work-items can share.
-pub(crate) fn memory_semantics(order: MemorySemantics) -> MemorySemantics {
-    let shared = MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory;
-    if order.0 == 0 { order } else { order | shared }
-}
 
 impl Lowerer {
     pub fn local_variable(&mut self, content: Type) -> Typed {
@@ -43,7 +36,10 @@ impl Lowerer {
                 let ty = pointer_to(self.types(), space, element);
                 self.op(Op::VariableLengthArrayINTEL, ty, &[count])
             }
-            None => return self.refuse("an `alloca` of variable size, or whose address outlives a turn of its loop, needs the extension SPV_INTEL_variable_length_array"),
+            None => {
+                let what = "an `alloca` of variable size, or whose address outlives a turn of its loop,";
+                return self.refuse_without(Extension::SPV_INTEL_variable_length_array, what);
+            }
         };
         self.attached_decorations(variable.id, instruction.origin.attachments);
         self.align(variable.id, instruction.align);
@@ -148,12 +144,12 @@ impl Lowerer {
             return Typed { id: self.coerce(value, instruction.ty), ty: instruction.ty };
         }
         let address = self.address_of(address, instruction.ty);
-        let (op, mut inputs) = match atomic {
-            Some(atomic) => (Op::AtomicLoad, self.synchronization(atomic).into_iter().collect()),
-            None => (Op::Load, self.access(instruction, instruction.flags.contains(Flags::VOLATILE))),
-        };
+        if let Some(atomic) = atomic {
+            return self.ordered_op(Op::AtomicLoad, self.pointee_of(address), address, atomic, &[]);
+        }
+        let mut inputs = self.access(instruction, instruction.flags.contains(Flags::VOLATILE));
         inputs.insert(0, address.id.0);
-        self.op(op, self.pointee_of(address), &inputs)
+        self.op(Op::Load, self.pointee_of(address), &inputs)
     }
 
     pub(super) fn store(
@@ -167,36 +163,11 @@ impl Lowerer {
         let address = self.address_of(address, ty);
         let value = self.value_as(value, self.pointee_of(address));
         if let Some(atomic) = atomic {
-            let [scope, semantics] = self.synchronization(atomic);
-            return self.statement(Op::AtomicStore, &[address.id.0, scope, semantics, value.0]);
+            return self.ordered_op(Op::AtomicStore, Type::VOID, address, atomic, &[value.0]);
         }
         let mut inputs = self.access(instruction, instruction.flags.contains(Flags::VOLATILE));
         inputs.insert_from_slice(0, &[address.id.0, value.0]);
         self.statement(Op::Store, &inputs)
-    }
-
-    /// The ids of the scope and of the memory semantics.
-    fn synchronization(&mut self, Atomic { ordering, scope }: Atomic) -> [u32; 2] {
-        let scope = match scope {
-            SyncScope::SingleThread => Scope::Invocation,
-            SyncScope::Subgroup => Scope::Subgroup,
-            SyncScope::Workgroup => Scope::Workgroup,
-            SyncScope::Device => Scope::Device,
-            SyncScope::System => Scope::CrossDevice,
-        };
-        let order = match ordering {
-            Ordering::Unordered | Ordering::Monotonic => MemorySemantics(0),
-            Ordering::Acquire => MemorySemantics::Acquire,
-            Ordering::Release => MemorySemantics::Release,
-            Ordering::AcquireRelease => MemorySemantics::AcquireRelease,
-            Ordering::Sequential => MemorySemantics::SequentiallyConsistent,
-        };
-        [scope.0, memory_semantics(order).0].map(|number| self.number(Type::I32, number.into()).0)
-    }
-
-    pub(super) fn fence(&mut self, atomic: Atomic) -> Typed {
-        let inputs = self.synchronization(atomic);
-        self.statement(Op::MemoryBarrier, &inputs)
     }
 
     pub(super) fn read_modify_write(&mut self, op: RmwOp, atomic: Atomic, operands: &[Value]) -> Typed {
@@ -220,9 +191,8 @@ impl Lowerer {
         if op == RmwOp::FSub {
             value = self.op(Op::FNegate, value.ty, &[value.id]);
         }
-        let (address, [scope, semantics]) =
-            (self.address_of(operands[0], value.ty), self.synchronization(atomic));
-        self.op(opcode, value.ty, &[address.id.0, scope, semantics, value.id.0])
+        let address = self.address_of(operands[0], value.ty);
+        self.ordered_op(opcode, value.ty, address, atomic, &[value.id.0])
     }
 
     pub(super) fn compare_exchange(
@@ -243,8 +213,8 @@ impl Lowerer {
         let [_, on_failure] = self.synchronization(Atomic { ordering: failure, ..success });
         let (expected, new) = (self.value(operands[1]), self.value(operands[2]));
         let address = self.address_of(operands[0], new.ty);
-        let inputs = [address.id.0, scope, on_success, on_failure, new.id.0, expected.id.0];
-        let previous = self.op(Op::AtomicCompareExchange, new.ty, &inputs);
+        let mut inputs = [address.id.0, scope, on_success, on_failure, new.id.0, expected.id.0];
+        let previous = self.atomic_op(Op::AtomicCompareExchange, new.ty, &mut inputs, is_ordered(ordering));
         let succeeded = self.op(Op::IEqual, Type::I1, &[previous.id, expected.id]);
         self.op(Op::CompositeConstruct, ty, &[previous.id, succeeded.id])
     }

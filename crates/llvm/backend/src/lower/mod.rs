@@ -5,7 +5,9 @@
 //!
 //! Nothing here returns an error. The first refusal is kept, and reported once its instruction ends.
 
+mod calls;
 mod constants;
+mod contraction;
 mod conversions;
 mod decorations;
 mod entry_points;
@@ -15,14 +17,15 @@ mod instructions;
 mod intrinsics;
 mod lifetimes;
 mod memory;
+mod ordering;
 mod private_globals;
 mod types;
 
-use cranelift_entity::SecondaryMap;
-pub(crate) use memory::memory_semantics;
+use cranelift_entity::{EntitySet, SecondaryMap};
+pub(crate) use ordering::{SHARED_MEMORY, is_ordered};
 use spiracle_binary::{Builder, Id, Section};
-use spiracle_grammar::{BuiltIn, Decoration, Op, OpenClOp};
-use spiracle_llvm::{Constant, Global, Metadata, Operand, Origin, Type, Types, Value};
+use spiracle_grammar::{BuiltIn, Decoration, Extension, Op, OpenClOp};
+use spiracle_llvm::{Constant, Global, Local, Metadata, Operand, Origin, Type, Types, Value};
 use spiracle_support::{Diagnostic, HashMap, HashSet};
 
 use crate::{Program, Refusal, builtins, places, pointees};
@@ -63,7 +66,10 @@ pub(crate) struct Lowerer {
     is_in_constant: bool,
     private: private_globals::Placement,
     decorated: HashSet<(Id, Decoration)>,
+    /// The functions whose arithmetic must not be fused, and whether a decoration asks that of all.
+    uncontracted: EntitySet<Global>,
     forbids_contraction: bool,
+    piling_up: HashSet<(Global, Local)>,
     alias_scopes: HashMap<(Metadata, Op), Id>,
     files: HashMap<Metadata, Option<Id>>,
     opencl_std: Option<Id>,
@@ -71,7 +77,8 @@ pub(crate) struct Lowerer {
 }
 
 pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
-    let private = private_globals::place(&program.module);
+    let private = private_globals::place(&program.module, program.findings.is_flat);
+    let piling_up = lifetimes::piling_up(&program.module);
     pointees::recover(&mut program.module);
     let mut lowerer = Lowerer {
         builder: Builder::default(),
@@ -86,8 +93,9 @@ pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
         is_in_constant: false,
         private,
         decorated: HashSet::default(),
-        // LLVM fuses a multiplication and an addition only where the IR says that it may.
-        forbids_contraction: program.module.metadata.named("opencl.enable.FP_CONTRACT").is_none(),
+        uncontracted: contraction::forbidding(&program.module),
+        forbids_contraction: false,
+        piling_up,
         program,
         alias_scopes: HashMap::default(),
         files: HashMap::default(),
@@ -106,6 +114,13 @@ impl Lowerer {
     pub fn refuse(&mut self, why: impl Into<Refusal>) -> Typed {
         self.refusal.get_or_insert_with(|| why.into());
         Typed::VOID
+    }
+
+    #[cold]
+    fn refuse_without(&mut self, extension: Extension, what: &str) -> Typed {
+        self.refuse(format!(
+            "{what} needs the extension {extension}, which `--spirv-ext=+{extension}` allows"
+        ))
     }
 
     /// Attributes what is written from now on to `origin`.

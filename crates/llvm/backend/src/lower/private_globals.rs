@@ -3,7 +3,7 @@
 //! One that is only read goes to constant storage, and any other to global storage. That is enough
 //! while its address stays in sight. If one is stored or passed on, no `Function` pointer could hold
 //! it, so address space 0 as a whole becomes generic. So it does if a global or local pointer is cast
-//! into it, as by front ends for which it is flat.
+//! into it, and for the front ends that take it to be flat.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use spiracle_llvm::{Body, CastOp, Global, Local, Module, Op, Value};
@@ -99,9 +99,9 @@ fn has_flat_cast(module: &Module, body: &Body) -> bool {
     })
 }
 
-pub(super) fn place(module: &Module) -> Placement {
-    let is_generic =
-        module.globals.values().filter_map(|global| global.body()).any(|body| has_flat_cast(module, body));
+pub(super) fn place(module: &Module, is_flat: bool) -> Placement {
+    let is_generic = is_flat
+        || module.globals.values().filter_map(|global| global.body()).any(|body| has_flat_cast(module, body));
     let mut placement = Placement { is_generic, ..Placement::default() };
     if !module.globals.keys().any(|global| is_private_variable(module, global)) {
         return placement;

@@ -21,6 +21,9 @@ impl Lowerer {
         match space {
             space::PRIVATE if self.private.is_generic => StorageClass::Generic,
             space::PRIVATE | space::FUNCTION => StorageClass::Function,
+            space::GPU_PRIVATE | space::GPU_PARAMETER if self.program.findings.has_gpu_spaces => {
+                StorageClass::Function
+            }
             space::DEVICE_ONLY if has_usm() => StorageClass::DeviceOnlyINTEL,
             space::HOST_ONLY if has_usm() => StorageClass::HostOnlyINTEL,
             space::GLOBAL | space::DEVICE_ONLY | space::HOST_ONLY => StorageClass::CrossWorkgroup,

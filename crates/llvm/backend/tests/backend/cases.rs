@@ -4,13 +4,18 @@
 //! - `; HAS: text` and `; LACKS: text`: the assembly text, with friendly names, has this or lacks it.
 //! - `; ERROR: text`: it is refused with this message, at the line after the comment.
 //! - `; EXTENSIONS: +NAME`: it may use these.
+//! - `; KERNEL: name` and `; ENVIRONMENT: name`: as `--kernel` and `--target-env`.
+//! - `; WARNING: text`: a warning has this.
+//!
+//! In a run, dimension `d` of a built-in variable is 100 times its number in SPIR-V, plus `d`.
 
 use std::fs;
 
 use spiracle_asm::Style;
+use spiracle_backend::{Compiled, Options};
 use spiracle_support::Place;
 
-use crate::{compile, interpreter};
+use crate::{compile_with, interpreter};
 
 fn numbers(text: &str) -> Vec<u64> {
     let number = |word: &str| match word.strip_prefix("0x") {
@@ -29,11 +34,16 @@ pub fn cases(file: &str) -> impl Iterator<Item = &str> {
 fn differences(case: &str) -> Vec<String> {
     let comments =
         |prefix: &'static str| case.lines().filter_map(move |line| line.trim().strip_prefix(prefix));
-    let module = match (
-        compile(case.as_bytes(), comments("; EXTENSIONS: ").next().unwrap_or("")),
+    let options = Options {
+        environment: comments("; ENVIRONMENT: ").next().map(|name| name.parse().unwrap()).unwrap_or_default(),
+        kernels: comments("; KERNEL: ").map(str::to_owned).collect(),
+        ..Options::default()
+    };
+    let Compiled { module, warnings, .. } = match (
+        compile_with(case.as_bytes(), comments("; EXTENSIONS: ").next().unwrap_or(""), options),
         comments("; ERROR: ").next(),
     ) {
-        (Ok(module), None) => module,
+        (Ok(compiled), None) => compiled,
         (Ok(_), Some(expected)) => return vec![format!("no error `{expected}`")],
         (Err(error), expected) => {
             let start = if let Place::Text(span) = error.place { span.start as usize } else { 0 };
@@ -57,7 +67,13 @@ fn differences(case: &str) -> Vec<String> {
         let found = interpreter::run(&module, &numbers(arguments), numbers(expected).len());
         (found != numbers(expected)).then(|| format!("`{run}` gave {found:#x?}"))
     });
-    missing.chain(extra).chain(wrong).collect()
+    let unsaid =
+        comments("; WARNING: ").filter(|it| !warnings.iter().any(|warning| warning.message.contains(it)));
+    missing
+        .chain(extra)
+        .chain(wrong)
+        .chain(unsaid.map(|it| format!("no warning `{it}` in {warnings:?}")))
+        .collect()
 }
 
 #[test]

@@ -4,22 +4,30 @@ mod arithmetic;
 mod cases;
 mod interpreter;
 mod robustness;
+mod rust;
 
-use spiracle_backend::Target;
+use spiracle_backend::{Compiled, Options, Target};
 use spiracle_binary::Module;
-use spiracle_grammar::Version;
 use spiracle_support::Diagnostic;
 
 /// Reads, compiles and validates. `extensions` is as `--spirv-ext` takes it.
 fn compile(input: &[u8], extensions: &str) -> Result<Module, Diagnostic> {
+    compile_with(input, extensions, Options::default()).map(|compiled| compiled.module)
+}
+
+/// A module for another target is compiled as with `--mtriple spirv64`.
+fn compile_with(input: &[u8], extensions: &str, options: Options) -> Result<Compiled, Diagnostic> {
     let module = spiracle_llvm::read(input)?;
     let target = Target::new(
-        module.triple.as_deref().unwrap_or("spirv64"),
-        Version::V1_6,
+        module.triple.as_deref().filter(|triple| triple.starts_with("spir")).unwrap_or("spirv64"),
+        options.environment.max_version(),
         extensions.parse().unwrap(),
     );
     let target = target.map_err(|why| Diagnostic::error(spiracle_support::Place::Whole, why))?;
-    let (module, places) = spiracle_backend::compile(module, target)?;
-    let fault = spiracle_validate::validate(&module, &Default::default()).into_iter().next();
-    fault.map_or(Ok(module), |fault| Err(places.locate(fault)))
+    let compiled = spiracle_backend::compile(module, target, options)?;
+    let fault = spiracle_validate::validate(&compiled.module, &Default::default()).into_iter().next();
+    match fault {
+        Some(fault) => Err(compiled.places.locate(fault)),
+        None => Ok(compiled),
+    }
 }

@@ -121,3 +121,128 @@ define spir_kernel void @k(float %x) {
   call { float, float } @llvm.sincospi.f32(float %x)
   ret void
 }
+; ---
+; A user's function is no builtin for its name alone.
+; HAS: "step" Import
+; HAS: "_Z4stepii" Import
+; HAS: "_Z6lengthRK3Ray" Import
+; HAS: "_Z5crossDv2_fS_" Import
+; HAS: "_Z3minfi" Import
+; HAS: "_Z10atomic_addPU3AS1Vff" Import
+; HAS: "_Z3maxIiET_S0_S0_" Import
+; HAS: "_Z5fractfRf" Import
+declare float @step(float, float)
+declare i32 @_Z4stepii(i32, i32)
+declare float @_Z6lengthRK3Ray(ptr)
+declare float @_Z5crossDv2_fS_(<2 x float>, <2 x float>)
+declare float @_Z3minfi(float, i32)
+declare float @_Z10atomic_addPU3AS1Vff(ptr addrspace(1), float)
+declare i32 @_Z3maxIiET_S0_S0_(i32, i32)
+declare float @_Z5fractfRf(float, ptr)
+define void @f(float %x, i32 %n, <2 x float> %v, ptr %p, ptr addrspace(1) %g) {
+  call float @step(float %x, float %x)
+  call i32 @_Z4stepii(i32 %n, i32 %n)
+  call float @_Z6lengthRK3Ray(ptr %p)
+  call float @_Z5crossDv2_fS_(<2 x float> %v, <2 x float> %v)
+  call float @_Z3minfi(float %x, i32 %n)
+  call float @_Z10atomic_addPU3AS1Vff(ptr addrspace(1) %g, float %x)
+  call i32 @_Z3maxIiET_S0_S0_(i32 %n, i32 %n)
+  call float @_Z5fractfRf(float %x, ptr %p)
+  ret void
+}
+; ---
+; A true lane is -1, and a true scalar is 1.
+; RUN: => -1 0 1
+declare <2 x i64> @_Z17__spirv_FOrdEqualDv2_dS_(<2 x double>, <2 x double>)
+declare i64 @_Z17__spirv_FOrdEqualdd(double, double)
+define spir_kernel void @k(ptr addrspace(1) %out) {
+  %lanes = call <2 x i64> @_Z17__spirv_FOrdEqualDv2_dS_(<2 x double> <double 1.0, double 2.0>, <2 x double> <double 1.0, double 3.0>)
+  store <2 x i64> %lanes, ptr addrspace(1) %out
+  %one = call i64 @_Z17__spirv_FOrdEqualdd(double 1.0, double 1.0)
+  %last = getelementptr i64, ptr addrspace(1) %out, i64 2
+  store i64 %one, ptr addrspace(1) %last
+  ret void
+}
+; ---
+; The Khronos translator's spellings, with handles as the pointers that they were before LLVM 17.
+; HAS: vloadn
+; HAS: Lod|ZeroExtend
+; HAS: SignExtend
+; HAS: OpBuildNDRange
+; HAS: OpVectorExtractDynamic %uint
+; HAS: OpSatConvertUToS
+%range = type { i32, [3 x i64], [3 x i64], [3 x i64] }
+declare <4 x float> @_Z27__spirv_ocl_vloadn__Rfloat4mPU3AS1Kfi(i64, ptr addrspace(1), i32)
+declare <4 x i32> @_Z37__spirv_ImageSampleExplicitLod_Ruint4PU3AS140__spirv_SampledImage__void_1_0_0_0_0_0_0Dv2_fif(ptr addrspace(1), <2 x float>, i32, float)
+declare void @_Z18__spirv_ImageWritePU3AS133__spirv_Image__void_1_0_0_0_0_0_1Dv2_iDv4_i(ptr addrspace(1), <2 x i32>, <4 x i32>)
+declare void @_Z23__spirv_BuildNDRange_2DPmS_S_(ptr sret(%range), ptr, ptr, ptr)
+declare i32 @_Z29__spirv_BuiltInSubgroupEqMaski(i32)
+declare i8 @_Z29__spirv_ConvertUToS_Rchar_satj(i32)
+define void @f(ptr addrspace(1) %image, <2 x i32> %at, <4 x i32> %texel, ptr addrspace(1) %sampled, ptr addrspace(1) %p, ptr %sizes) {
+  call <4 x float> @_Z27__spirv_ocl_vloadn__Rfloat4mPU3AS1Kfi(i64 0, ptr addrspace(1) %p, i32 4)
+  call <4 x i32> @_Z37__spirv_ImageSampleExplicitLod_Ruint4PU3AS140__spirv_SampledImage__void_1_0_0_0_0_0_0Dv2_fif(ptr addrspace(1) %sampled, <2 x float> zeroinitializer, i32 2, float 0.0)
+  call void @_Z18__spirv_ImageWritePU3AS133__spirv_Image__void_1_0_0_0_0_0_1Dv2_iDv4_i(ptr addrspace(1) %image, <2 x i32> %at, <4 x i32> %texel)
+  call void @_Z23__spirv_BuildNDRange_2DPmS_S_(ptr sret(%range) %sizes, ptr %sizes, ptr %sizes, ptr %sizes)
+  %word = call i32 @_Z29__spirv_BuiltInSubgroupEqMaski(i32 3)
+  call i8 @_Z29__spirv_ConvertUToS_Rchar_satj(i32 %word)
+  ret void
+}
+; ---
+; A compare-exchange writes what it saw only if it fails. Here `expected` is the object, so a write would undo it.
+; RUN: 5 => 9 6 1
+; RUN: 6 => 9 6 1
+; RUN: 4 => 9 6 1
+declare i1 @_Z30atomic_compare_exchange_strongPU3AS1VU7_AtomiclPU3AS1ll(ptr addrspace(1), ptr addrspace(1), i64)
+define spir_kernel void @k(ptr addrspace(1) %out, i64 %first) {
+entry:
+  %seen = getelementptr i64, ptr addrspace(1) %out, i64 1
+  store i64 6, ptr addrspace(1) %out
+  store i64 %first, ptr addrspace(1) %seen
+  call i1 @_Z30atomic_compare_exchange_strongPU3AS1VU7_AtomiclPU3AS1ll(ptr addrspace(1) %out, ptr addrspace(1) %seen, i64 7)
+  %done = call i1 @_Z30atomic_compare_exchange_strongPU3AS1VU7_AtomiclPU3AS1ll(ptr addrspace(1) %out, ptr addrspace(1) %out, i64 9)
+  br label %end
+end:
+  %merged = phi i1 [ %done, %entry ]
+  %wide = zext i1 %merged to i64
+  %last = getelementptr i64, ptr addrspace(1) %out, i64 2
+  store i64 %wide, ptr addrspace(1) %last
+  ret void
+}
+; ---
+; A float atomic needs no extension, and an order that is known only at run time keeps the storage classes.
+; RUN: 2 => 0x3ff8000000000000 0x4010000000000000
+; HAS: %uint_768
+declare double @_Z25atomic_fetch_sub_explicitPU3AS1VU7_Atomicdd12memory_order(ptr addrspace(1), double, i32)
+define spir_kernel void @k(ptr addrspace(1) %out, i32 %order) {
+  store double 4.0, ptr addrspace(1) %out
+  %old = call double @_Z25atomic_fetch_sub_explicitPU3AS1VU7_Atomicdd12memory_order(ptr addrspace(1) %out, double 2.5, i32 %order)
+  %next = getelementptr double, ptr addrspace(1) %out, i64 1
+  store double %old, ptr addrspace(1) %next
+  ret void
+}
+; ---
+; In OpenCL 1.2 a fence is sequentially consistent in the work-group, and an atomic is relaxed in the device.
+; ENVIRONMENT: opencl1.2
+; HAS: OpMemoryBarrier %uint_2 %uint_272
+; HAS: OpMemoryBarrier %uint_2 %uint_784
+; HAS: %uint_1 %uint_0 %uint_7
+; WARNING: orders memory only within its work-group
+declare void @_Z14read_mem_fencej(i32)
+define spir_kernel void @k(ptr addrspace(1) %p) {
+  call void @_Z14read_mem_fencej(i32 1)
+  atomicrmw add ptr addrspace(1) %p, i32 7 seq_cst
+  ret void
+}
+; ---
+; A block's literal is packed, so its alignment is that of its variable.
+; HAS: %uint_24 %uint_8
+declare i32 @__get_kernel_work_group_size_impl(ptr addrspace(4), ptr addrspace(4))
+define spir_kernel void @k_block_invoke_kernel(ptr addrspace(4) %literal) {
+  ret void
+}
+define spir_kernel void @k() {
+  %literal = alloca <{ i32, i32, ptr addrspace(4), i64 }>, align 8
+  %generic = addrspacecast ptr %literal to ptr addrspace(4)
+  call i32 @__get_kernel_work_group_size_impl(ptr addrspace(4) addrspacecast (ptr @k_block_invoke_kernel to ptr addrspace(4)), ptr addrspace(4) %generic)
+  ret void
+}

@@ -9,8 +9,8 @@ use super::{Fields, Reader, block_id, entry, malformed, signed, unsupported};
 use crate::block_addresses::Cases;
 use crate::{
     Align, Atomic, BinaryOp, Block, CastOp, ConstantData, Flags, FloatPredicate, Global, Instruction,
-    IntPredicate, Intrinsic, Local, Node, Op, Ordering, Result, RmwOp, SyncScope, Type, TypeData, Value,
-    unwinding,
+    IntPredicate, Intrinsic, Local, Node, Op, Ordering, Origin, Result, RmwOp, SyncScope, Type, TypeData,
+    Value, unwinding,
 };
 
 const BLOCK_COUNT: u64 = 1;
@@ -421,7 +421,9 @@ impl Operands<'_, '_> {
             return Err(malformed("a call does not have a function type"));
         };
         let (result, fixed) = (signature.result, signature.parameters.len());
-        let mut least = None;
+        let callee = self.reader.body.all_operands().last().copied();
+        let is_direct = callee.and_then(|callee| self.reader.module.global_at(callee)).is_some();
+        let (mut least, mut copied) = (None, Vec::new());
         for at in 0..fixed {
             // The first part of a function type is its result.
             let parameter = self.reader.module.types.parts(ty).nth(at + 1).unwrap_or(Type::VOID);
@@ -433,13 +435,17 @@ impl Operands<'_, '_> {
             }
             self.value()?;
             if self.reader.module.types.space(parameter).is_some() {
-                let stated = self.reader.attributes(list).get(at as u32 + 1).align;
+                let attributes = self.reader.attributes(list).get(at as u32 + 1);
+                copied.extend(attributes.copied_type().filter(|_| !is_direct).map(|ty| (at as u32, ty)));
+                let stated = attributes.align;
                 least = Some(stated.min(least.unwrap_or(stated)));
             }
         }
         while !self.fields.0.is_empty() {
             self.typed_value()?;
         }
-        Ok(Instruction { flags, align: least.unwrap_or_default(), ..Instruction::new(Op::Call, result) })
+        let mut origin = Origin::default();
+        self.reader.module.note_copied_arguments(&mut origin, &copied);
+        Ok(Instruction { op: Op::Call, ty: result, flags, align: least.unwrap_or_default(), origin })
     }
 }

@@ -1,7 +1,6 @@
 //! The records of the module itself: its target, variables, aliases and function headers.
 
 use super::{Fields, Reader, attributes, entry, malformed, refusal, text, unsupported};
-use crate::module::is_kernel_convention;
 use crate::{
     Align, ConstantData, DataLayout, Definition, Function, GlobalData, Linkage, Obstacle, Origin, Result,
     Type, TypeData, Variable,
@@ -102,6 +101,7 @@ impl Reader<'_> {
         const UNUSED_FIELDS: usize = 8;
         let [convention, is_declaration, linkage_code, list, _align, _section, visibility] =
             fields.array()?;
+        let is_kernel = self.module.note_convention(convention);
         let TypeData::Function(signature) = &self.module.types[ty] else {
             return Err(malformed("a function does not have a function type"));
         };
@@ -109,7 +109,7 @@ impl Reader<'_> {
         let list = self.attributes(list);
         let function = Function {
             signature: (**signature).clone(),
-            is_kernel: is_kernel_convention(convention),
+            is_kernel,
             attributes: list.get(attributes::FUNCTION),
             result_attributes: list.get(0),
             parameter_attributes: (1..=signature.parameters.len()).map(|it| list.get(it as u32)).collect(),

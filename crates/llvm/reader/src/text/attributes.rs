@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::lexer::{Kind, decimal};
-use crate::module::{KERNEL_CONVENTIONS, is_kernel_convention};
+use crate::module::KERNEL_CONVENTIONS;
 use crate::{Align, Attribute, Attributes, Result};
 
 /// Attributes that are read and not kept, each between spaces.
@@ -105,21 +105,21 @@ impl Parser<'_> {
         }
     }
 
-    /// An optional calling convention, and whether it is a kernel's.
-    pub(super) fn calling_convention(&mut self) -> Result<bool> {
+    /// An optional calling convention, by its number. One that is spelled out and is no kernel's counts as 0.
+    pub(super) fn calling_convention(&mut self) -> Result<u64> {
         let word = self.word();
         if self.eat_word("cc") {
-            return self.unsigned().map(is_kernel_convention);
+            return self.unsigned();
         }
         if let Some(number) = word.strip_prefix(b"cc").and_then(decimal) {
             self.advance();
-            return Ok(is_kernel_convention(number));
+            return Ok(number);
         }
         let families = [&b"spir_"[..], b"amdgpu_", b"ptx_", b"aarch64_"];
         let is_convention = word.ends_with(b"cc") || families.iter().any(|family| word.starts_with(family));
         if self.advance_if(is_convention) && self.at(b'(') {
             self.skip_parentheses()?;
         }
-        Ok(KERNEL_CONVENTIONS.iter().any(|(keyword, _)| keyword.as_bytes() == word))
+        Ok(KERNEL_CONVENTIONS.iter().find(|(keyword, _)| keyword.as_bytes() == word).map_or(0, |it| it.1))
     }
 }

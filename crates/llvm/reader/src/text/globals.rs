@@ -223,7 +223,8 @@ impl<'a> Parser<'a> {
             self.attachment(&mut data.origin)?;
         }
         self.qualifiers(&mut data)?;
-        let is_kernel = self.calling_convention()?;
+        let convention = self.calling_convention()?;
+        let is_kernel = self.module.note_convention(convention);
         let result_attributes = self.attributes()?;
         let mut signature = Signature { result: self.ty()?, parameters: Vec::new(), variadic: false };
         let name = self.expect_kind(Kind::Global, "the name of a function")?;

@@ -5,7 +5,7 @@ use super::lexer::Kind;
 use crate::block_addresses::Cases;
 use crate::{
     Align, Atomic, BinaryOp, CastOp, ConstantData, Flags, FloatPredicate, Instruction, IntPredicate,
-    Intrinsic, Op, Ordering, Result, RmwOp, SyncScope, Type, TypeData, Value,
+    Intrinsic, Op, Ordering, Origin, Result, RmwOp, SyncScope, Type, TypeData, Value,
 };
 
 fn flag(word: &[u8]) -> Option<Flags> {
@@ -50,8 +50,9 @@ impl Parser<'_> {
         let is_atomic = self.eat_word("atomic");
         let mut flags = self.flags();
         let mut align = Align::default();
+        let mut origin = Origin { offset, ..Origin::default() };
         let (op, mut ty) = match keyword.text {
-            b"call" => (Op::Call, self.call(&mut align)?),
+            b"call" => (Op::Call, self.call(&mut align, &mut origin)?),
             b"load" => {
                 let ty = self.ty()?;
                 self.next_operand()?;
@@ -134,7 +135,7 @@ impl Parser<'_> {
             b"unreachable" => (Op::Unreachable, Type::VOID),
             b"invoke" => {
                 flags = flags | Flags::UNWINDS;
-                (Op::Call, self.invoke(&mut align)?)
+                (Op::Call, self.invoke(&mut align, &mut origin)?)
             }
             b"va_arg" => {
                 self.typed_operand()?;
@@ -159,7 +160,6 @@ impl Parser<'_> {
                 }
             },
         };
-        let mut origin = crate::Origin { offset, ..Default::default() };
         while self.eat(b',') {
             if self.token.kind == Kind::Metadata {
                 self.attachment(&mut origin)?;
@@ -270,7 +270,7 @@ impl Parser<'_> {
         Ok(Atomic { scope: SyncScope::named(name), ordering: self.ordering()? })
     }
 
-    pub(super) fn call(&mut self, align: &mut Align) -> Result<Type> {
+    pub(super) fn call(&mut self, align: &mut Align, origin: &mut Origin) -> Result<Type> {
         self.calling_convention()?;
         self.attributes()?;
         let callee = match self.word() {
@@ -278,6 +278,7 @@ impl Parser<'_> {
             _ => self.function_pointer,
         };
         let ty = self.ty()?;
+        let is_direct = self.token.kind == Kind::Global;
         if self.eat_word("asm") {
             while self.advance_if(self.token.kind == Kind::Word) {}
             let text = self.string()?.name();
@@ -289,19 +290,24 @@ impl Parser<'_> {
         }
         self.expect(b'(')?;
         let mut least = None;
+        let (mut copied, mut position) = (Vec::new(), 0);
         self.list(b')', |parser| {
             // A `musttail` call passes on the variadic arguments of its caller.
             if parser.eat_word("...") {
                 return Ok(());
             }
             let ty = parser.ty()?;
-            let stated = parser.attributes()?.align;
+            let attributes = parser.attributes()?;
+            copied.extend(attributes.copied_type().filter(|_| !is_direct).map(|ty| (position, ty)));
+            position += 1;
+            let stated = attributes.align;
             if parser.module.types.space(ty).is_some() {
                 least = Some(stated.min(least.unwrap_or(stated)));
             }
             if ty == Type::METADATA { parser.metadata_operand() } else { parser.operand(ty) }
         })?;
         *align = least.unwrap_or_default();
+        self.module.note_copied_arguments(origin, &copied);
         self.function_attributes(|_, _| {})?;
         if self.eat(b'[') {
             // Operand bundles only inform optimizers.

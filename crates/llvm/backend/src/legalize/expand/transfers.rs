@@ -98,6 +98,11 @@ pub(super) fn move_overlapping(b: &mut Builder, old: &Old) -> Value {
     let spaces = [0, 1].map(|at| b.types().space(old.types[at]));
     let common = if spaces[0] == spaces[1] {
         Some(old.types[0])
+    } else if b.program.findings.is_flat
+        && spaces.contains(&Some(space::PRIVATE))
+        && !spaces.contains(&Some(space::CONSTANT))
+    {
+        Some(b.types().pointer(space::PRIVATE))
     } else if spaces.contains(&Some(space::GENERIC)) && !spaces.contains(&Some(space::CONSTANT)) {
         Some(b.types().pointer(space::GENERIC))
     } else {

@@ -1,7 +1,7 @@
 //! OpenCL's layout of types, and the instructions that depend on it.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Decoration, Op};
+use spiracle_grammar::{BuiltIn, Decoration, Op};
 
 use super::{Machine, UNWRITTEN, Value};
 
@@ -75,6 +75,27 @@ impl Machine<'_> {
                     .zip(members)
                     .for_each(|(&(ty, offset), member)| self.store(address + offset, ty, member));
             }
+        }
+    }
+
+    /// Dimension `d` of a built-in variable holds 100 times its number, plus `d`. The global id is `item`.
+    pub fn set_built_ins(&mut self, item: u64) {
+        for decoration in self.module.instructions().filter(|it| it.op() == Op::Decorate) {
+            let &[variable, kind, built_in] = decoration.inputs() else { continue };
+            if Decoration(kind) != Decoration::BuiltIn {
+                continue;
+            }
+            let first = if BuiltIn(built_in) == BuiltIn::GlobalInvocationId {
+                item
+            } else {
+                100 * u64::from(built_in)
+            };
+            let ty = self.definition(self.type_of(variable)).input(1);
+            let value = match self.layout(ty).members.len() as u64 {
+                0 => Value::Bits(first),
+                lanes => Value::Members((first..first + lanes).map(Value::Bits).collect()),
+            };
+            self.store(self.value(variable).bits() as usize, ty, &value);
         }
     }
 

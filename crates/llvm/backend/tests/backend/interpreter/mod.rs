@@ -44,23 +44,46 @@ struct Machine<'m> {
 /// What memory holds before it is written.
 pub const UNWRITTEN: u8 = 0xaa;
 
+/// What a kernel is given.
+pub enum Argument<'a> {
+    Bits(u64),
+    Buffer(&'a mut [u8]),
+}
+
 /// Calls the first kernel with a buffer of `words` words and then `arguments`, and returns the buffer.
 pub fn run(module: &Module, arguments: &[u64], words: usize) -> Vec<u64> {
+    let mut buffer = vec![UNWRITTEN; 8 * words];
+    let mut all = vec![Argument::Buffer(&mut buffer)];
+    all.extend(arguments.iter().copied().map(Argument::Bits));
+    launch(module, &mut all, 0);
+    buffer.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect()
+}
+
+/// Runs the first kernel as the work-item that has this global id.
+pub fn launch(module: &Module, arguments: &mut [Argument], item: u64) {
     let mut machine = Machine { module, values: HashMap::new(), memory: vec![UNWRITTEN] };
-    let buffer = machine.allocate(8 * words);
+    let place = |argument: &Argument| match argument {
+        Argument::Bits(bits) => *bits,
+        Argument::Buffer(bytes) => {
+            let address = machine.allocate(bytes.len());
+            machine.memory[address as usize..].copy_from_slice(bytes);
+            address
+        }
+    };
+    let values: Vec<u64> = arguments.iter().map(place).collect();
     for declaration in module.instructions().take_while(|it| it.op() != Op::Function) {
         if declaration.result_type().is_some() {
             machine.execute(declaration);
         }
     }
+    machine.set_built_ins(item);
     let kernel = module.instructions().find(|it| it.op() == Op::EntryPoint).unwrap().input(1);
-    machine.call(kernel, std::iter::once(buffer).chain(arguments.iter().copied()).map(Value::Bits).collect());
-    machine.memory[buffer as usize..][..8 * words]
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&word| u64::from_le_bytes(word))
-        .collect()
+    machine.call(kernel, values.iter().copied().map(Value::Bits).collect());
+    for (argument, address) in arguments.iter_mut().zip(values) {
+        if let Argument::Buffer(bytes) = argument {
+            bytes.copy_from_slice(&machine.memory[address as usize..][..bytes.len()]);
+        }
+    }
 }
 
 impl<'m> Machine<'m> {
@@ -148,6 +171,7 @@ impl<'m> Machine<'m> {
                     inputs[2..].iter().map(|&at| lanes[at as usize % lanes.len()].clone()).collect(),
                 )
             }
+            Op::Line | Op::NoLine | Op::ControlBarrier | Op::MemoryBarrier => return,
             Op::FunctionCall => self.call(Id(inputs[0]), all(&inputs[1..])),
             _ => self.memory_instruction(op, ty, inputs).unwrap_or_else(|| self.lane_by_lane(op, ty, inputs)),
         };

@@ -134,6 +134,7 @@ fn core(op: Op, [x, y, z]: [Number; 3], width: u32) -> Answer {
         Op::ConvertSToF => return to_float(x.s),
         Op::ConvertUToF => return to_float(x.u),
         Op::FAdd => return Answer::Float(x.f + y.f),
+        Op::FSub => return Answer::Float(x.f - y.f),
         Op::FMul => return Answer::Float(x.f * y.f),
         Op::FNegate => return Answer::Float(-x.f),
         _ => panic!("the interpreter lacks {op}"),
@@ -160,6 +161,9 @@ fn extended(op: Cl, [x, y, z]: [Number; 3], width: u32) -> Answer {
         Cl::bitselect => x.u & !z.u | y.u & z.u,
         Cl::fmin => return Answer::Float(x.f.min(y.f)),
         Cl::fmax => return Answer::Float(x.f.max(y.f)),
+        Cl::cbrt => return Answer::Float(x.f.cbrt()),
+        Cl::hypot => return Answer::Float(x.f.hypot(y.f)),
+        Cl::round => return Answer::Float(x.f.round()),
         Cl::ldexp => return Answer::Float(x.f * 2f64.powi(y.s as i32)),
         _ => panic!("the interpreter lacks {op}"),
     })

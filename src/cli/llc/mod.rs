@@ -1,15 +1,18 @@
 //! `spiracle llc`.
 
+mod ignored;
+
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 use spiracle::{CompileOptions, DisassembleOptions, Extensions, Input, LlvmOptions};
 
-use crate::report::{Reporter, fail};
+use crate::report::{Reporter, fail, say};
 use crate::{Outcome, Stop, files};
 
 #[derive(clap::Args)]
 #[command(
+    mut_args = crate::mlir::with_optional_value,
     after_help = "Example:\n  spiracle llc -filetype=obj --spirv-ext=+SPV_INTEL_subgroups kernel.bc -o kernel.spv"
 )]
 pub struct Arguments {
@@ -24,12 +27,25 @@ pub struct Arguments {
     filetype: FileType,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    kernels: KernelFlags,
+    /// The architecture, such as spirv32, in place of that in the triple
+    #[arg(long, value_name = "NAME")]
+    march: Option<String>,
     /// Accepted as llc accepts it; the output is the same at every level
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     level: Option<u8>,
     /// Validate the module, as `compile` does
     #[arg(long)]
     verify_machineinstrs: bool,
+    /// Leave out warnings
+    #[arg(long)]
+    no_warn: bool,
+    /// Fail if there is a warning
+    #[arg(long)]
+    fatal_warnings: bool,
+    #[command(flatten)]
+    _ignored: ignored::Ignored,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,12 +69,28 @@ pub struct TargetFlags {
     spirv_ext: Option<Extensions>,
 }
 
+// The flag that `compile` shares, and `link` does not.
+#[derive(clap::Args)]
+pub struct KernelFlags {
+    /// Make this function of LLVM IR a kernel, and keep only what such kernels reach; may be repeated
+    #[arg(long = "kernel", value_name = "NAME")]
+    pub names: Vec<String>,
+}
+
 impl TargetFlags {
     pub fn options(&self) -> LlvmOptions {
         let mut options = LlvmOptions::default();
         options.triple.clone_from(&self.mtriple);
         options.extensions = self.spirv_ext.clone().unwrap_or_default();
         options
+    }
+}
+
+/// A triple that already starts with the architecture keeps its version of SPIR-V.
+fn with_architecture(triple: Option<&str>, architecture: &str) -> String {
+    match triple {
+        Some(triple) if triple.starts_with(architecture) => triple.to_owned(),
+        _ => architecture.to_owned(),
     }
 }
 
@@ -69,8 +101,18 @@ impl Arguments {
         let reporter = Reporter::new(&self.input, &input);
         let mut options = CompileOptions::default();
         options.llvm = self.target.options();
+        if let Some(architecture) = &self.march {
+            options.llvm.triple = Some(with_architecture(options.llvm.triple.as_deref(), architecture));
+        }
+        options.kernels.clone_from(&self.kernels.names);
         options.skip_validation = !self.verify_machineinstrs;
         let compiled = reporter.check(spiracle::compile_llvm(&input, &options))?;
+        if !self.no_warn && !compiled.warnings().is_empty() {
+            compiled.warnings().iter().for_each(|warning| say(reporter.render(warning)));
+            if self.fatal_warnings {
+                return Err(fail(Stop::BadInput, "there are warnings, and --fatal-warnings was given"));
+            }
+        }
         match self.filetype {
             FileType::Null => Ok(()),
             FileType::Obj => files::write_words(&self.output("o")?, compiled.words()),

@@ -1,0 +1,43 @@
+//! Finds the kernels in which a driver must not fuse a multiplication and an addition.
+//!
+//! LLVM allows that only where an instruction says so, and SPIR-V forbids it only for a whole kernel.
+
+use cranelift_entity::EntitySet;
+use spiracle_llvm::{BinaryOp, Body, Flags, Global, Module, Op};
+use spiracle_support::Graph;
+
+use crate::builtins;
+
+/// The functions that reach arithmetic which must round each step.
+pub(super) fn forbidding(module: &Module) -> EntitySet<Global> {
+    let mut forbidding = EntitySet::new();
+    if module.metadata.named("opencl.enable.FP_CONTRACT").is_some() {
+        return forbidding;
+    }
+    let root = module.globals.len() as u32;
+    let mut to_callers = Vec::new();
+    for (global, data) in module.globals.iter() {
+        let is_strict = match data.body() {
+            Some(body) => {
+                is_strict(module, body, |callee| to_callers.push((callee.as_u32(), global.as_u32())))
+            }
+            // Nothing is known of an import.
+            None => builtins::classify(data).is_none(),
+        };
+        to_callers.extend(is_strict.then_some((root, global.as_u32())));
+    }
+    let reached = Graph::new(root as usize + 1, to_callers.iter().copied()).reverse_postorder(root);
+    reached[1..].iter().for_each(|&function| _ = forbidding.insert(Global::from_u32(function)));
+    forbidding
+}
+
+/// Whether a function has such arithmetic itself. Until it finds some, it reports each callee.
+fn is_strict(module: &Module, body: &Body, mut calls: impl FnMut(Global)) -> bool {
+    body.locals().any(|local| match body[local].op {
+        Op::Binary(BinaryOp::FMul | BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FDiv) => {
+            !body[local].flags.contains(Flags::ALLOW_CONTRACT)
+        }
+        Op::Call => module.global_at(body.operands(local)[0]).map(&mut calls).is_none(),
+        _ => false,
+    })
+}
