@@ -23,6 +23,8 @@ mod errors;
 mod input;
 #[cfg(feature = "mlir")]
 mod link;
+#[cfg(feature = "mlir")]
+mod link_inputs;
 #[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "mlir")]

@@ -4,7 +4,8 @@ use std::fmt;
 
 use spiracle_passes::link::{self as linker, Structs};
 
-use crate::compile::{finish, lower};
+use crate::compile::finish;
+use crate::link_inputs::lower_all;
 use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, Place};
 
 /// How to [`link`].
@@ -89,8 +90,8 @@ impl std::error::Error for LinkError {}
 /// ```
 pub fn link(inputs: &[Input<'_>], options: &LinkOptions) -> Result<Linked, LinkError> {
     let (mut ir, mut structs, mut modules) = (spiracle_dialect::new_ir(), Structs::default(), Vec::new());
-    for (index, input) in inputs.iter().enumerate() {
-        let read = |ir: &mut _| Ok(spiracle_translate::import(ir, &lower(input, &options.compile)?.module)?);
+    for (index, module) in lower_all(inputs, &options.compile)?.into_iter().enumerate() {
+        let read = |ir: &mut _| Ok(spiracle_translate::import(ir, &module)?);
         modules.push(structs.read(&mut ir, read).map_err(|errors| LinkError { input: Some(index), errors })?);
     }
     let in_result = |errors: Errors| {

@@ -2,6 +2,8 @@
 
 pub use spiracle_backend::Extensions;
 use spiracle_backend::{Options, Target};
+use spiracle_llvm::Module;
+use spiracle_support::HashSet;
 
 use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, InputKind, Place, ValidateOptions};
 
@@ -39,18 +41,30 @@ pub(crate) fn lower(
     input: &Input<'_>,
     options: &CompileOptions,
 ) -> Result<spiracle_backend::Compiled, Diagnostic> {
+    lower_beside(read(input)?, options, HashSet::default())
+}
+
+pub(crate) fn read(input: &Input<'_>) -> Result<Module, Diagnostic> {
+    spiracle_llvm::read(match input.kind() {
+        InputKind::LlvmBitcode => input.bytes(),
+        _ => input.undecodable_text().unwrap_or(input.text().as_bytes()),
+    })
+}
+
+/// Lowers a module that will be linked with others, which define these functions.
+pub(crate) fn lower_beside(
+    module: Module,
+    options: &CompileOptions,
+    defined_elsewhere: HashSet<Box<str>>,
+) -> Result<spiracle_backend::Compiled, Diagnostic> {
     let whole = |message: String| Diagnostic::error(Place::Whole, message);
     if options.target_env.is_vulkan() {
         return Err(whole("LLVM IR compiles only for OpenCL, not for Vulkan".to_owned()));
     }
-    let module = spiracle_llvm::read(match input.kind() {
-        InputKind::LlvmBitcode => input.bytes(),
-        _ => input.undecodable_text().unwrap_or(input.text().as_bytes()),
-    })?;
     // Without a triple, LLVM's pointers have 64 bits.
     let triple = options.llvm.triple.as_deref().or(module.triple.as_deref()).unwrap_or("spirv64");
     let target = Target::new(triple, options.target_env.max_version(), options.llvm.extensions.clone());
     let options =
-        Options { environment: options.target_env, kernels: options.kernels.clone(), ..Options::default() };
+        Options { environment: options.target_env, kernels: options.kernels.clone(), defined_elsewhere };
     spiracle_backend::compile(module, target.map_err(whole)?, options)
 }

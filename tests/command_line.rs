@@ -334,4 +334,72 @@ fn llc_takes_the_flags_of_llc() {
     let vulkan = folder.run("llc -mtriple=spirv-unknown-vulkan-compute saxpy.ll");
     assert!(vulkan.status == 1 && vulkan.errors.contains("Vulkan") && folder.read("saxpy.s").is_none());
     assert_eq!(folder.run("llc --spirv-ext=+SPV_none saxpy.ll").status, 2);
+
+    let scripted =
+        "-march=spirv64 -mcpu=generic -mattr=-a,+b -relocation-model pic -verify-each=0 -addrsig=true";
+    let output =
+        folder.output(&format!("llc {scripted} -verify-machineinstrs=false -filetype=obj saxpy.ll -o -"));
+    assert_eq!(Some(output), folder.read("saxpy.spv"));
+    assert!(
+        String::from_utf8(folder.output("llc -march=spirv32 empty.ll -o -")).unwrap().contains("Physical32")
+    );
+}
+
+const FOR_A_HOST: &str = r#"target triple = "x86_64-unknown-linux-gnu"
+declare float @tanhf(float)
+declare void @log_it()
+define void @first(ptr %p) {
+  %x = call float @tanhf(float 1.0)
+  store float %x, ptr %p
+  ret void
+}
+define void @second() {
+  ret void
+}
+define void @third() {
+  call void @log_it()
+  ret void
+}"#;
+
+#[test]
+fn kernels_are_named_and_the_messages_say_how() {
+    let folder = Folder::new();
+    folder.write("host.ll", FOR_A_HOST);
+    let said = |flags: &str| {
+        let run = folder.run(&format!("compile host.ll -o host.spv {flags}"));
+        (run.status, run.errors)
+    };
+    assert!(matches!(said(""), (1, errors) if errors.contains("`--mtriple spirv64`")));
+    let (status, warnings) = said("--mtriple spirv64");
+    assert!(
+        status == 0 && warnings.contains("`--kernel NAME`") && warnings.contains("`log_it`"),
+        "{warnings}"
+    );
+    assert_eq!(said("--mtriple spirv64 -q"), (0, String::new()));
+    let misspelt = said("--mtriple spirv64 --kernel frist");
+    assert!(matches!(misspelt, (1, errors) if errors.contains("`first`, `second`, `third`")));
+    assert_eq!(said("--mtriple spirv64 --kernel first --kernel second"), (0, String::new()));
+    let output =
+        folder.output("llc -mtriple=spirv64 -kernel=first -kernel=second -filetype=obj host.ll -o -");
+    assert_eq!(Some(output), folder.read("host.spv"));
+    let text = String::from_utf8(folder.output("dis host.spv")).unwrap();
+    assert!(text.matches("OpEntryPoint").count() == 2 && !text.contains("third"), "{text}");
+    assert_eq!(folder.run("llc -mtriple=spirv64 -fatal-warnings -filetype=null host.ll").status, 1);
+    assert_eq!(folder.run("compile shader.spvasm --kernel main -o shader.spv").status, 1);
+}
+
+#[test]
+fn a_linked_input_may_define_a_function_of_c() {
+    let folder = Folder::new();
+    folder.write("host.ll", FOR_A_HOST);
+    folder.write(
+        "own.ll",
+        "define float @tanhf(float %x) { ret float %x }\ndefine void @log_it() { ret void }",
+    );
+    assert_eq!(folder.run("compile own.ll -o own.spv").status, 0);
+    for own in ["own.ll", "own.spv"] {
+        let text = folder.output(&format!("link --mtriple spirv64 --emit spvasm host.ll {own}"));
+        let text = String::from_utf8(text).unwrap();
+        assert!(text.matches("OpFunctionCall").count() == 2 && !text.contains("OpExtInst "), "{text}");
+    }
 }

@@ -24,6 +24,7 @@ use spiracle_model::requirements;
 use spiracle_rules::{Allowance, Api, TargetEnv};
 use spiracle_support::{Diagnostic, HashSet, Place};
 pub use target::{Extensions, Target};
+pub use warnings::linkages;
 
 /// Why something cannot be compiled. The caller adds the place.
 type Refusal = Box<str>;

@@ -1,6 +1,6 @@
 //! What is worth saying of a module that is valid, but may not be what its author is after.
 
-use spiracle_binary::Module;
+use spiracle_binary::{Instruction, Module};
 use spiracle_grammar::{Decoration, LinkageType, Op};
 use spiracle_llvm::{Op as Llvm, SyncScope};
 use spiracle_support::{Diagnostic, Place, Severity};
@@ -46,20 +46,24 @@ pub(crate) fn note_weakened_orders(program: &mut Program) {
     }
 }
 
+/// The names that a module imports and exports. It need not be valid.
+pub fn linkages(module: &Module) -> impl Iterator<Item = (String, LinkageType)> {
+    preamble(module).filter(|it| it.op() == Op::Decorate).filter_map(|instruction| {
+        instruction.inputs().get(1).filter(|&&it| Decoration(it) == Decoration::LinkageAttributes)?;
+        let (name, rest) = instruction.string(2);
+        Some((name, LinkageType(*rest.first()?)))
+    })
+}
+
+fn preamble(module: &Module) -> impl Iterator<Item = Instruction<'_>> {
+    module.instructions().take_while(|it| it.op() != Op::Function)
+}
+
 /// The imports that are left, and that there is no kernel.
 pub(crate) fn about(module: &Module) -> Vec<Diagnostic> {
-    let mut has_kernel = false;
-    let mut imports = Vec::new();
-    for instruction in module.instructions().take_while(|it| it.op() != Op::Function) {
-        has_kernel |= instruction.op() == Op::EntryPoint;
-        if instruction.op() == Op::Decorate
-            && instruction.input::<Decoration>(1) == Decoration::LinkageAttributes
-            && let (name, &[linkage]) = instruction.string(2)
-            && LinkageType(linkage) == LinkageType::Import
-        {
-            imports.push(name);
-        }
-    }
+    let has_kernel = preamble(module).any(|it| it.op() == Op::EntryPoint);
+    let imports: Vec<String> =
+        linkages(module).filter(|it| it.1 == LinkageType::Import).map(|it| it.0).collect();
     let mut messages = Vec::new();
     if !has_kernel {
         messages.push("the module has no kernel; `--kernel NAME` makes a function one".to_owned());

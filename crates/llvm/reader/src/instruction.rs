@@ -90,8 +90,9 @@ impl SyncScope {
         match name {
             b"singlethread" | b"work_item" => Self::SingleThread,
             b"subgroup" | b"sub_group" => Self::Subgroup,
-            b"workgroup" | b"work_group" => Self::Workgroup,
-            b"device" => Self::Device,
+            // A warp or a wavefront need not fit in a sub-group.
+            b"workgroup" | b"work_group" | b"block" | b"wavefront" => Self::Workgroup,
+            b"device" | b"agent" => Self::Device,
             _ => Self::System,
         }
     }

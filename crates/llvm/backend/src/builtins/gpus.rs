@@ -1,17 +1,19 @@
 //! The intrinsics of NVPTX and AMDGPU that OpenCL has the like of: thread ids, barriers and fences.
 //!
-//! Those on warps and wavefronts are left out. Code that uses them counts on a size that a sub-group need not have.
+//! Those by which a warp or a wavefront acts together are left out. They count on a size that a sub-group
+//! need not have.
 
 use spiracle_grammar::{BuiltIn, GroupOperation, MemorySemantics, Op, Scope};
 use spiracle_llvm::Type;
 
-use super::Input::{self, Number};
+use super::Input::{self, At, Number};
 use super::Lowering::{Custom, Dimension, Instruction, Variable};
 use super::table::Row;
 use super::{Argument, Call};
 use crate::lower::{Lowerer, Typed};
 
 const WORKGROUP: Input = Number(Scope::Workgroup.0);
+const WARP_SIZE: u32 = 32;
 const ALL_MEMORY: u32 = MemorySemantics::SequentiallyConsistent.0
     | MemorySemantics::WorkgroupMemory.0
     | MemorySemantics::CrossWorkgroupMemory.0;
@@ -57,6 +59,11 @@ fn nvptx(name: &str) -> Option<Row> {
         | "barrier.cta.red.or.aligned.all"
         | "barrier.cta.red.popc.all"
         | "barrier.cta.red.popc.aligned.all" => (2, Custom(Lowerer::barrier_with_vote)),
+        "read.ptx.sreg.warpsize" => (0, Custom(|l, _| l.evaluate(Argument::Number(WARP_SIZE)))),
+        "read.ptx.sreg.laneid" => (0, Custom(Lowerer::lane_in_warp)),
+        _ if name.starts_with("ldg.global.") || name.starts_with("ldu.global.") => {
+            (2, Instruction(Op::Load, &[At(0)]))
+        }
         "membar.cta" => (0, Instruction(Op::MemoryBarrier, &[WORKGROUP, Number(ALL_MEMORY)])),
         "membar.gl" => (0, Instruction(Op::MemoryBarrier, &[Number(Scope::Device.0), Number(ALL_MEMORY)])),
         "membar.sys" => {
@@ -127,6 +134,12 @@ impl Lowerer {
             }
         }
         record
+    }
+
+    /// A warp is a run of threads, in the order of their linear ids.
+    fn lane_in_warp(&mut self, call: &Call) -> Typed {
+        let thread = self.work_item(BuiltIn::LocalInvocationIndex, 0, None, call);
+        self.write(Op::UMod, call.result, [Argument::Computed(thread), Argument::Number(WARP_SIZE)])
     }
 
     /// A barrier that also says whether the last argument holds in all threads, in any, or in how many.

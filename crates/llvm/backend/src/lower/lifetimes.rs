@@ -93,14 +93,17 @@ impl<'a> Flow<'a> {
 
     /// Whether `store` comes straight after the `alloca` whose address it stores, and fills a variable.
     /// That is how an unoptimized `p = alloca(n)` looks, and `p` then never holds an old address.
-    fn renews(&self, store: Local, source: Local) -> bool {
+    fn renews(&self, module: &Module, store: Local, source: Local) -> bool {
         let (body, operands) = (self.body, self.body.operands(store));
         let mut between = (source.index() + 1..store.index()).map(Local::new);
-        let slot = operands[0].as_local().map(|slot| body[slot].op);
+        let is_filled = |slot: Local| {
+            body[slot].op == Op::Alloca(body.type_of(&module.constants, operands[1]))
+                && module.bits(body.operands(slot)[0]) == Some(1)
+        };
         source < store
             && between.all(|local| matches!(body[local].op, Op::Cast(_)))
             && self.variable(operands[1]) == Some(source)
-            && operands[1].as_local().is_some_and(|value| slot == Some(Op::Alloca(body[value].ty)))
+            && self.variable(operands[0]).is_some_and(is_filled)
     }
 }
 
@@ -133,7 +136,7 @@ impl Search<'_> {
                 let mut results: Returned = 0;
                 match body[user].op {
                     Op::Store(_) if is_operand(1) => {
-                        pending.push((holder(flow.renews(user, source))?, depth + 1))
+                        pending.push((holder(flow.renews(self.module, user, source))?, depth + 1))
                     }
                     Op::Intrinsic(Intrinsic::MemCopy) if is_operand(1) && depth > 0 => {
                         pending.push((holder(false)?, depth));
@@ -150,6 +153,8 @@ impl Search<'_> {
                             results |= self.passed(body.operands(user)[0], at - 1, depth)?;
                         }
                     }
+                    // These are as old as their operand, wherever they stand.
+                    Op::GetElementPtr(_) | Op::Cast(_) => pending.push((user, depth)),
                     _ => results = 1 << depth,
                 }
                 if results != 0 && flow.is_earlier(user, source) {

@@ -314,3 +314,27 @@ define void @f(ptr %callee, ptr %triple) {
   call void %callee(i32 1, ptr byval([3 x i64]) %triple)
   ret void
 }
+; ---
+; A warp has 32 threads, whatever a sub-group has. The linear local id is 2900.
+; RUN: => 0x2000000014
+target triple = "nvptx64-nvidia-cuda"
+define ptx_kernel void @k(ptr %out) {
+  %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()
+  store i32 %lane, ptr %out
+  %same = call i32 @llvm.nvvm.ldg.global.i.i32.p0(ptr %out, i32 4)
+  %size = call i32 @llvm.nvvm.read.ptx.sreg.warpsize()
+  %low = insertelement <2 x i32> poison, i32 %same, i32 0
+  %both = insertelement <2 x i32> %low, i32 %size, i32 1
+  store <2 x i32> %both, ptr %out
+  ret void
+}
+; ---
+; A barrier may count the threads for which a predicate holds.
+; HAS: OpControlBarrier
+; HAS: OpGroupIAdd %uint %uint_2 Reduce
+; HAS: OpGroupAny
+define ptx_kernel void @k(i32 %x) {
+  %count = call i32 @llvm.nvvm.barrier0.popc(i32 %x)
+  call i1 @llvm.nvvm.barrier.cta.red.or.aligned.all(i32 0, i1 true)
+  ret void
+}

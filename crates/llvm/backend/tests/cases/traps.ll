@@ -68,3 +68,37 @@ define spir_kernel void @k(ptr addrspace(1) %out, i64 %way) {
   store i64 2, ptr addrspace(1) %out
   ret void
 }
+; ---
+; A panic handler that formats its message through a vtable is only a trap. Its caller is kept whole.
+; KERNEL: k
+; RUN: 0 => 2
+; RUN: 1 => 3
+; WARNING: only the trap is kept of `panic`
+@writer = internal constant ptr @write
+define internal void @write() {
+  ret void
+}
+define internal void @format(ptr %vtable) {
+  %method = load ptr, ptr %vtable
+  call void %method()
+  ret void
+}
+define internal void @panic() noreturn {
+  call void @format(ptr @writer)
+  call void @llvm.trap()
+  unreachable
+}
+define internal void @fail(ptr %out) noreturn {
+  store i64 3, ptr %out
+  call void @panic()
+  unreachable
+}
+define void @k(ptr %out, i1 %is_bad) {
+  br i1 %is_bad, label %bad, label %good
+bad:
+  call void @fail(ptr %out)
+  unreachable
+good:
+  store i64 2, ptr %out
+  ret void
+}

@@ -13,6 +13,8 @@ pub(super) struct Calls {
     pub called: EntitySet<Global>,
     /// The functions that have a trap of their own.
     pub trapping: Vec<Global>,
+    /// The functions that call through a pointer, or have inline assembly.
+    pub indirect: Vec<Global>,
     /// Whether a call is indirect, or the address of a function is used other than to call it.
     pub has_function_pointers: bool,
 }
@@ -35,6 +37,7 @@ impl Calls {
                     continue;
                 }
                 let Some(callee) = module.global_at(body.operands(local)[0]) else {
+                    calls.indirect.push(caller);
                     calls.has_function_pointers = true;
                     continue;
                 };

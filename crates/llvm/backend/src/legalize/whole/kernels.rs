@@ -56,7 +56,9 @@ pub(super) fn named(program: &mut Program) -> Result<Option<Vec<Global>>, Diagno
     }
     let module = &mut program.module;
     let kernels = find(module, &program.options.kernels)?;
-    for data in module.globals.values_mut().filter(|data| data.body().is_some()) {
+    // A host may still look a variable up by its name.
+    let is_unseen = |data: &GlobalData| data.body().is_some() || data.linkage == Linkage::LinkOnceOdr;
+    for data in module.globals.values_mut().filter(|data| is_unseen(data)) {
         data.linkage = Linkage::Internal;
     }
     for (&kernel, name) in kernels.iter().zip(&program.options.kernels) {

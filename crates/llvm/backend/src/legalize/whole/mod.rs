@@ -7,6 +7,7 @@ mod calls;
 mod constructors;
 mod forwarding;
 mod kernels;
+mod panic_handlers;
 mod reachable;
 mod traps;
 
@@ -26,15 +27,17 @@ pub(super) fn program(program: &mut Program) -> Result<(), Diagnostic> {
     let constructors = constructors::take(program, named.is_some())?;
     c_library::supply(program)?;
     let mut calls = Calls::of(program);
+    let silenced = panic_handlers::reduce_to_traps(program, &mut calls);
     let entries: Vec<Global> = kernels::needing_a_wrapper(program, &calls).collect();
     forwarding::move_bodies(program, &entries, &mut calls);
     kernels::adapt_signatures(program);
     traps::propagate(program, &mut calls)?;
     let lacks_pointers =
         calls.has_function_pointers && !program.target.allows(Extension::SPV_INTEL_function_pointers);
-    if named.is_some() || lacks_pointers {
+    if program.findings.has_foreign_kernels || lacks_pointers || !silenced.is_empty() {
         reachable::keep_only(program, named.as_deref(), &constructors)?;
     }
+    panic_handlers::warn(program, &silenced);
     Ok(())
 }
 
