@@ -3,7 +3,7 @@
 use spiracle_asm::{Assembled, AssemblyOptions, Names};
 use spiracle_binary::Module;
 
-use crate::{Diagnostic, Errors, Input, InputKind, Place, TargetEnv};
+use crate::{Diagnostic, ErrorKind, Errors, Input, InputKind, Place, TargetEnv};
 
 pub use spiracle_asm::Style as DisassembleOptions;
 
@@ -32,8 +32,10 @@ pub fn assemble(input: &Input<'_>, options: &AssembleOptions) -> Result<Vec<u32>
     }
     let version = options.target_env.map(TargetEnv::max_version);
     let options = AssemblyOptions { version, preserve_numeric_ids: options.preserve_numeric_ids };
-    let words = spiracle_asm::assemble(input.text().as_bytes(), options)?;
-    Ok(input.undecodable_text().map_or(Ok(words), |text| spiracle_asm::assemble(text, options))?)
+    input.locating(|| {
+        let words = spiracle_asm::assemble(input.text().as_bytes(), options)?;
+        Ok(input.undecodable_text().map_or(Ok(words), |text| spiracle_asm::assemble(text, options))?)
+    })
 }
 
 /// Assembles for a later stage, whose messages use the text's lines and names.
@@ -94,8 +96,9 @@ pub fn disassemble_into(
     mut sink: impl FnMut(&[u8]) + Send,
 ) -> Result<(), Errors> {
     input.expect(&[InputKind::Binary])?;
-    let module =
-        spiracle_asm::read_hex_dump(input.text()).unwrap_or_else(|| Module::from_bytes(input.bytes()))?;
+    let module = input.locating(|| {
+        Ok(spiracle_asm::read_hex_dump(input.text()).unwrap_or_else(|| Module::from_bytes(input.bytes()))?)
+    })?;
     Ok(spiracle_asm::disassemble_into(&module, *options, &mut sink)?)
 }
 
@@ -111,5 +114,6 @@ pub fn disassemble_into(
 pub fn control_flow_graph(input: &Input<'_>, function: Option<&str>) -> Result<String, Errors> {
     let crate::compile::Lowered { module, names, .. } = crate::compile::lower(input, &Default::default())?;
     let names = names.unwrap_or_else(|| Names::friendly(&module));
-    Ok(spiracle_asm::control_flow_graph(&module, &names, function)?)
+    Ok(spiracle_asm::control_flow_graph(&module, &names, function)
+        .map_err(|error| error.of_kind(ErrorKind::Options))?)
 }

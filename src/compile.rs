@@ -7,8 +7,8 @@ use spiracle_rules::Allowance;
 
 use crate::validate::validate_module;
 use crate::{
-    Diagnostic, DisassembleOptions, Disassembly, Errors, Input, InputKind, Place, TargetEnv, ValidateOptions,
-    assembly,
+    Diagnostic, DisassembleOptions, Disassembly, ErrorKind, Errors, Input, InputKind, Place, TargetEnv,
+    ValidateOptions, assembly,
 };
 
 /// How to [`compile`].
@@ -21,9 +21,19 @@ pub struct CompileOptions {
     pub skip_validation: bool,
     /// The functions of LLVM IR to make entry points of. If there are any, only what they reach is kept.
     pub kernels: Vec<String>,
+    /// The features and limits to validate with, such as the scalar layout. Its own `target_env` is not read.
+    pub validation: ValidateOptions,
     /// What applies only to LLVM IR.
     #[cfg(feature = "llvm")]
     pub llvm: crate::LlvmOptions,
+}
+
+impl CompileOptions {
+    pub(crate) fn validation(&self) -> ValidateOptions {
+        let mut validation = self.validation.clone();
+        validation.target_env = self.target_env;
+        validation
+    }
 }
 
 /// A finished module.
@@ -38,6 +48,11 @@ impl Compiled {
     /// The module as the words that Vulkan takes.
     pub fn words(&self) -> &[u32] {
         self.module.words()
+    }
+
+    /// Takes the words, without copying them.
+    pub fn into_words(self) -> Vec<u32> {
+        self.module.into_words()
     }
 
     /// The module as the contents of a `.spv` file.
@@ -68,21 +83,21 @@ pub fn compile(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, 
     if matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode) {
         return crate::compile_llvm(input, options);
     }
-    finish(lower(input, options)?, options)
+    input.locating(|| finish(lower(input, options)?, options))
 }
 
 /// Completes and validates a module.
 pub(crate) fn finish(
-    Lowered { module, names }: Lowered,
+    Lowered { module, names, warnings }: Lowered,
     options: &CompileOptions,
 ) -> Result<Compiled, Errors> {
     let (module, completion) =
         requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
     if !options.skip_validation {
         let name_of = |id| names.as_ref().map(|names| names.get(&module, id));
-        validate_module(&module, &name_of, &ValidateOptions::new(options.target_env))?;
+        validate_module(&module, &name_of, &options.validation())?;
     }
-    Ok(Compiled { module, completion, warnings: Vec::new() })
+    Ok(Compiled { module, completion, warnings })
 }
 
 /// What a front end makes of an input: a module that is not yet completed or validated.
@@ -90,11 +105,12 @@ pub(crate) struct Lowered {
     pub module: Module,
     /// The names that the ids have in the input, if it is assembly text.
     pub names: Option<Names>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl From<Module> for Lowered {
     fn from(module: Module) -> Self {
-        Self { module, names: None }
+        Self { module, names: None, warnings: Vec::new() }
     }
 }
 
@@ -103,23 +119,41 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lower
     input.expect(&[input.kind()])?;
     if !options.kernels.is_empty() && !matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode) {
         let message = format!("`--kernel` applies only to LLVM IR, but this input is {}", input.kind());
-        return Err(Diagnostic::error(Place::Whole, message).into());
+        return Err(Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Options).into());
     }
+    input.locating(|| lower_by_kind(input, options))
+}
+
+fn lower_by_kind(input: &Input<'_>, options: &CompileOptions) -> Result<Lowered, Errors> {
     match input.kind() {
         InputKind::Binary => Ok(Module::from_bytes(input.bytes())?.into()),
         InputKind::Assembly => {
             let Assembled { module, names } = assembly::assemble_module(input, options.target_env)?;
-            Ok(Lowered { module, names: Some(names) })
+            Ok(Lowered { names: Some(names), ..module.into() })
         }
         #[cfg(feature = "llvm")]
-        InputKind::LlvmText | InputKind::LlvmBitcode => Ok(crate::llvm::lower(input, options)?.module.into()),
+        InputKind::LlvmText | InputKind::LlvmBitcode => {
+            Ok(crate::llvm::lower(crate::llvm::read(input)?, options, &Default::default())?.module.into())
+        }
         #[cfg(feature = "mlir")]
-        InputKind::Mlir => Ok(crate::mlir::lower(input)?.into()),
+        InputKind::Mlir => crate::link::siblings::link(crate::mlir::lower(input)?, input, options),
         _ if input.bytes().trim_ascii().is_empty() => {
             Err(Diagnostic::error(Place::Whole, "the input is empty").into())
         }
-        kind => {
-            Err(Diagnostic::error(Place::Whole, format!("cannot compile this input: it is {kind}")).into())
-        }
+        kind => Err(Diagnostic::error(
+            Place::Whole,
+            format!("cannot compile this input: it is {kind}{}", missing_feature(kind)),
+        )
+        .of_kind(ErrorKind::Unsupported)
+        .into()),
+    }
+}
+
+/// The end of the message for an input that this build has no front end for.
+fn missing_feature(kind: InputKind) -> &'static str {
+    match kind {
+        InputKind::Mlir => ", which needs the cargo feature `mlir`",
+        InputKind::LlvmText | InputKind::LlvmBitcode => ", which needs the cargo feature `llvm`",
+        _ => "",
     }
 }

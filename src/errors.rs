@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, ErrorKind, Input};
 
 /// Why a job failed: one or more diagnostics, in the order of the input.
+///
+/// It displays one to a line, each after its line and column if it has them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Errors(Vec<Diagnostic>);
 
@@ -12,6 +14,19 @@ impl Errors {
     /// Each problem, with its place.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
+    }
+
+    /// The kind of the first problem.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.first().map(|first| first.kind).unwrap_or_default()
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self(self.0.into_iter().map(|diagnostic| diagnostic.of_kind(kind)).collect())
+    }
+
+    pub(crate) fn located(self, input: &Input<'_>) -> Self {
+        Self(input.located(self.0))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::OnceLock;
 
 use spiracle_binary::Module;
-use spiracle_support::limits;
+use spiracle_support::{LineIndex, limits};
 
-use crate::{Diagnostic, Place};
+use crate::{Diagnostic, ErrorKind, Errors, Place, Position};
 
 /// The formats that Spiracle tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +49,9 @@ pub struct Input<'a> {
     kind: InputKind,
     bytes: &'a [u8],
     text: Cow<'a, str>,
+    name: Option<String>,
+    /// Built for the first error.
+    lines: OnceLock<LineIndex>,
 }
 
 impl<'a> Input<'a> {
@@ -63,10 +67,51 @@ impl<'a> Input<'a> {
                 let text = encoding_rs::UTF_8.decode(bytes).0;
                 #[cfg(not(feature = "assembly"))]
                 let text = String::from_utf8_lossy(bytes);
-                return Self { kind: kind_of_text(&text), bytes, text };
+                return Self::of(kind_of_text(&text), bytes, text);
             }
         };
-        Self { kind, bytes, text: Cow::Borrowed("") }
+        Self::of(kind, bytes, Cow::Borrowed(""))
+    }
+
+    /// Takes a SPIR-V binary as the words that Vulkan takes, without copying them.
+    pub fn from_words(words: &'a [u32]) -> Self {
+        Self::of(InputKind::Binary, bytemuck::cast_slice(words), Cow::Borrowed(""))
+    }
+
+    fn of(kind: InputKind, bytes: &'a [u8], text: Cow<'a, str>) -> Self {
+        Self { kind, bytes, text, name: None, lines: OnceLock::new() }
+    }
+
+    /// Sets what messages call the input, such as its path.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The line and column of a place in the text.
+    pub fn position(&self, place: &Place) -> Option<Position> {
+        let Place::Text(span) = place else { return None };
+        Some(self.lines().position(span.start))
+    }
+
+    pub(crate) fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// Gives each place in the text its line and column.
+    pub(crate) fn located(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        diagnostics.iter_mut().for_each(|diagnostic| diagnostic.position = self.position(&diagnostic.place));
+        diagnostics
+    }
+
+    /// Runs a job on this input, and gives its errors their lines and columns.
+    pub(crate) fn locating<T>(&self, job: impl FnOnce() -> Result<T, Errors>) -> Result<T, Errors> {
+        job().map_err(|errors| errors.located(self))
     }
 
     /// What the contents look like.
@@ -94,9 +139,11 @@ impl<'a> Input<'a> {
     /// Refuses an input that is too large, or plainly of another kind than the `accepted` ones.
     /// An unknown kind passes, because a reader's own error says more.
     pub fn expect(&self, accepted: &[InputKind]) -> Result<(), Diagnostic> {
-        let message = if self.bytes.len().max(self.text.len()) > limits::FILE_BYTES {
-            format!("the input is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)
-        } else if self.kind == InputKind::MlirBytecode {
+        if self.bytes.len().max(self.text.len()) > limits::FILE_BYTES {
+            let message = format!("the input is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+            return Err(Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Limit));
+        }
+        let message = if self.kind == InputKind::MlirBytecode {
             "this is MLIR bytecode, which Spiracle does not read; `mlir-opt` turns it into text".to_owned()
         } else if self.kind != InputKind::Unknown && !accepted.contains(&self.kind) {
             let accepted: Vec<_> = accepted.iter().map(InputKind::to_string).collect();
@@ -104,7 +151,7 @@ impl<'a> Input<'a> {
         } else {
             return Ok(());
         };
-        Err(Diagnostic::error(Place::Whole, message))
+        Err(Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Unsupported))
     }
 }
 

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | none | the validator, for binaries and on one thread |
 //! | `threads` | threads for large modules; each feature below has it |
-//! | `assembly` | the assembler, the disassembler, requirements, and compiling SPIR-V |
+//! | `assembly` | the assembler, the disassembler, requirements, compiling and linking SPIR-V, and rendered errors |
 //! | `mlir`, `llvm` | a front end, and `assembly` |
 //! | `cli` (default) | the program, and all of the above |
 
@@ -21,10 +21,10 @@ mod builder;
 mod compile;
 mod errors;
 mod input;
-#[cfg(feature = "mlir")]
+#[cfg(feature = "assembly")]
+mod instructions;
+#[cfg(feature = "assembly")]
 mod link;
-#[cfg(feature = "mlir")]
-mod link_inputs;
 #[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "mlir")]
@@ -33,6 +33,8 @@ mod mlir;
 mod mlir_module;
 #[cfg(feature = "mlir")]
 mod optimize;
+#[cfg(feature = "assembly")]
+mod render;
 #[cfg(feature = "assembly")]
 mod requirements;
 #[cfg(feature = "mlir")]
@@ -50,7 +52,9 @@ pub use builder::{Id, ModuleBuilder, Operand, spirv};
 pub use compile::{CompileOptions, Compiled, compile};
 pub use errors::Errors;
 pub use input::{Input, InputKind};
-#[cfg(feature = "mlir")]
+#[cfg(feature = "assembly")]
+pub use instructions::{Instruction, InstructionOperand};
+#[cfg(feature = "assembly")]
 pub use link::{LinkError, LinkOptions, Linked, RenamedEntryPoint, link};
 #[cfg(feature = "llvm")]
 pub use llvm::{Extensions, LlvmOptions, compile_llvm};
@@ -61,7 +65,7 @@ pub use optimize::{Pipeline, optimize};
 #[cfg(feature = "assembly")]
 pub use requirements::{Feature, Needed, Requirements, requirements};
 pub use spiracle_rules::TargetEnv;
-pub use spiracle_support::{Diagnostic, Note, Place, Position, Severity, Span};
+pub use spiracle_support::{Diagnostic, ErrorKind, Note, Place, Position, Severity, Span};
 #[cfg(feature = "mlir")]
 pub use type_requirements::type_requirements;
 pub use validate::{DescriptorLayout, Limits, ValidateOptions, validate, validate_words};

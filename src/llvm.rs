@@ -2,10 +2,10 @@
 
 pub use spiracle_backend::Extensions;
 use spiracle_backend::{Options, Target};
-use spiracle_llvm::Module;
+use spiracle_llvm::{GlobalData, Linkage};
 use spiracle_support::HashSet;
 
-use crate::{CompileOptions, Compiled, Diagnostic, Errors, Input, InputKind, Place, ValidateOptions};
+use crate::{CompileOptions, Compiled, Diagnostic, ErrorKind, Errors, Input, InputKind, Place};
 
 /// How to compile LLVM IR.
 #[derive(Clone, Debug, Default)]
@@ -26,45 +26,60 @@ pub struct LlvmOptions {
 /// # Ok::<(), spiracle::Errors>(())
 /// ```
 pub fn compile_llvm(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, Errors> {
-    input.expect(&[InputKind::LlvmText, InputKind::LlvmBitcode])?;
-    let spiracle_backend::Compiled { module, places, warnings } = lower(input, options)?;
-    if !options.skip_validation {
-        let faults = spiracle_validate::validate(&module, &ValidateOptions::new(options.target_env));
-        if !faults.is_empty() {
-            return Err(faults.into_iter().map(|fault| places.locate(fault)).collect::<Vec<_>>().into());
+    input.locating(|| {
+        let spiracle_backend::Compiled { module, places, warnings } =
+            lower(read(input)?, options, &HashSet::default())?;
+        if !options.skip_validation {
+            let faults = spiracle_validate::validate(&module, &options.validation());
+            if !faults.is_empty() {
+                let located =
+                    faults.into_iter().map(|fault| places.locate(fault).of_kind(ErrorKind::Validation));
+                return Err(located.collect::<Vec<_>>().into());
+            }
         }
-    }
-    Ok(Compiled { module, completion: Default::default(), warnings })
+        Ok(Compiled { module, completion: Default::default(), warnings: input.located(warnings) })
+    })
 }
 
-pub(crate) fn lower(
-    input: &Input<'_>,
-    options: &CompileOptions,
-) -> Result<spiracle_backend::Compiled, Diagnostic> {
-    lower_beside(read(input)?, options, HashSet::default())
-}
-
-pub(crate) fn read(input: &Input<'_>) -> Result<Module, Diagnostic> {
+pub(crate) fn read(input: &Input<'_>) -> Result<spiracle_llvm::Module, Diagnostic> {
+    input.expect(&[InputKind::LlvmText, InputKind::LlvmBitcode])?;
     spiracle_llvm::read(match input.kind() {
         InputKind::LlvmBitcode => input.bytes(),
         _ => input.undecodable_text().unwrap_or(input.text().as_bytes()),
     })
 }
 
-/// Lowers a module that will be linked with others, which define these functions.
-pub(crate) fn lower_beside(
-    module: Module,
+/// The functions that other modules can link to.
+pub(crate) fn exported_functions(module: &spiracle_llvm::Module) -> impl Iterator<Item = Box<str>> {
+    let is_exported = |data: &&GlobalData| {
+        data.body().is_some()
+            && !matches!(data.linkage, Linkage::Internal | Linkage::Private | Linkage::AvailableExternally)
+    };
+    module.globals.values().filter(is_exported).map(|data| data.name.clone())
+}
+
+/// `linked` names the functions that the modules to be linked with this one export.
+pub(crate) fn lower(
+    module: spiracle_llvm::Module,
     options: &CompileOptions,
-    defined_elsewhere: HashSet<Box<str>>,
+    linked: &HashSet<Box<str>>,
 ) -> Result<spiracle_backend::Compiled, Diagnostic> {
-    let whole = |message: String| Diagnostic::error(Place::Whole, message);
+    let whole = |message: String, kind| Diagnostic::error(Place::Whole, message).of_kind(kind);
     if options.target_env.is_vulkan() {
-        return Err(whole("LLVM IR compiles only for OpenCL, not for Vulkan".to_owned()));
+        return Err(whole(
+            "LLVM IR compiles only for OpenCL, not for Vulkan".to_owned(),
+            ErrorKind::Unsupported,
+        ));
     }
     // Without a triple, LLVM's pointers have 64 bits.
     let triple = options.llvm.triple.as_deref().or(module.triple.as_deref()).unwrap_or("spirv64");
     let target = Target::new(triple, options.target_env.max_version(), options.llvm.extensions.clone());
-    let options =
-        Options { environment: options.target_env, kernels: options.kernels.clone(), defined_elsewhere };
-    spiracle_backend::compile(module, target.map_err(whole)?, options)
+    let target = target.map_err(|message| whole(message, ErrorKind::Options))?;
+    let undefined = module.globals.values().filter(|data| data.body().is_none());
+    let options = Options {
+        environment: options.target_env,
+        kernels: options.kernels.clone(),
+        defined_elsewhere: undefined.filter_map(|data| linked.get(&data.name).cloned()).collect(),
+    };
+    spiracle_backend::compile(module, target, options).map_err(|error| error.of_kind(ErrorKind::Unsupported))
 }

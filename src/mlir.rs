@@ -9,25 +9,26 @@ use spiracle_translate::ExportOptions;
 
 use crate::{Diagnostic, Errors, Input, Place};
 
-/// Exports the one `spirv.module` of a text, whatever surrounds it.
-pub(crate) fn lower(input: &Input<'_>) -> Result<Module, Errors> {
+/// Exports each `spirv.module` of a text, whatever surrounds them.
+pub(crate) fn lower(input: &Input<'_>) -> Result<Vec<Module>, Errors> {
     let (mut ir, text) = (spiracle_dialect::new_ir(), input.text());
     let options = ReadOptions { allows_unregistered: true, has_no_implicit_module: false };
     let root = spiracle_dialect::read(&mut ir, text, 0..text.len(), options)?;
-    let module = match spiracle_dialect::spirv_modules(&ir, root)[..] {
-        [only] => only,
-        [] => return Err(Diagnostic::error(Place::Whole, "the input has no 'spirv.module'").into()),
-        [_, second, ..] => {
-            return Err((*ir.error(second, "a binary holds one 'spirv.module', and this is a second")).into());
-        }
-    };
-    if has_abi_attributes(&ir, module) {
+    let modules = spiracle_dialect::spirv_modules(&ir, root);
+    if modules.is_empty() {
+        return Err(Diagnostic::error(Place::Whole, "the input has no 'spirv.module'").into());
+    }
+    modules.into_iter().map(|module| export(&mut ir, module)).collect()
+}
+
+fn export(ir: &mut Ir, module: Op) -> Result<Module, Errors> {
+    if has_abi_attributes(ir, module) {
         let lowering = Pipeline::parse("spirv-lower-abi-attrs")
             .map_err(|message| Diagnostic::error(Place::Whole, message))?;
-        lowering.run(&mut ir, module)?;
+        lowering.run(ir, module)?;
     }
     let options = ExportOptions { allows_missing_vce: true, ..ExportOptions::default() };
-    Ok(spiracle_translate::export(&ir, module, options)?)
+    Ok(spiracle_translate::export(ir, module, options)?)
 }
 
 /// Whether some bindings or entry points are still only attributes, which export would not see.

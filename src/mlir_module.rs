@@ -86,7 +86,7 @@ impl<'a> MlirModule<'a> {
             has_no_implicit_module: options.no_implicit_module,
         };
         let mut ir = spiracle_dialect::new_ir();
-        let root = spiracle_dialect::read(&mut ir, text, part, reading)?;
+        let root = input.locating(|| Ok(spiracle_dialect::read(&mut ir, text, part, reading)?))?;
         Ok(Self { ir, root, text, options })
     }
 
@@ -109,7 +109,7 @@ impl<'a> MlirModule<'a> {
         if outcome.is_err() {
             self.root = spiracle_dialect::empty_module(&mut self.ir);
         }
-        Ok(outcome?)
+        outcome.map_err(|errors| self.located(errors))
     }
 
     /// The words of the one `spirv.module`, as it is declared: unlike [`compile`](crate::compile()), this
@@ -124,7 +124,12 @@ impl<'a> MlirModule<'a> {
             source: self.options.serialize_lines.then_some(source),
             ..ExportOptions::default()
         };
-        Ok(spiracle_translate::export(&self.ir, module, options)?.into_words())
+        let exported = spiracle_translate::export(&self.ir, module, options);
+        exported.map(Module::into_words).map_err(|errors| self.located(errors))
+    }
+
+    fn located(&self, errors: impl Into<Errors>) -> Errors {
+        errors.into().located(&Input::new(self.text))
     }
 
     /// Writes the text piece by piece, so that little of it is in memory at once.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Diagnostic, Errors, Input, MlirModule, MlirOptions, Place};
+use crate::{Diagnostic, ErrorKind, Errors, Input, MlirModule, MlirOptions, Place};
 
 /// Passes in order, for [`MlirModule::run`]. It parses from what `spiracle opt --pass-pipeline` takes.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl fmt::Debug for Pipeline {
 }
 
 fn placeless(message: String) -> Errors {
-    Diagnostic::error(Place::Whole, message).into()
+    Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Options).into()
 }
 
 /// Runs a pipeline of passes on MLIR text, and returns the new text with the `loc(...)`s that it had.

@@ -82,7 +82,7 @@ pub struct Requirements {
 /// ```
 pub fn requirements(input: &Input<'_>) -> Result<Requirements, Errors> {
     let Lowered { module, names, .. } = lower(input, &CompileOptions::default())?;
-    let explanation = explain(&module)?;
+    let explanation = input.locating(|| Ok(explain(&module)?))?;
     let names = names.unwrap_or_else(|| Names::friendly(&module));
     let cause = |index| (module.place(index), instruction_text(&module, &names, module.instruction(index)));
     let needed = explanation.needed.into_iter().map(|reason| Needed {

@@ -3,7 +3,7 @@
 use spiracle_binary::{Id, Module};
 pub use spiracle_validate::{DescriptorLayout, Limits, Options as ValidateOptions};
 
-use crate::{Errors, Input, InputKind};
+use crate::{ErrorKind, Errors, Input, InputKind};
 
 /// Validates a binary of either byte order, or, with the feature `assembly`, assembly text. The
 /// errors of text are in its own names and lines.
@@ -27,9 +27,11 @@ pub fn validate(input: &Input<'_>, options: &ValidateOptions) -> Result<(), Erro
     ])?;
     #[cfg(feature = "assembly")]
     if input.kind() == InputKind::Assembly {
-        let spiracle_asm::Assembled { module, names } =
-            crate::assembly::assemble_module(input, options.target_env)?;
-        return validate_module(&module, &|id| Some(names.get(&module, id)), options);
+        return input.locating(|| {
+            let spiracle_asm::Assembled { module, names } =
+                crate::assembly::assemble_module(input, options.target_env)?;
+            validate_module(&module, &|id| Some(names.get(&module, id)), options)
+        });
     }
     validate_module(&Module::from_bytes(input.bytes())?, &|_| None, options)
 }
@@ -50,5 +52,9 @@ pub(crate) fn validate_module(
     options: &ValidateOptions,
 ) -> Result<(), Errors> {
     let diagnostics = spiracle_validate::validate_named(module, options, name_of);
-    if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics.into()) }
+    if diagnostics.is_empty() {
+        Ok(())
+    } else {
+        Err(Errors::from(diagnostics).of_kind(ErrorKind::Validation))
+    }
 }

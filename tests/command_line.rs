@@ -388,18 +388,114 @@ fn kernels_are_named_and_the_messages_say_how() {
     assert_eq!(folder.run("compile shader.spvasm --kernel main -o shader.spv").status, 1);
 }
 
+#[cfg(unix)]
 #[test]
-fn a_linked_input_may_define_a_function_of_c() {
+fn a_link_names_the_release_that_it_stands_in_for() {
     let folder = Folder::new();
-    folder.write("host.ll", FOR_A_HOST);
-    folder.write(
-        "own.ll",
-        "define float @tanhf(float %x) { ret float %x }\ndefine void @log_it() { ret void }",
-    );
-    assert_eq!(folder.run("compile own.ll -o own.spv").status, 0);
-    for own in ["own.ll", "own.spv"] {
-        let text = folder.output(&format!("link --mtriple spirv64 --emit spvasm host.ll {own}"));
-        let text = String::from_utf8(text).unwrap();
-        assert!(text.matches("OpFunctionCall").count() == 2 && !text.contains("OpExtInst "), "{text}");
+    folder.output("aliases tools");
+    for (tool, release) in [
+        ("llc", "LLVM version 22.1"),
+        ("mlir-opt", "LLVM version 22.1"),
+        ("spirv-cfg", "SPIRV-Tools v2026.4"),
+    ] {
+        let done = folder.command(folder.0.path().join("tools").join(tool), "--version").output().unwrap();
+        let printed = String::from_utf8(done.stdout).unwrap();
+        assert!(
+            done.status.success() && printed.starts_with("spiracle") && printed.contains(release),
+            "{printed}"
+        );
     }
+    assert!(!folder.text("llc --version").contains("LLVM"));
+}
+
+#[cfg(unix)]
+#[test]
+fn spirv_link_has_that_tools_defaults() {
+    let folder = Folder::new();
+    folder.output("aliases tools");
+    let import = r#"OpMemoryModel Logical GLSL450 OpDecorate %f LinkageAttributes "missing" Import
+        %void = OpTypeVoid %type = OpTypeFunction %void %f = OpFunction %void None %type OpFunctionEnd"#;
+    folder.write("import.spvasm", import);
+    let link =
+        |arguments| folder.command(folder.0.path().join("tools/spirv-link"), arguments).output().unwrap();
+    let refused = link("shader.spvasm import.spvasm");
+    assert!(
+        String::from_utf8(refused.stderr).unwrap().contains("`missing` is imported, but no input defines it")
+    );
+    assert_eq!(folder.read("out.spv"), None);
+    let flags = "--allow-partial-linkage --use-highest-version --verify-ids --target-env vulkan1.1 shader.spvasm import.spvasm";
+    assert!(link(flags).status.success());
+    assert_eq!(folder.read("out.spv").unwrap(), folder.output("link shader.spvasm import.spvasm -o -"));
+}
+
+#[test]
+fn a_response_file_stands_for_its_arguments() {
+    let folder = Folder::new();
+    folder.write("my shader.spvasm", SHADER);
+    folder.write("outer", "\u{feff}'my shader.spvasm'\r\n@inner\r\n");
+    folder.write("inner", "--emit spvasm");
+    assert_eq!(folder.output("compile @outer"), folder.output("compile shader.spvasm --emit spvasm"));
+    folder.write("endless", "@endless");
+    assert!(folder.run("compile @endless").errors.contains("limit"));
+}
+
+#[test]
+fn a_name_or_a_path_cannot_drive_the_terminal() {
+    let folder = Folder::new();
+    folder.write("long.spvasm", format!("OpCapability Sha\u{1b}[2J{}", "x".repeat(100_000)));
+    for arguments in [
+        "as long.spvasm -o out",
+        "as no\u{1b}[2Jfile",
+        "as shader.spvasm -o no\u{1b}[2J/out",
+        "as --no\u{1b}[2Jflag",
+    ] {
+        let done = folder.command(PROGRAM, arguments).env("CLICOLOR_FORCE", "1").output().unwrap();
+        let errors = String::from_utf8(done.stderr).unwrap();
+        assert!(
+            errors.contains(r"\u{1b}[2J") && !errors.contains("\u{1b}[2J") && errors.len() < 2000,
+            "{errors}"
+        );
+    }
+}
+
+#[test]
+fn a_write_error_names_the_users_path() {
+    let errors = Folder::new().run("as shader.spvasm -o nowhere/out.spv").errors;
+    assert!(
+        errors.starts_with("error: cannot write nowhere/out.spv: ") && !errors.contains(".tmp"),
+        "{errors}"
+    );
+}
+
+/// A limit on file size makes the kernel kill the process in the middle of its output.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_run_leaves_the_old_output_and_nothing_else() {
+    let folder = Folder::new();
+    folder.write("large.spvasm", "OpNop\n".repeat(10_000));
+    folder.write("out.spv", "old");
+    let mut killed = folder.command("sh", "-c");
+    assert!(
+        !killed
+            .arg(format!("ulimit -c 0; ulimit -f 1; '{PROGRAM}' as large.spvasm -o out.spv"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(folder.read("out.spv").unwrap(), b"old");
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
+}
+
+#[test]
+fn compile_takes_the_flags_of_val() {
+    let folder = Folder::new();
+    let packed = r#"OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main"
+        OpDecorate %block Block OpMemberDecorate %block 0 Offset 8
+        %void = OpTypeVoid %type = OpTypeFunction %void %float = OpTypeFloat 32 %vec3 = OpTypeVector %float 3
+        %block = OpTypeStruct %vec3 %pointer = OpTypePointer PushConstant %block %push = OpVariable %pointer PushConstant
+        %main = OpFunction %void None %type %entry = OpLabel OpReturn OpFunctionEnd"#;
+    folder.write("packed.spvasm", packed);
+    assert!(folder.run("compile packed.spvasm --target-env vulkan1.2 -o -").errors.contains("straddles"));
+    folder.output("compile packed.spvasm --target-env vulkan1.2 --scalar-block-layout -o -");
 }

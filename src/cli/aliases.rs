@@ -10,20 +10,36 @@ use std::{env, fs, io};
 use crate::report::fail;
 use crate::{Outcome, Stop};
 
-/// Each tool, and the subcommand that does its job.
-const TOOLS: [(&str, &str); 6] = [
-    ("mlir-opt", "opt"),
-    ("mlir-translate", "translate"),
-    ("llc", "llc"),
-    ("spirv-val", "val"),
-    ("spirv-as", "as"),
-    ("spirv-dis", "dis"),
+/// The releases that Spiracle is checked against, spelled as build scripts look for them.
+const LLVM: &str = "LLVM version 22.1.8";
+const SPIRV_TOOLS: &str = "SPIRV-Tools v2026.4";
+
+pub struct Tool {
+    pub name: &'static str,
+    /// The subcommand that does its job, and the flags that give that the tool's defaults.
+    pub arguments: &'static [&'static str],
+    pub release: &'static str,
+}
+
+const TOOLS: [Tool; 8] = [
+    Tool { name: "mlir-opt", arguments: &["opt"], release: LLVM },
+    Tool { name: "mlir-translate", arguments: &["translate"], release: LLVM },
+    Tool { name: "llc", arguments: &["llc"], release: LLVM },
+    Tool { name: "spirv-val", arguments: &["val"], release: SPIRV_TOOLS },
+    Tool { name: "spirv-as", arguments: &["as"], release: SPIRV_TOOLS },
+    Tool { name: "spirv-dis", arguments: &["dis"], release: SPIRV_TOOLS },
+    Tool {
+        name: "spirv-link",
+        arguments: &["link", "--as-spirv-link", "--require-definitions"],
+        release: SPIRV_TOOLS,
+    },
+    Tool { name: "spirv-cfg", arguments: &["cfg"], release: SPIRV_TOOLS },
 ];
 
-/// The subcommand that a program of this name stands for.
-pub fn subcommand_for(program: &Path) -> Option<&'static str> {
+/// The tool that a program of this name stands for.
+pub fn tool_for(program: &Path) -> Option<&'static Tool> {
     let name = program.file_stem()?;
-    TOOLS.iter().find(|(tool, _)| name == *tool).map(|&(_, subcommand)| subcommand)
+    TOOLS.iter().find(|tool| name == tool.name)
 }
 
 #[derive(clap::Args)]
@@ -44,7 +60,7 @@ impl Arguments {
     fn make_links(&self) -> io::Result<()> {
         let program = env::current_exe()?.canonicalize()?;
         let paths =
-            TOOLS.iter().map(|(tool, _)| self.folder.join(tool).with_extension(env::consts::EXE_EXTENSION));
+            TOOLS.iter().map(|tool| self.folder.join(tool.name).with_extension(env::consts::EXE_EXTENSION));
         let missing: Vec<_> =
             paths.filter(|path| !path.canonicalize().is_ok_and(|target| target == program)).collect();
         if let Some(taken) = missing.iter().find(|path| path.symlink_metadata().is_ok()) {

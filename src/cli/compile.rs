@@ -50,7 +50,7 @@ impl Arguments {
         let mut options = self.flags.options();
         options.kernels.clone_from(&self.kernels.names);
         let compiled = reporter.check(spiracle::compile(&input, &options))?;
-        self.flags.write(&compiled, output, path, &reporter)
+        self.flags.write(&compiled, output, &reporter)
     }
 
     /// One input's failure does not stop the others.

@@ -1,15 +1,15 @@
 //! Reading inputs and writing outputs. The path `-` is standard input or output.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
 
 use filebuffer::FileBuffer;
 use spiracle_support::limits;
-use tempfile::NamedTempFile;
 
+use crate::draft::Draft;
 use crate::report::fail;
 use crate::{Outcome, Stop};
 
@@ -105,8 +105,8 @@ pub fn write(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Outcome {
         pieces.iter().try_for_each(|piece| sink.write_all(piece.as_ref()))?;
         sink.flush()
     };
-    let written = draft_for(path).and_then(|draft| match draft {
-        Some(mut draft) => fill(&mut draft).and_then(|()| publish(draft, path)),
+    let written = Draft::for_path(path).and_then(|draft| match draft {
+        Some(mut draft) => fill(draft.file()).and_then(|()| draft.publish(path)),
         None if is_standard_stream(path) => fill(&mut io::stdout().lock()),
         None => fill(&mut File::create(path)?),
     });
@@ -119,11 +119,11 @@ pub fn write_streamed(
     path: &Path,
     produce: impl FnOnce(&mut (dyn FnMut(&[u8]) + Send)) -> Outcome,
 ) -> Outcome {
-    let mut draft = draft_for(path).map_err(|error| write_failure(path, &error))?;
+    let mut draft = Draft::for_path(path).map_err(|error| write_failure(path, &error))?;
     // Opening empties the target of a link, so it waits for the first piece.
     let mut device: Option<File> = None;
     let mut write_piece = |piece: &[u8]| match (&mut draft, &mut device) {
-        (Some(draft), _) => draft.write_all(piece),
+        (Some(draft), _) => draft.file().write_all(piece),
         _ if is_standard_stream(path) => io::stdout().write_all(piece).and_then(|()| io::stdout().flush()),
         (_, Some(device)) => device.write_all(piece),
         (_, None) => device.insert(File::create(path)?).write_all(piece),
@@ -134,7 +134,7 @@ pub fn write_streamed(
             written = write_piece(piece);
         }
     })?;
-    let published = written.and_then(|()| draft.map_or(Ok(()), |draft| publish(draft, path)));
+    let published = written.and_then(|()| draft.map_or(Ok(()), |draft| draft.publish(path)));
     published.map_err(|error| write_failure(path, &error))
 }
 
@@ -143,32 +143,4 @@ fn write_failure(path: &Path, error: &io::Error) -> Stop {
         io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
         _ => fail(Stop::BadInput, format_args!("cannot write {}: {error}", path.display())),
     }
-}
-
-/// A new file that can take the place of `path`. There is none for a stream, a link, a pipe or a
-/// device such as /dev/null, which renaming would destroy.
-fn draft_for(path: &Path) -> io::Result<Option<NamedTempFile>> {
-    let old = fs::symlink_metadata(path).ok();
-    if is_standard_stream(path) || old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Ok(None);
-    }
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    Ok(Some(draft))
-}
-
-fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
-    // Swapping is as atomic as renaming, but does not make ext4 wait to write the new file out.
-    // The old contents then go with the draft's name.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
-        }
-    }
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -3,11 +3,13 @@
 mod aliases;
 #[cfg(target_os = "linux")]
 mod allocator;
+mod arguments;
 mod r#as;
 mod cfg;
 mod compile;
 mod completions;
 mod dis;
+mod draft;
 mod files;
 mod link;
 mod llc;
@@ -18,8 +20,8 @@ mod report;
 mod requirements;
 mod translate;
 mod val;
+mod validation_flags;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -48,7 +50,7 @@ enum Command {
     Translate(translate::Arguments),
     /// Compile LLVM IR to SPIR-V for OpenCL, like llc
     Llc(llc::Arguments),
-    /// Join modules into one, with their imports resolved and their colliding names changed
+    /// Join modules into one, with their imports resolved, like spirv-link
     Link(link::Arguments),
     /// Assemble SPIR-V text into a binary, like spirv-as
     As(r#as::Arguments),
@@ -58,14 +60,11 @@ enum Command {
     Requirements(requirements::Arguments),
     /// Draw control flow as a Graphviz graph, with dashed merge edges and dotted continue edges
     Cfg(cfg::Arguments),
-    /// Make links named mlir-opt, mlir-translate, llc, spirv-val, spirv-as and spirv-dis that act as those tools
+    /// Make links named after mlir-opt, llc, spirv-val and the other tools, which act as those
     Aliases(aliases::Arguments),
     /// Print the completion script for a shell
     Completions(completions::Arguments),
 }
-
-/// The subcommands that follow LLVM's tools, where a long flag takes one dash or two.
-const LLVM_STYLE: [&str; 3] = ["opt", "translate", "llc"];
 
 /// Why a subcommand stopped. What the user needs to know is already on standard error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,41 +77,29 @@ enum Stop {
 
 type Outcome<T = ()> = Result<T, Stop>;
 
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Compile(arguments) => arguments.run(),
+            Self::Val(arguments) => arguments.run(),
+            Self::Opt(arguments) => arguments.run(),
+            Self::Llc(arguments) => arguments.run(),
+            Self::Translate(arguments) => arguments.run(),
+            Self::Link(arguments) => arguments.run(),
+            Self::As(arguments) => arguments.run(),
+            Self::Dis(arguments) => arguments.run(),
+            Self::Requirements(arguments) => arguments.run(),
+            Self::Cfg(arguments) => arguments.run(),
+            Self::Aliases(arguments) => arguments.run(),
+            Self::Completions(arguments) => arguments.run(),
+        }
+    }
+}
+
 fn main() -> ExitCode {
-    let outcome = match Command::parse_from(arguments()) {
-        Command::Compile(arguments) => arguments.run(),
-        Command::Val(arguments) => arguments.run(),
-        Command::Opt(arguments) => arguments.run(),
-        Command::Llc(arguments) => arguments.run(),
-        Command::Translate(arguments) => arguments.run(),
-        Command::Link(arguments) => arguments.run(),
-        Command::As(arguments) => arguments.run(),
-        Command::Dis(arguments) => arguments.run(),
-        Command::Requirements(arguments) => arguments.run(),
-        Command::Cfg(arguments) => arguments.run(),
-        Command::Aliases(arguments) => arguments.run(),
-        Command::Completions(arguments) => arguments.run(),
-    };
-    match outcome {
+    match arguments::parse().and_then(Command::run) {
         Ok(()) | Err(Stop::ClosedPipe) => ExitCode::SUCCESS,
         Err(Stop::BadInput) => ExitCode::from(1),
         Err(Stop::BadUsage) => ExitCode::from(2),
     }
-}
-
-/// The command line as clap should see it.
-fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
-    if let Some(subcommand) = arguments.first().and_then(|program| aliases::subcommand_for(program.as_ref()))
-    {
-        arguments.insert(1, subcommand.into());
-    }
-    if arguments.get(1).is_some_and(|subcommand| LLVM_STYLE.iter().any(|name| subcommand == name)) {
-        for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-            if let [b'-', b'a'..=b'z', b'a'..=b'z', ..] = argument.as_encoded_bytes() {
-                *argument = OsString::from_iter([OsString::from("-"), std::mem::take(argument)]);
-            }
-        }
-    }
-    arguments
 }

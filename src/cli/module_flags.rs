@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use spiracle::{CompileOptions, Compiled, DisassembleOptions, TargetEnv};
 
 use crate::report::{self, Reporter, fail};
+use crate::validation_flags::ValidationFlags;
 use crate::{Outcome, Stop, files};
 
 #[derive(clap::Args)]
@@ -27,6 +28,8 @@ pub struct ModuleFlags {
     /// Leave out warnings, and the note on what was added to the module's declarations
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    validation: ValidationFlags,
 }
 
 /// The output formats. Each one's name is its file extension.
@@ -46,8 +49,17 @@ impl ModuleFlags {
         let mut options = CompileOptions::default();
         options.target_env = self.target_env.unwrap_or_default();
         options.skip_validation = self.no_validate;
+        self.validation.apply(&mut options.validation);
         options.llvm = self.llvm.options();
         options
+    }
+
+    /// spirv-link's environment only says how to read the inputs, so a library need not suit it.
+    pub fn follow_spirv_link(&mut self) {
+        self.output.get_or_insert_with(|| "out.spv".into());
+        self.emit.get_or_insert(Emit::Spv);
+        self.target_env = None;
+        self.quiet = true;
     }
 
     /// The format that was asked for, or else the one that the output's extension names.
@@ -64,14 +76,8 @@ impl ModuleFlags {
         }
     }
 
-    /// Writes the module, and says what it has that `source` did not declare.
-    pub fn write(
-        &self,
-        compiled: &Compiled,
-        output: &Path,
-        source: &Path,
-        reporter: &Reporter<'_>,
-    ) -> Outcome {
+    /// Writes the module, and says what it has that its source did not declare.
+    pub fn write(&self, compiled: &Compiled, output: &Path, reporter: &Reporter<'_>) -> Outcome {
         match self.format() {
             Emit::Spv => files::write_words(output, compiled.words())?,
             Emit::Mlir => {
@@ -90,7 +96,7 @@ impl ModuleFlags {
             compiled.warnings().iter().for_each(|warning| report::say(reporter.render(warning)));
         }
         if let Some(adjustments) = compiled.adjustments().filter(|_| !self.quiet) {
-            report::say(format_args!("{}: note: {adjustments}", files::name(source)));
+            reporter.remark("note", adjustments);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use spiracle::Input;
+use spiracle_support::wording::printable;
 
 use crate::report::Reporter;
 use crate::{Outcome, files};
@@ -24,7 +25,7 @@ impl Arguments {
         let needed = found.needed.iter().map(|needed| {
             let missing = if needed.is_declared { "" } else { " (not declared)" };
             let cause = needed.cause.as_ref().map(|(place, text)| {
-                format!("  {}: {}\n", reporter.location(place), text.replace(char::is_control, " "))
+                format!("  {}: {}\n", reporter.input().describe(place), printable(text))
             });
             format!("needs {}{missing}\n{}", needed.feature, cause.unwrap_or_default())
         });

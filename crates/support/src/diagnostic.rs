@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::wording::printable;
 use crate::{Position, Span};
 
 /// How serious a diagnostic is.
@@ -24,6 +25,27 @@ impl fmt::Display for Severity {
             Self::Remark => "remark",
         })
     }
+}
+
+/// What sort of problem a diagnostic reports, for a program that treats some differently.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is malformed, or breaks a rule of its own language.
+    #[default]
+    Malformed,
+    /// The input may be right, but Spiracle cannot do this job with it.
+    Unsupported,
+    /// The module needs a version, a capability or an extension that the options rule out.
+    Target,
+    /// The module breaks a rule of SPIR-V or of its environment.
+    Validation,
+    /// The inputs do not fit together.
+    Link,
+    /// The input is past one of Spiracle's limits.
+    Limit,
+    /// An option is wrong, such as the name of a pass.
+    Options,
 }
 
 /// What a diagnostic points at.
@@ -63,8 +85,12 @@ pub struct Note {
 pub struct Diagnostic {
     /// Whether the job failed.
     pub severity: Severity,
+    /// What sort of problem it is.
+    pub kind: ErrorKind,
     /// Where the problem is.
     pub place: Place,
+    /// The line and column of a place in the input's text.
+    pub position: Option<Position>,
     /// What is wrong.
     pub message: String,
     /// The published name of the broken rule, such as a Vulkan VUID.
@@ -77,24 +103,46 @@ impl Diagnostic {
     /// An error with no notes.
     #[cold]
     pub fn error(place: impl Into<Place>, message: impl Into<String>) -> Self {
-        let (place, message) = (place.into(), message.into());
-        Self { severity: Severity::Error, place, message, rule: None, notes: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            kind: ErrorKind::default(),
+            place: place.into(),
+            position: None,
+            message: printable(&message.into()),
+            rule: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Sets the kind, unless whoever found the problem has set one.
+    #[must_use]
+    pub fn of_kind(mut self, kind: ErrorKind) -> Self {
+        if self.kind == ErrorKind::default() {
+            self.kind = kind;
+        }
+        self
     }
 
     /// Adds a note.
     #[must_use]
     pub fn with_note(mut self, place: impl Into<Place>, message: impl Into<String>) -> Self {
-        self.notes.push(Note { place: place.into(), message: message.into() });
+        self.notes.push(Note { place: place.into(), message: printable(&message.into()) });
         self
     }
 }
 
+/// `LINE:COLUMN: [RULE] MESSAGE`, without the parts that it lacks.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.place, self.position) {
+            (Place::Source(file, position), _) => write!(f, "{}:{position}: ", printable(file))?,
+            (_, Some(position)) => write!(f, "{position}: ")?,
+            (_, None) => {}
+        }
         if let Some(rule) = self.rule {
             write!(f, "[{rule}] ")?;
         }
-        f.write_str(&self.message)
+        f.write_str(&printable(&self.message))
     }
 }
 

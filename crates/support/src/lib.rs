@@ -13,7 +13,7 @@ mod source;
 pub mod suggest;
 pub mod wording;
 
-pub use diagnostic::{Diagnostic, Note, Place, Severity};
+pub use diagnostic::{Diagnostic, ErrorKind, Note, Place, Severity};
 pub use dominators::DominatorTree;
 pub use frontiers::DominanceFrontiers;
 pub use graph::Graph;

@@ -35,3 +35,6 @@ pub const LLVM_EXPANSION: u64 = 1 << 24;
 
 /// The most ops that inlining may add to one module. Calls past that stay calls.
 pub const INLINED_OPS: usize = 1 << 22;
+
+/// The most instructions that linking may spend on casting the pointers in one function's structs.
+pub const LINK_CASTS: usize = 1 << 12;

@@ -1,7 +1,8 @@
 //! What each of many roots reaches in one graph.
 //!
 //! A walk for each root is quadratic where they share most of the graph, as entry points share a
-//! library. Here the roots go in batches, with a bit each, and a batch walks what it reaches once.
+//! library. Here the nodes that add nothing are first bypassed. The roots then go in batches, with a bit
+//! each, and a batch walks what it reaches once.
 
 use std::collections::VecDeque;
 
@@ -12,6 +13,30 @@ type Batch = u128;
 impl Graph {
     /// For each of `roots`, what `pick` makes of the nodes that it reaches, in the order of the nodes.
     pub fn reached_from_each<T: Copy>(&self, roots: &[u32], pick: impl Fn(u32) -> Option<T>) -> Vec<Vec<T>> {
+        self.bypassed(roots, |node| pick(node).is_some()).reached_in_batches(roots, pick)
+    }
+
+    /// A graph in which each root reaches the same wanted nodes, with no edge to a node that leads to none
+    /// of them, or that only leads on to one other.
+    fn bypassed(&self, roots: &[u32], is_wanted: impl Fn(u32) -> bool) -> Self {
+        let mut stand_ins: Vec<Option<u32>> = (0..self.node_count() as u32).map(Some).collect();
+        let mut is_seen = vec![false; self.node_count()];
+        let mut edges = Vec::new();
+        let mut leave = |node: u32| {
+            let first = edges.len();
+            edges.extend(
+                self.successors(node).iter().filter_map(|&next| Some((node, stand_ins[next as usize]?))),
+            );
+            let only = edges.get(first).map(|&(_, next)| next);
+            if !is_wanted(node) && edges[first..].iter().all(|&(_, next)| Some(next) == only) {
+                stand_ins[node as usize] = only;
+            }
+        };
+        roots.iter().for_each(|&root| self.walk_unseen(root, &mut is_seen, |_, _| {}, &mut leave));
+        Self::new(self.node_count(), edges.iter().copied())
+    }
+
+    fn reached_in_batches<T: Copy>(&self, roots: &[u32], pick: impl Fn(u32) -> Option<T>) -> Vec<Vec<T>> {
         let mut results = vec![Vec::new(); roots.len()];
         let mut reached_by: Vec<Batch> = vec![0; self.node_count()];
         let mut is_seen = vec![false; self.node_count()];

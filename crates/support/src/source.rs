@@ -1,5 +1,6 @@
 //! Places in text. A place is a byte offset until a message needs its line.
 
+use std::fmt;
 use std::ops::Range;
 
 /// A range of bytes in the input text. An empty span marks a point.
@@ -35,6 +36,15 @@ pub struct Position {
     pub line: u32,
     /// The column, or 0 where it is not known.
     pub column: u32,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.column {
+            0 => write!(f, "{}", self.line),
+            column => write!(f, "{}:{column}", self.line),
+        }
+    }
 }
 
 /// Finds the line of a byte offset.

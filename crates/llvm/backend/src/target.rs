@@ -38,6 +38,16 @@ const NOT_IN_THE_GRAMMAR: [&str; 4] = [
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extensions(Vec<Extension>);
 
+impl Extensions {
+    /// Allows one more, and says whether it was not allowed before.
+    #[doc(hidden)]
+    pub fn allow(&mut self, extension: Extension) -> bool {
+        let is_new = !self.0.contains(&extension);
+        self.0.extend(is_new.then_some(extension));
+        is_new
+    }
+}
+
 impl FromStr for Extensions {
     type Err = String;
 

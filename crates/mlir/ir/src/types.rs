@@ -135,11 +135,6 @@ impl Ir {
         self.type_bodies.insert(named, body);
     }
 
-    /// Forgets every body, so that another input can use the same names.
-    pub fn take_type_bodies(&mut self) -> spiracle_support::HashMap<Type, Type> {
-        std::mem::take(&mut self.type_bodies)
-    }
-
     pub fn type_body(&self, named: Type) -> Option<Type> {
         self.type_bodies.get(&named).copied()
     }

@@ -7,10 +7,10 @@ mod availability;
 mod builder;
 mod canonicalize;
 mod canonicalize_gl;
+mod combine;
 mod cse;
 mod decorate_layout;
 mod inline;
-pub mod link;
 mod lower_abi;
 mod options;
 mod pipeline;
@@ -124,7 +124,7 @@ pub static PASSES: [Pass; 15] = {
         pass("spirv-webgpu-prepare", Anywhere(webgpu_prepare::run), "Expand the ops that WebGPU lacks"),
         pass(
             "test-spirv-module-combiner",
-            Reporting(link::combine_siblings),
+            Reporting(combine::combine_siblings),
             "Combine all spirv.module ops into one",
         ),
         pass("test-spirv-op-availability", Reporting(availability::report), "List what each op requires"),

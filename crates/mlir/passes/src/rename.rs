@@ -29,22 +29,21 @@ pub fn symbols_used(ir: &Ir, root: Op) -> Vec<Name> {
 }
 
 /// The metadata and the parts of a `fused<metadata>[parts]`.
-pub fn fused_details(ir: &Ir, location: Location) -> Option<(Attr, Box<[Attr]>)> {
+fn fused_details(ir: &Ir, location: Location) -> Option<(Attr, Box<[Attr]>)> {
     let LocationData::Fused { metadata, parts } = ir.as_location(location.attr()?)? else { return None };
     Some(((*metadata)?, parts.clone()))
 }
 
-/// New names for symbols and for named structs. Anything else keeps its name.
+/// New names for symbols. Anything else keeps its name.
 #[derive(Default)]
 pub struct Renaming {
     pub symbols: HashMap<Name, Name>,
-    pub structs: HashMap<Name, Name>,
 }
 
 impl Renaming {
     /// Changes every reference inside `root`. The names that ops give themselves are the caller's to set.
     pub fn apply(&self, ir: &mut Ir, root: Op) {
-        if self.symbols.is_empty() && self.structs.is_empty() {
+        if self.symbols.is_empty() {
             return;
         }
         let ops = scope::deep_ops(ir, root);
@@ -56,12 +55,11 @@ impl Renaming {
             named: Vec::new(),
         };
         ops.into_iter().for_each(|op| mapper.op(op));
-        // One struct may take the name that another gives up, so all bodies are read before any is set.
-        let mut bodies = Vec::new();
-        while let Some((old, new)) = mapper.named.pop() {
-            bodies.extend(mapper.ir.type_body(old).map(|body| (new, mapper.ty(body))));
+        while let Some(named) = mapper.named.pop() {
+            if let Some(body) = mapper.ir.type_body(named).map(|body| mapper.ty(body)) {
+                mapper.ir.set_type_body(named, body);
+            }
         }
-        bodies.into_iter().for_each(|(named, body)| ir.set_type_body(named, body));
     }
 }
 
@@ -70,8 +68,8 @@ struct Mapper<'a> {
     renaming: &'a Renaming,
     types: HashMap<Type, Type>,
     attrs: HashMap<Attr, Attr>,
-    /// Named structs, before and after, whose bodies are still to do. They may hold themselves.
-    named: Vec<(Type, Type)>,
+    /// Named structs whose bodies are still to do. They may hold themselves.
+    named: Vec<Type>,
 }
 
 impl Mapper<'_> {
@@ -93,21 +91,11 @@ impl Mapper<'_> {
         }
     }
 
-    /// A module's location lists the debug names of types, each under the type or a struct's name.
+    /// A module's location lists the debug names of types, each under its type.
     fn debug_names(&mut self, module: Op) -> Option<()> {
         let location = self.ir.location(module);
         let (details, parts) = fused_details(self.ir, location)?;
-        let details = self.attr(details);
-        let mut entries = self.ir.as_array(self.ir.entry(details, "types")?)?.to_vec();
-        for entry in &mut entries {
-            let old = self.ir.entry(*entry, key::TYPE).and_then(|name| self.ir.as_name(name));
-            if let Some(&new) = old.and_then(|old| self.renaming.structs.get(&old)) {
-                let new = self.ir.make_attr(AttrData::String(new));
-                *entry = self.ir.with_entry(*entry, key::TYPE, Some(new));
-            }
-        }
-        let entries = self.ir.array_attr(&entries);
-        let metadata = Some(self.ir.with_entry(details, "types", Some(entries)));
+        let metadata = Some(self.attr(details));
         let fused = self.ir.location_attr(LocationData::Fused { metadata, parts });
         self.ir.set_location(module, location.with_attr(Some(fused)));
         Some(())
@@ -171,7 +159,7 @@ impl Mapper<'_> {
             self.parts(&mut data);
             let is_named = matches!(data, SpirvType::Named(_));
             let mapped = self.ir.make_dialect_type(data);
-            self.named.extend(is_named.then_some((ty, mapped)));
+            self.named.extend(is_named.then_some(ty));
             mapped
         } else {
             ty
@@ -185,7 +173,6 @@ impl Mapper<'_> {
             SpirvType::Array { element: part, .. }
             | SpirvType::RuntimeArray { element: part, .. }
             | SpirvType::Pointer { pointee: part, .. } => *part = self.ty(*part),
-            SpirvType::Named(name) => *name = self.renaming.structs.get(name).copied().unwrap_or(*name),
             SpirvType::Struct(Struct { members, decorations, .. }) => {
                 for Member { ty, decorations, .. } in members {
                     *ty = self.ty(*ty);

@@ -95,8 +95,8 @@ pub fn run(ir: &mut Ir, module: Op) -> Outcome {
         rewrite_accesses(ir, function, &moves).map_err(|error| vec![*error])?;
     }
     let symbols = moves.iter().map(|(&name, moved)| (name, moved.to.name)).collect();
-    Renaming { symbols, ..Renaming::default() }.apply(ir, module);
-    crate::link::drop_repeated_interface_variables(ir, module);
+    Renaming { symbols }.apply(ir, module);
+    crate::combine::drop_repeated_interface_variables(ir, module);
     Ok(())
 }
 

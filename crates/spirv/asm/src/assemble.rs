@@ -524,12 +524,12 @@ fn unknown_name(
     error(span, format!("expected {what}, but found {}{hint}", quoted(word)))
 }
 
-/// A word of the text, made short and printable for a message.
+/// A word of the text, made short for a message.
 fn quoted(word: &[u8]) -> String {
     const SHOWN: usize = 80;
     if word.is_empty() {
         return "nothing".into();
     }
-    let shown = String::from_utf8_lossy(&word[..word.len().min(SHOWN)]).replace(char::is_control, "\u{fffd}");
+    let shown = String::from_utf8_lossy(&word[..word.len().min(SHOWN)]);
     format!("`{shown}{}`", if word.len() > SHOWN { "..." } else { "" })
 }

@@ -5,6 +5,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use spiracle_binary::Id;
+use spiracle_grammar::Op;
 use spiracle_support::HashMap;
 
 use crate::instruction::Arena;
@@ -78,6 +79,10 @@ impl Function {
     /// Makes `inst` another instruction, with the same place and users.
     pub fn set(&mut self, inst: Inst, instruction: Instruction<'_>) {
         self.arena.set(inst.index(), instruction);
+    }
+
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.arena.set_op(inst.index(), op);
     }
 
     pub fn set_type(&mut self, inst: Inst, ty: Type) {

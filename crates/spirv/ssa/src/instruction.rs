@@ -144,6 +144,10 @@ impl Arena {
         &mut self.rows[index].attached
     }
 
+    pub fn set_op(&mut self, index: usize, op: Op) {
+        self.rows[index].op = op;
+    }
+
     pub fn set_type(&mut self, index: usize, ty: Type) {
         self.rows[index].ty = Some(ty);
     }

@@ -18,6 +18,7 @@ mod merge_equal;
 mod module;
 mod notes;
 mod read;
+mod show;
 mod types;
 mod write;
 

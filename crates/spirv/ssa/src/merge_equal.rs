@@ -1,21 +1,17 @@
 //! Makes one global of several that are spelled alike.
 
 use cranelift_entity::EntityRef;
-use spiracle_grammar::{Op, is_constant, is_spec_constant, is_type};
+use spiracle_grammar::{Enumerant, Op, Yields, is_constant, is_spec_constant, is_type};
 use spiracle_support::{Graph, HashMap};
 
 use crate::notes::LIST;
-use crate::{Global, Globals, Module, Notes};
+use crate::{Function, Global, Globals, Inst, Module, Notes};
 
 /// Whether a global with this opcode is no more than its spelling, and so can be interned.
 pub(crate) fn has_no_identity(op: Op) -> bool {
-    is_type(op) && op != Op::TypeForwardPointer
-        || is_constant(op) && !is_spec_constant(op) && !is_continued(op)
+    let is_value_or_type = is_type(op) || is_constant(op) && !is_spec_constant(op);
+    is_value_or_type && op.entry().is_some_and(|entry| entry.yields != Yields::Nothing)
         || matches!(op, Op::Undef | Op::String | Op::ExtInstImport | LIST)
-}
-
-fn is_continued(op: Op) -> bool {
-    matches!(op, Op::ConstantCompositeContinuedINTEL | Op::SpecConstantCompositeContinuedINTEL)
 }
 
 impl Module {
@@ -41,6 +37,7 @@ impl Module {
             }
         }
         self.replace_globals(|global| merged[global.index()]);
+        self.map_functions(|globals, function| respell_copies(globals, function));
     }
 
     /// Every global, after those that it refers to unless they refer back. The listed ones come first.
@@ -60,5 +57,17 @@ impl Module {
         graph.depth_first(root, |_, _| {}, |node| order.push(Global::new(node as usize)));
         order.pop();
         order
+    }
+}
+
+/// `OpCopyLogical` is only for two types that differ.
+fn respell_copies(globals: &Globals, function: &mut Function) {
+    let is_needless = |&inst: &Inst| {
+        let copy = function.get(inst);
+        copy.op == Op::CopyLogical
+            && copy.value(0).is_some_and(|from| function.type_of(from, globals) == copy.ty)
+    };
+    for inst in function.insts().filter(is_needless).collect::<Vec<_>>() {
+        function.set_op(inst, Op::CopyObject);
     }
 }

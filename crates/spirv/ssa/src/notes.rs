@@ -8,8 +8,8 @@ use spiracle_grammar::{Decoration, Op, ShaderDebugOp};
 
 use crate::{Global, Globals, Instruction, Operand};
 
-/// The opcode of the global that holds a list. Groups are expanded on reading, which frees theirs.
-pub(crate) const LIST: Op = Op::DecorationGroup;
+/// The opcode of the global that holds a list. Groups are applied on reading, which frees this one.
+pub(crate) const LIST: Op = Op::GroupDecorate;
 
 /// A list of notes. The default is the empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -121,6 +121,12 @@ impl Globals {
     pub fn name(&self, names: Notes) -> Option<String> {
         let name = self.notes(names).find(|note| note.op == Op::Name)?;
         Some(String::from_utf8_lossy(&string_of(name.operands)).into_owned())
+    }
+
+    /// The names of what has no members.
+    pub fn names_of(&mut self, name: &str) -> Notes {
+        let operands: Vec<_> = string_operands(name.as_bytes()).collect();
+        self.edited(Notes::default(), |_| true, Some(Note { op: Op::Name, operands: &operands }))
     }
 
     /// The line that an `OpLine` gives, or else a `DebugLine`.

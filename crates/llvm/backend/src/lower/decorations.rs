@@ -62,7 +62,9 @@ impl Lowerer {
             _ if !is_defined => Some(LinkageType::Import),
             _ if name.is_empty() || data.function().is_some_and(|function| function.is_kernel) => None,
             Linkage::Internal | Linkage::Private => None,
-            Linkage::LinkOnceOdr if self.program.target.allows(Extension::SPV_KHR_linkonce_odr) => {
+            Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::Weak | Linkage::WeakOdr
+                if self.program.target.allows(Extension::SPV_KHR_linkonce_odr) =>
+            {
                 Some(LinkageType::LinkOnceODR)
             }
             _ => Some(LinkageType::Export),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spiracle_grammar::{Capability, Enumerant, Extension, Op, StorageClass, Version, is_variable};
 use spiracle_rules::{Allowance, Features, Requirement, Unmet, solve};
-use spiracle_support::{Diagnostic, HashSet, parallel};
+use spiracle_support::{Diagnostic, ErrorKind, HashSet, parallel};
 
 use super::{Need, needs};
 use crate::{EntryPoint, Model, Role};
@@ -115,14 +115,15 @@ pub(super) fn unmet_error(
     let place = module.place(needs[index].instruction);
     let problem = format!("{} needs {unmet}", needs[index].subject(module));
     let removed = needs.iter().filter_map(|need| Some((need.requirement.last_version?, need)));
-    match removed.min_by_key(|&(last, _)| last).filter(|&(last, _)| last < max_version) {
+    let error = match removed.min_by_key(|&(last, _)| last).filter(|&(last, _)| last < max_version) {
         Some((last, old)) => Diagnostic::error(place, format!("{problem}, which this module cannot have"))
             .with_note(
                 module.place(old.instruction),
                 format!("{} is gone after SPIR-V {last}", old.subject(module)),
             ),
         None => Diagnostic::error(place, format!("{problem}, which the target does not allow")),
-    }
+    };
+    error.of_kind(ErrorKind::Target)
 }
 
 /// The first entry point that lists more than inputs and outputs.

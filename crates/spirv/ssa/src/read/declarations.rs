@@ -10,7 +10,7 @@ use super::source::Source;
 use super::{Decoder, Doubts, Ids, Read, Slot};
 use crate::merge_equal::has_no_identity;
 use crate::module::Opaque;
-use crate::{Attached, EntryPoint, Function, Global, Globals, Instruction, Module, Note, Operand};
+use crate::{Attached, EntryPoint, Function, Global, Globals, Instruction, Module, Note, Notes, Operand};
 
 /// Fills in all of `module` but the bodies of its functions.
 pub(super) fn read<'m>(
@@ -23,8 +23,7 @@ pub(super) fn read<'m>(
     }
     // Anything may refer forward to a global, so each has its handle before any is read.
     let mut ids = Ids { model, slots: vec![Slot::default(); model.module.id_count()] };
-    let results = outside_bodies(model).filter(|one| one.op() != Op::DecorationGroup);
-    for id in results.filter_map(flat::Instruction::result) {
+    for id in outside_bodies(model).filter_map(flat::Instruction::result) {
         ids.slots[id.index()].global = Some(module.globals.add(Instruction::new(Op::Nop, None, &[])));
     }
     let mut doubts = attach_notes(&mut ids, module)?;
@@ -60,7 +59,11 @@ fn attach_notes(ids: &mut Ids<'_>, module: &mut Module) -> Read<Doubts> {
     let (mut list, mut operands) = (Vec::new(), Vec::new());
     for rows in model.decorations.all().chunk_by(|one, next| one.target == next.target) {
         list.clear();
-        for row in rows {
+        // A group may repeat what its target already has.
+        let is_repeat = |one: &Decorated<'_>, next: &Decorated<'_>| {
+            (one.member, one.kind, one.parameters) == (next.member, next.kind, next.parameters)
+        };
+        for row in rows.chunk_by(is_repeat).map(|repeats| &repeats[0]) {
             decoder.decoration(row, &mut operands, &mut module.globals)?;
             Note { op: row.form, operands: &operands }.encode(&mut list);
         }
@@ -148,6 +151,11 @@ impl Reader<'_> {
         match op {
             _ if is_note && self.section >= Section::Functions => {
                 return Err(self.decoder.error(flat, "it must come before the first function"));
+            }
+            // Its decorations are applied, so it is written only if a non-semantic instruction names it.
+            Op::DecorationGroup => {
+                let group = self.global(flat)?;
+                self.module.attached_mut(group).decorations = Notes::default();
             }
             _ if is_note => {}
             Op::Nop | Op::MemoryModel => {}
