@@ -21,6 +21,9 @@ pub const GROUP_DECORATIONS: usize = 1 << 20;
 /// How many bytes the aliases and splats of one MLIR input may add in all, where they are written out.
 pub const MLIR_EXPANSION_BYTES: usize = 64 << 20;
 
+/// The most results of one MLIR op.
+pub const MLIR_RESULTS: usize = 1 << 20;
+
 /// How many types the text of one imported type may spell out.
 pub const TYPE_PARTS: usize = 1 << 20;
 

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
 /// Below this many instructions, starting threads costs more than it saves.
 const WORTH_THREADS: usize = 20_000;
+
+/// How many full buffers may wait for a busy consumer.
+const MOST_AHEAD: usize = 16;
 
 /// How many jobs can run at once. Asking starts the threads.
 pub fn threads() -> usize {
@@ -58,50 +61,83 @@ pub fn stream<T: Sync, E: Send>(
     fill: impl Fn(&T, &mut Vec<u8>) -> Result<(), E> + Sync,
     sink: &mut (dyn FnMut(&[u8]) + Send),
 ) -> Result<(), E> {
+    let produce = |(): &mut (), item: &T, (bytes, error): &mut (Vec<u8>, Option<E>)| {
+        *error = fill(item, bytes).err();
+    };
+    let consume = |_: &T, (bytes, error): &mut (Vec<u8>, Option<E>)| {
+        error.take().map_or(Ok(()), Err)?;
+        sink(bytes);
+        bytes.clear();
+        Ok(())
+    };
+    in_order(items, instructions, || (), produce, consume)
+}
+
+/// Lets `produce` fill a buffer for each item on any thread, and hands the buffers to `consume` in order, up
+/// to its first error. A buffer is used again as `consume` leaves it. `scratch` is as for [`map`].
+pub fn in_order<'a, T: Sync, S, B: Default + Send, E: Send>(
+    items: &'a [T],
+    instructions: usize,
+    scratch: impl Fn() -> S + Sync,
+    produce: impl Fn(&mut S, &'a T, &mut B) + Sync,
+    consume: impl FnMut(&'a T, &mut B) -> Result<(), E> + Send,
+) -> Result<(), E> {
     let next = AtomicUsize::new(0);
-    let queue =
-        Mutex::new(Queue { turn: 0, early: BTreeMap::new(), spare: Vec::new(), sink, outcome: Ok(()) });
+    let queue = Mutex::new(Queue { turn: 0, early: BTreeMap::new(), spare: Vec::new() });
+    let consumer = Mutex::new((consume, Ok(())));
     let work = || {
-        let mut buffer = Vec::new();
+        let mut state = scratch();
+        let mut buffer = B::default();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { return };
-            let piece = fill(item, &mut buffer).map(|()| buffer);
-            buffer = queue.lock().unwrap_or_else(PoisonError::into_inner).exchange(index, piece);
-        }
-    };
-    if instructions < WORTH_THREADS {
-        work();
-    } else {
-        rayon::scope(|scope| (0..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| work())));
-    }
-    queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
-}
-
-/// Puts the pieces of a [`stream`] back in order, so that no thread waits for a slower one.
-struct Queue<'a, E> {
-    turn: usize,
-    early: BTreeMap<usize, Result<Vec<u8>, E>>,
-    spare: Vec<Vec<u8>>,
-    sink: &'a mut (dyn FnMut(&[u8]) + Send),
-    outcome: Result<(), E>,
-}
-
-impl<E> Queue<'_, E> {
-    /// Takes a finished piece, writes all whose turn has come, and returns an empty buffer.
-    fn exchange(&mut self, index: usize, piece: Result<Vec<u8>, E>) -> Vec<u8> {
-        self.early.insert(index, piece);
-        while let Some(piece) = self.early.remove(&self.turn) {
-            self.turn += 1;
-            if self.outcome.is_ok() {
-                self.outcome = piece.map(|mut bytes| {
-                    (self.sink)(&bytes);
-                    bytes.clear();
-                    self.spare.push(bytes);
-                });
+            produce(&mut state, item, &mut buffer);
+            let mut waiting = lock(&queue);
+            waiting.early.insert(index, buffer);
+            // The thread that takes the buffer whose turn it is holds that turn, and no other waits for it.
+            while let Some((turn, mut full)) = waiting.take_turn() {
+                drop(waiting);
+                let (consume, outcome) = &mut *lock(&consumer);
+                if outcome.is_ok() {
+                    *outcome = consume(&items[turn], &mut full);
+                }
+                if outcome.is_err() {
+                    return next.store(items.len(), Ordering::Relaxed);
+                }
+                waiting = lock(&queue);
+                waiting.turn += 1;
+                waiting.spare.push(full);
+            }
+            buffer = waiting.spare.pop().unwrap_or_default();
+            if waiting.early.len() > MOST_AHEAD {
+                // A slow consumer, such as a pipe, must not make the whole output pile up.
+                drop(waiting);
+                drop(lock(&consumer));
             }
         }
-        self.spare.pop().unwrap_or_default()
+    };
+    if instructions < WORTH_THREADS || items.len() < 2 {
+        work();
+    } else {
+        rayon::scope(|scope| (0..threads().min(items.len())).for_each(|_| scope.spawn(|_| work())));
+    }
+    consumer.into_inner().unwrap_or_else(PoisonError::into_inner).1
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Puts the buffers of [`in_order`] back in order, so that no thread waits for a slower one.
+struct Queue<B> {
+    turn: usize,
+    early: BTreeMap<usize, B>,
+    spare: Vec<B>,
+}
+
+impl<B> Queue<B> {
+    fn take_turn(&mut self) -> Option<(usize, B)> {
+        self.early.remove_entry(&self.turn)
     }
 }
 

@@ -34,6 +34,21 @@ pub fn stream<T, E>(
     })
 }
 
+pub fn in_order<'a, T, S, B: Default, E>(
+    items: &'a [T],
+    _instructions: usize,
+    scratch: impl Fn() -> S,
+    produce: impl Fn(&mut S, &'a T, &mut B),
+    mut consume: impl FnMut(&'a T, &mut B) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut state = scratch();
+    let mut buffer = B::default();
+    items.iter().try_for_each(|item| {
+        produce(&mut state, item, &mut buffer);
+        consume(item, &mut buffer)
+    })
+}
+
 pub fn join<A, B>(_instructions: usize, first: impl FnOnce() -> A, second: impl FnOnce() -> B) -> (A, B) {
     (first(), second())
 }

@@ -149,7 +149,7 @@ impl Ir {
 
     #[inline]
     pub fn make_attr(&mut self, data: AttrData) -> Attr {
-        self.attrs.intern(data)
+        self.context.attrs.intern(data)
     }
 
     pub fn make_dialect_attr(&mut self, data: impl DialectAttr) -> Attr {
@@ -228,7 +228,7 @@ impl Ir {
 
     #[inline]
     pub fn attr_data(&self, attr: Attr) -> &AttrData {
-        &self.attrs.items[attr]
+        &self.context.attrs[attr]
     }
 
     pub fn dialect_attr<T: DialectAttr>(&self, attr: Attr) -> Option<&T> {

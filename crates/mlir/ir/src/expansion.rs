@@ -22,7 +22,8 @@ impl Ir {
     /// Takes `bytes` from the budget.
     pub fn expand_by(&self, bytes: usize) -> Result<(), Overspent> {
         let add = |spent: usize| spent.checked_add(bytes).filter(|&total| total <= MLIR_EXPANSION_BYTES);
-        self.expansion
+        self.context
+            .expansion
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
             .map(drop)
             .map_err(|_| Overspent)

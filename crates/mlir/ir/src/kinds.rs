@@ -16,9 +16,15 @@ pub(crate) struct KindData {
     pub plan: Plan,
 }
 
+impl PartialEq for KindData {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 impl Ir {
     pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
-        self.dialects.iter().copied().find(|dialect| dialect.name == name)
+        self.context.dialects.iter().copied().find(|dialect| dialect.name == name)
     }
 
     /// The dialect whose prefix `name` has.
@@ -28,25 +34,26 @@ impl Ir {
 
     #[inline]
     pub fn op_kind(&mut self, name: &str) -> OpKind {
-        self.kinds_by_name.get(name).copied().unwrap_or_else(|| self.register(name))
+        self.context
+            .kinds
+            .find(name, |kind| *kind.name == *name)
+            .unwrap_or_else(|hash| self.register(name, hash))
     }
 
     #[cold]
-    fn register(&mut self, name: &str) -> OpKind {
+    fn register(&mut self, name: &str, hash: u32) -> OpKind {
         let def = self.dialect_of(name).and_then(|dialect| dialect.rows().find(|def| def.name == name));
         let plan = def.map(|def| Plan::new(self, def.form)).unwrap_or_default();
-        let kind = self.kinds.push(KindData { name: name.into(), def, plan });
-        self.kinds_by_name.insert(name.into(), kind);
-        kind
+        self.context.kinds.insert(hash, KindData { name: name.into(), def, plan }.into())
     }
 
     #[inline]
     pub fn kind_def(&self, kind: OpKind) -> Option<&'static OpDef> {
-        self.kinds[kind].def
+        self.context.kinds[kind].def
     }
 
     pub fn kind_name(&self, kind: OpKind) -> &str {
-        &self.kinds[kind].name
+        &self.context.kinds[kind].name
     }
 
     /// The op's row, unless it is unregistered.

@@ -23,7 +23,7 @@ pub(crate) struct Links {
     next: PackedOption<Op>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct BlockData {
     parent: PackedOption<Region>,
     /// The index in the region's list.
@@ -34,7 +34,7 @@ pub(crate) struct BlockData {
     argument_locations: SmallVec<[Location; 2]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct RegionData {
     pub parent: PackedOption<Op>,
     blocks: SmallVec<[Block; 4]>,
@@ -114,10 +114,27 @@ impl Ir {
 
     #[inline]
     fn link(&mut self, op: Op, block: Block, previous: Option<Op>, next: Option<Op>) {
-        self.op_links[op] = Links { parent: block.into(), previous: previous.into(), next: next.into() };
-        *previous.map_or(&mut self.blocks[block].first, |previous| &mut self.op_links[previous].next) =
-            op.into();
-        *next.map_or(&mut self.blocks[block].last, |next| &mut self.op_links[next].previous) = op.into();
+        self.ops[op].links = Links { parent: block.into(), previous: previous.into(), next: next.into() };
+        self.set_next(block, previous, op.into());
+        self.set_previous(block, next, op.into());
+    }
+
+    /// With no op, it sets the first of the block.
+    #[inline]
+    fn set_next(&mut self, block: Block, op: Option<Op>, next: PackedOption<Op>) {
+        match op {
+            Some(op) => self.ops[op].links.next = next,
+            None => self.blocks[block].first = next,
+        }
+    }
+
+    /// With no op, it sets the last of the block.
+    #[inline]
+    fn set_previous(&mut self, block: Block, op: Option<Op>, previous: PackedOption<Op>) {
+        match op {
+            Some(op) => self.ops[op].links.previous = previous,
+            None => self.blocks[block].last = previous,
+        }
     }
 
     /// `op` must be in no block, here and in the other insertions.
@@ -142,13 +159,10 @@ impl Ir {
 
     /// Takes the op out of its block, to be dropped or inserted elsewhere.
     pub fn detach(&mut self, op: Op) {
-        let Links { parent, previous, next } = std::mem::take(&mut self.op_links[op]);
+        let Links { parent, previous, next } = std::mem::take(&mut self.ops[op].links);
         let Some(block) = parent.expand() else { return };
-        *previous
-            .expand()
-            .map_or(&mut self.blocks[block].first, |previous| &mut self.op_links[previous].next) = next;
-        *next.expand().map_or(&mut self.blocks[block].last, |next| &mut self.op_links[next].previous) =
-            previous;
+        self.set_next(block, previous.expand(), next);
+        self.set_previous(block, next.expand(), previous);
     }
 
     #[inline]
@@ -163,12 +177,12 @@ impl Ir {
 
     #[inline]
     pub fn next_op(&self, op: Op) -> Option<Op> {
-        self.op_links[op].next.expand()
+        self.ops[op].links.next.expand()
     }
 
     #[inline]
     pub fn previous_op(&self, op: Op) -> Option<Op> {
-        self.op_links[op].previous.expand()
+        self.ops[op].links.previous.expand()
     }
 
     #[inline]
@@ -191,7 +205,7 @@ impl Ir {
 
     #[inline]
     pub fn parent_block(&self, op: Op) -> Option<Block> {
-        self.op_links[op].parent.expand()
+        self.ops[op].links.parent.expand()
     }
 
     #[inline]

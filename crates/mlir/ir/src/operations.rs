@@ -1,4 +1,4 @@
-//! What an operation is. Where it sits is a separate table, in `layout`.
+//! What an operation is. Where it sits is the matter of `layout`.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, entity_impl};
@@ -19,6 +19,11 @@ entity_impl!(Value, "value");
 pub(crate) struct Extra(u32);
 entity_impl!(Extra);
 
+/// A place in the pool of operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PoolIndex(u32);
+entity_impl!(PoolIndex);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueDef {
     Result(Op),
@@ -29,6 +34,7 @@ pub enum ValueDef {
     Replaced(Value),
 }
 
+#[derive(Clone)]
 pub(crate) struct ValueData {
     pub ty: Type,
     pub def: ValueDef,
@@ -42,22 +48,24 @@ pub struct Successor {
     pub argument_count: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct OpData {
     kind: OpKind,
-    first_operand: u32,
+    first_operand: PoolIndex,
     operand_count: u32,
     /// Results are consecutive values.
-    first_result: u32,
+    first_result: Value,
     result_count: u32,
     attributes: Attr,
     after_offset: u32,
     extra: PackedOption<Extra>,
+    pub links: layout::Links,
 }
 
-const _: () = assert!(size_of::<OpData>() == 32 && size_of::<ValueData>() == 12);
+const _: () = assert!(size_of::<OpData>() == 44 && size_of::<ValueData>() == 12);
 
 /// What few operations have.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ExtraData {
     successors: SmallVec<[Successor; 2]>,
     regions: SmallVec<[Region; 2]>,
@@ -138,22 +146,22 @@ impl Ir {
         result_types: &[Type],
         attributes: Attr,
     ) -> Op {
+        let (first_operand, pool) = self.operand_pool.room_for(operands.len());
+        // Too few to be worth a call to copy them.
+        operands.iter().for_each(|&operand| pool.push(operand));
+        let (first_result, values) = self.values.room_for(result_types.len());
         let op = self.ops.push(OpData {
             kind,
-            first_operand: self.operand_pool.len() as u32,
+            first_operand,
             operand_count: operands.len() as u32,
-            first_result: self.values.len() as u32,
+            first_result,
             result_count: result_types.len() as u32,
             attributes,
             after_offset: location.after_offset,
             extra: None.into(),
+            links: layout::Links::default(),
         });
-        self.op_links.push(layout::Links::default());
-        // Too few to be worth a call to copy them.
-        operands.iter().for_each(|&operand| self.operand_pool.push(operand));
-        for &ty in result_types {
-            self.values.push(ValueData { ty, def: ValueDef::Result(op) });
-        }
+        result_types.iter().for_each(|&ty| values.push(ValueData { ty, def: ValueDef::Result(op) }));
         if location.attr.is_some() {
             self.set_location(op, location);
         }
@@ -175,24 +183,15 @@ impl Ir {
     }
 
     /// Makes room for about so many more operations.
-    pub fn reserve(&mut self, ops: usize) {
+    pub(crate) fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);
-        self.op_links.reserve(ops);
         self.values.reserve(ops);
         self.operand_pool.reserve(2 * ops);
     }
 
-    /// The lengths for tables indexed by [`Op`], [`Value`] and [`Block`].
+    /// How many ops were ever made, which tells how large a job on them is.
     pub fn op_count(&self) -> usize {
         self.ops.len()
-    }
-
-    pub fn value_count(&self) -> usize {
-        self.values.len()
-    }
-
-    pub fn block_count(&self) -> usize {
-        self.blocks.len()
     }
 
     #[inline]
@@ -228,19 +227,20 @@ impl Ir {
     #[inline]
     pub fn operands(&self, op: Op) -> &[Value] {
         let data = &self.ops[op];
-        &self.operand_pool[data.first_operand as usize..][..data.operand_count as usize]
+        self.operand_pool.run(data.first_operand, data.operand_count as usize)
     }
 
     pub fn operands_mut(&mut self, op: Op) -> &mut [Value] {
         let data = &self.ops[op];
-        &mut self.operand_pool[data.first_operand as usize..][..data.operand_count as usize]
+        self.operand_pool.run_mut(data.first_operand, data.operand_count as usize)
     }
 
     pub fn set_operands(&mut self, op: Op, operands: &[Value]) {
         let data = &mut self.ops[op];
         if operands.len() > data.operand_count as usize {
-            data.first_operand = self.operand_pool.len() as u32;
-            self.operand_pool.extend_from_slice(operands);
+            let (first, pool) = self.operand_pool.room_for(operands.len());
+            pool.extend_from_slice(operands);
+            data.first_operand = first;
         }
         data.operand_count = operands.len() as u32;
         self.operands_mut(op).copy_from_slice(operands);
@@ -265,13 +265,13 @@ impl Ir {
         op: Op,
     ) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
         let data = &self.ops[op];
-        (data.first_result..data.first_result + data.result_count).map(Value)
+        (data.first_result.0..data.first_result.0 + data.result_count).map(Value)
     }
 
     #[inline]
     pub fn result_at(&self, op: Op, index: usize) -> Value {
         debug_assert!(index < self.results(op).len());
-        Value::new(self.ops[op].first_result as usize + index)
+        Value::new(self.ops[op].first_result.index() + index)
     }
 
     /// The first result, of an op that has one.
@@ -392,15 +392,18 @@ impl Ir {
         value
     }
 
-    /// Rewrites every operand that names a replaced value, in one sweep.
-    pub fn apply_replacements(&mut self) {
-        for at in 0..self.operand_pool.len() {
-            let mut value = self.operand_pool[at];
-            let last = self.resolve(value);
-            self.operand_pool[at] = last;
-            // Shortening the chain keeps the sweep linear.
-            while let ValueDef::Replaced(next) = &mut self.values[value].def {
-                value = std::mem::replace(next, last);
+    /// Rewrites every operand in `region`, at any depth, that names a replaced value.
+    pub fn apply_replacements(&mut self, region: Region) {
+        for position in 0..self.blocks(region).len() {
+            let mut next = self.first_op(self.blocks(region)[position]);
+            while let Some(op) = next {
+                for index in 0..self.operands(op).len() {
+                    self.operands_mut(op)[index] = self.resolve(self.operands(op)[index]);
+                }
+                for index in 0..self.regions(op).len() {
+                    self.apply_replacements(self.regions(op)[index]);
+                }
+                next = self.next_op(op);
             }
         }
     }

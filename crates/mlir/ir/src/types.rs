@@ -97,14 +97,14 @@ impl Ir {
     }
 
     pub fn make_type(&mut self, data: TypeData) -> Type {
-        self.types.intern(data)
+        self.context.types.intern(data)
     }
 
     pub fn make_dialect_type<T: DialectType>(&mut self, data: T) -> Type {
         // Looked up before it is boxed, since most types exist already.
         let is_match = |other: &TypeData| matches!(other, TypeData::Dialect(other) if data.equals(&**other));
-        let found = self.types.find(data.hash_code(), is_match);
-        found.unwrap_or_else(|hash| self.types.insert(hash, TypeData::Dialect(Box::new(data))))
+        let found = self.context.types.find(data.hash_code(), is_match);
+        found.unwrap_or_else(|hash| self.context.types.insert(hash, TypeData::Dialect(Box::new(data)).into()))
     }
 
     pub fn int_type(&mut self, width: u32, signedness: Signedness) -> Type {
@@ -121,7 +121,7 @@ impl Ir {
 
     #[inline]
     pub fn type_data(&self, ty: Type) -> &TypeData {
-        &self.types.items[ty]
+        &self.context.types[ty]
     }
 
     #[inline]
@@ -132,11 +132,11 @@ impl Ir {
 
     /// Gives a named type its body, which may mention the named type itself.
     pub fn set_type_body(&mut self, named: Type, body: Type) {
-        self.type_bodies.insert(named, body);
+        self.context.type_bodies.insert(named, body);
     }
 
     pub fn type_body(&self, named: Type) -> Option<Type> {
-        self.type_bodies.get(&named).copied()
+        self.context.type_bodies.get(&named).copied()
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 
 use spiracle_dialect::types::{Decorated, Struct};
 use spiracle_grammar::{Decoration, StorageClass};
+use spiracle_model::layout::{Measure, Rules};
 
 use crate::prelude::*;
 
@@ -68,10 +69,14 @@ fn result_type(ir: &mut Ir, op: Op, variables: &HashMap<Name, Type>) -> Option<T
             indices.try_fold(ir.operand_type(op, 0), |ty, &index| part_at(ir, ty, Some(index)))
         }
         Code::Core(
-            opcode @ (Opcode::AccessChain | Opcode::PtrAccessChain | Opcode::InBoundsPtrAccessChain),
+            opcode @ (Opcode::AccessChain
+            | Opcode::InBoundsAccessChain
+            | Opcode::PtrAccessChain
+            | Opcode::InBoundsPtrAccessChain),
         ) => {
             let (pointee, storage) = ir.as_pointer(ir.operand_type(op, 0))?;
-            let mut indices = ir.operands(op).iter().skip(if opcode == Opcode::AccessChain { 1 } else { 2 });
+            let has_offset = matches!(opcode, Opcode::PtrAccessChain | Opcode::InBoundsPtrAccessChain);
+            let mut indices = ir.operands(op).iter().skip(if has_offset { 2 } else { 1 });
             let part = indices.try_fold(pointee, |ty, &index| part_at(ir, ty, ir.constant(index)))?;
             Some(ir.pointer_type(part, storage))
         }
@@ -83,11 +88,17 @@ fn result_type(ir: &mut Ir, op: Op, variables: &HashMap<Name, Type>) -> Option<T
 struct Layout {
     /// With its offsets and strides.
     ty: Type,
-    /// `None` if it ends in a runtime array.
-    size: Option<u32>,
-    alignment: u32,
+    measure: Measure,
+    /// Whether it ends in a runtime array, which its size leaves out.
+    is_open: bool,
     /// The stride of the columns, if this is a matrix or an array of them.
     matrix_stride: Option<u32>,
+}
+
+impl Layout {
+    fn repeated(self, stride: u32, count: u32) -> Measure {
+        Measure { size: u64::from(stride) * u64::from(count), ..self.measure }
+    }
 }
 
 #[derive(Default)]
@@ -103,50 +114,52 @@ impl Layouts {
         if let Some(&known) = self.0.get(&ty) {
             return Some(known);
         }
-        let plain = |size, alignment| Layout { ty, size: Some(size), alignment, matrix_stride: None };
+        let plain = |measure| Layout { ty, measure, is_open: false, matrix_stride: None };
         let layout = match ir.spirv_type(ty).cloned() {
             None => {
                 let (count, scalar) = ir.components(ty);
-                let bytes = ir.bit_width(scalar)?.div_ceil(8);
-                plain(count.checked_mul(bytes)?, count.min(4).next_power_of_two() * bytes)
+                plain(Rules::Base.vector(ir.bit_width(scalar)?.div_ceil(8).into(), count))
             }
             Some(SpirvType::Pointer { pointee, storage: storage @ StorageClass::PhysicalStorageBuffer }) => {
-                Some(plain(8, 8)).filter(|_| !needs_layout(ir, pointee, storage))?
+                Some(plain(Rules::Base.vector(8, 1))).filter(|_| !needs_layout(ir, pointee, storage))?
             }
             Some(SpirvType::Matrix { column, columns }) => {
-                let stride = self.of(ir, column)?.alignment;
-                Layout { matrix_stride: Some(stride), ..plain(columns * stride, stride) }
+                let (part, stride) = self.element(ir, column)?;
+                Layout { matrix_stride: Some(stride), ..plain(part.repeated(stride, columns)) }
             }
             Some(SpirvType::Array { element, length, .. }) => {
                 let (part, stride) = self.element(ir, element)?;
                 let ty = ir.make_dialect_type(SpirvType::Array { element: part.ty, length, stride });
-                Layout { ty, size: Some(stride.checked_mul(length)?), ..part }
+                Layout { ty, measure: part.repeated(stride, length), ..part }
             }
             Some(SpirvType::RuntimeArray { element, .. }) => {
                 let (part, stride) = self.element(ir, element)?;
                 Layout {
                     ty: ir.make_dialect_type(SpirvType::RuntimeArray { element: part.ty, stride }),
-                    size: None,
+                    measure: part.repeated(stride, 0),
+                    is_open: true,
                     ..part
                 }
             }
             Some(SpirvType::Struct(body)) => self.structure(ir, body)?,
             Some(_) => return None,
         };
+        u32::try_from(layout.measure.size).ok()?;
         self.0.insert(ty, layout);
         Some(layout)
     }
 
     /// The layout and the stride of an array's element.
     fn element(&mut self, ir: &mut Ir, element: Type) -> Option<(Layout, u32)> {
-        let part = self.of(ir, element)?;
-        Some((part, part.size?.checked_next_multiple_of(part.alignment)?))
+        let part = self.of(ir, element).filter(|part| !part.is_open)?;
+        Some((part, part.measure.stride()?.try_into().ok()?))
     }
 
     fn structure(&mut self, ir: &mut Ir, mut body: Struct) -> Option<Layout> {
-        let (mut end, mut alignment) = (Some(0u32), 1);
+        let mut measure = Measure::EMPTY;
+        let mut is_open = false;
         for member in &mut body.members {
-            let part = self.of(ir, member.ty)?;
+            let part = self.of(ir, member.ty).filter(|_| !is_open)?;
             let has = |decoration| member.decorations.iter().any(|one| one.decoration == decoration);
             if let Some(stride) = part.matrix_stride {
                 if has(Decoration::RowMajor) || has(Decoration::MatrixStride) {
@@ -162,16 +175,16 @@ impl Layouts {
                 decorations.sort_by_key(|decorated| decorated.decoration);
                 member.decorations = decorations.into();
             }
-            let offset = end?.checked_next_multiple_of(part.alignment)?;
-            (member.ty, member.offset) = (part.ty, Some(offset));
-            end = part.size.map_or(Some(None), |size| offset.checked_add(size).map(Some))?;
-            alignment = alignment.max(part.alignment);
+            member.ty = part.ty;
+            member.offset = Some(measure.append(part.measure)?.try_into().ok()?);
+            is_open = part.is_open;
         }
-        let size = end.map_or(Some(None), |end| end.checked_next_multiple_of(alignment).map(Some))?;
+        // Nothing may lie in the padding at the end of a struct.
+        measure.size = measure.stride()?;
         Some(Layout {
             ty: ir.make_dialect_type(SpirvType::Struct(body)),
-            size,
-            alignment,
+            measure,
+            is_open,
             matrix_stride: None,
         })
     }

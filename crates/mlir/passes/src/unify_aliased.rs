@@ -141,7 +141,7 @@ fn rewrite_accesses(ir: &mut Ir, function: Op, moves: &HashMap<Name, Move>) -> C
         };
         let builder = &mut Builder::before(ir, op);
         let is_done = match (builder.ir.code(op), at, pointers[&builder.ir.operands(op)[at]]) {
-            (Code::Core(Opcode::AccessChain), 0, Pointer::Buffer(moved)) => {
+            (Code::Core(Opcode::AccessChain | Opcode::InBoundsAccessChain), 0, Pointer::Buffer(moved)) => {
                 let wanted = builder.ir.pointee(builder.ir.result_type(op));
                 let is_done = reindex(builder, op, moved).is_some();
                 let changed =

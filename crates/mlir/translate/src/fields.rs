@@ -114,6 +114,11 @@ impl Fields {
     }
 
     #[inline]
+    pub fn list(&self) -> &[Field] {
+        &self.list
+    }
+
+    #[inline]
     pub fn get(&self, index: usize) -> Option<Field> {
         self.list.get(index).copied()
     }

@@ -70,6 +70,21 @@ impl Stream {
         self.oversized = self.oversized.or(other.oversized.take());
     }
 
+    /// The word that starts an instruction of `length` words, for [`Self::extend`].
+    #[inline]
+    pub fn first_word(op: Op, length: usize, origin: Origin) -> Result<u32, Box<Diagnostic>> {
+        if length > MAX_INSTRUCTION_WORDS {
+            return Err(too_long(op, origin).into());
+        }
+        Ok((length as u32) << 16 | op.0)
+    }
+
+    /// Adds whole instructions, with the origin of each.
+    pub fn extend(&mut self, words: impl Iterator<Item = u32>, origins: &[Origin]) {
+        self.words.extend(words);
+        self.origins.extend_from_slice(origins);
+    }
+
     /// Joins streams into a module.
     pub fn into_module(header: Header, streams: Vec<Self>) -> Result<Module, Diagnostic> {
         streams.iter().try_for_each(Self::check_lengths)?;
@@ -105,11 +120,14 @@ impl Stream {
     }
 
     fn check_lengths(&self) -> Result<(), Diagnostic> {
-        let Some((op, origin)) = self.oversized else { return Ok(()) };
-        let message =
-            format!("{op} would be longer than the {MAX_INSTRUCTION_WORDS} words that SPIR-V allows");
-        Err(Diagnostic::error(origin, message))
+        self.oversized.map_or(Ok(()), |(op, origin)| Err(too_long(op, origin)))
     }
+}
+
+#[cold]
+fn too_long(op: Op, origin: Origin) -> Diagnostic {
+    let message = format!("{op} would be longer than the {MAX_INSTRUCTION_WORDS} words that SPIR-V allows");
+    Diagnostic::error(origin, message)
 }
 
 /// Concatenates into the longest part, which is usually nearly all, and so touches little new memory.

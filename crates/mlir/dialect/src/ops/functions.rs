@@ -34,6 +34,7 @@ const FUNCTION: Form = Form {
     traits: Traits::ISOLATED.and(Traits::FUNCTION).and(Traits::SYMBOL).and(Traits::IN_MODULE),
     syntax: Syntax::Custom(parse_function, print_function),
     verify: Some(verify_function),
+    verify_regions: Some(verify_only_spirv),
     ..Form::EMPTY
 };
 
@@ -49,6 +50,7 @@ const GRAPH: Form = Form {
         |printer, op| printer.function_signature(op).function_body(op, &[]),
     ),
     verify: Some(verify_graph),
+    verify_regions: None,
     ..FUNCTION
 };
 
@@ -116,6 +118,14 @@ fn verify_function(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
         );
     }
     Ok(())
+}
+
+fn verify_only_spirv(&Verifier { ir, .. }: &Verifier<'_>, function: Op) -> Checked {
+    if ir.parent_op(function).is_none_or(|parent| ir.code(parent) != Pseudo::Module.into()) {
+        return Ok(());
+    }
+    let foreign = ir.children(function).find(|&op| ir.code(op) == Code::Foreign);
+    foreign.map_or(Ok(()), |op| Err(ir.error(op, "functions in 'spirv.module' can only contain spirv.* ops")))
 }
 
 fn verify_graph(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {

@@ -241,6 +241,5 @@ fn check_function(ir: &Ir, function: Op) -> Checked {
     if ir.body(function).is_none() && linkage.and_then(|kind| ir.as_enum(kind)) != Some(LinkageType::Import) {
         return Err(ir.error(function, "'spirv.module' cannot contain external functions without 'Import' linkage_attributes (LinkageAttributes)"));
     }
-    let foreign = ir.children(function).find(|&op| ir.code(op) == Code::Foreign);
-    foreign.map_or(Ok(()), |op| Err(ir.error(op, "functions in 'spirv.module' can only contain spirv.* ops")))
+    Ok(())
 }

@@ -4,6 +4,8 @@
 //! by an alias again. What repeats aliases inside one type or attribute multiplies the work of all that
 //! walks it, and pays for that from the budget of [`Ir::expand_by`](crate::Ir::expand_by).
 
+use std::sync::Arc;
+
 use spiracle_support::HashMap;
 
 use super::{Parsed, Parser};
@@ -13,15 +15,28 @@ use crate::{Attr, AttrData, Type};
 /// What an alias stands for, with the depth and length that it would have if written out.
 #[derive(Clone, Copy)]
 pub(super) struct Alias<T> {
-    pub target: T,
+    target: T,
     depth: usize,
     length: usize,
+    /// Where its definition ends. A body that is read later must not see what follows it.
+    end: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Aliases<'a> {
-    pub types: HashMap<&'a str, Alias<Type>>,
-    pub attrs: HashMap<&'a str, Alias<Attr>>,
+    types: HashMap<&'a str, Alias<Type>>,
+    attrs: HashMap<&'a str, Alias<Attr>>,
+}
+
+impl Aliases<'_> {
+    fn ty(&self, name: &str, offset: usize) -> Option<Alias<Type>> {
+        self.types.get(name).copied().filter(|alias| alias.end <= offset)
+    }
+
+    /// The alias of this name, if it is defined before `offset`.
+    pub fn attr(&self, name: &str, offset: usize) -> Option<Alias<Attr>> {
+        self.attrs.get(name).copied().filter(|alias| alias.end <= offset)
+    }
 }
 
 /// The aliases in the outermost type or attribute that is being read.
@@ -36,14 +51,14 @@ impl<'a> Parser<'a> {
     pub(super) fn type_alias_definition(&mut self) -> Parsed {
         let name = self.alias_name("type", |aliases, name| aliases.types.contains_key(name))?;
         let alias = self.alias_target(Self::ty)?;
-        self.aliases.types.insert(name, alias);
+        Arc::make_mut(&mut self.aliases).types.insert(name, alias);
         Ok(())
     }
 
     pub(super) fn attr_alias_definition(&mut self) -> Parsed {
         let name = self.alias_name("attribute", |aliases, name| aliases.attrs.contains_key(name))?;
         let alias = self.alias_target(Self::attribute)?;
-        self.aliases.attrs.insert(name, alias);
+        Arc::make_mut(&mut self.aliases).attrs.insert(name, alias);
         Ok(())
     }
 
@@ -67,7 +82,7 @@ impl<'a> Parser<'a> {
         self.outermost(|parser| {
             let target = parse(parser)?;
             let aliased = parser.mentions.map_or(0, |mentions| mentions.length);
-            Ok(Alias { target, depth: parser.deepest, length: aliased + (parser.at - start) })
+            Ok(Alias { target, depth: parser.deepest, length: aliased + (parser.at - start), end: parser.at })
         })
     }
 
@@ -82,12 +97,17 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn type_alias(&mut self, name: &str, start: usize) -> Parsed<Type> {
-        let alias = self.aliases.types.get(name).copied();
+        let alias = self.aliases.ty(name, start);
         self.mention(alias, name, start).map(|alias| alias.target)
     }
 
-    pub(super) fn attr_alias(&mut self, name: &str, start: usize) -> Parsed<Attr> {
-        let alias = self.mention(self.aliases.attrs.get(name).copied(), name, start)?;
+    pub(super) fn attr_alias(
+        &mut self,
+        alias: Option<Alias<Attr>>,
+        name: &str,
+        start: usize,
+    ) -> Parsed<Attr> {
+        let alias = self.mention(alias, name, start)?;
         let data = self.ir.attr_data(alias.target);
         if alias.length > LONGEST_IN_PLACE && !may_have_alias(data) && !matches!(data, AttrData::Type(_)) {
             self.expand_by(alias.length, start)?;
@@ -107,7 +127,7 @@ impl<'a> Parser<'a> {
         Ok(alias)
     }
 
-    fn expand_by(&mut self, bytes: usize, offset: usize) -> Parsed {
+    pub(super) fn expand_by(&mut self, bytes: usize, offset: usize) -> Parsed {
         self.payments += usize::from(bytes > 0);
         self.ir.expand_by(bytes).map_err(|overspent| self.error_at(offset, overspent.to_string()))
     }
@@ -126,8 +146,8 @@ impl<'a> Parser<'a> {
             let after = at + 1 + name.len();
             let expansion = match self.peek() {
                 _ if self.byte(after) == b'<' => None,
-                b'#' => self.aliases.attrs.get(name).map(|alias| self.ir.spell_attr(alias.target)),
-                b'!' => self.aliases.types.get(name).map(|alias| self.ir.spell(alias.target)),
+                b'#' => self.aliases.attr(name, at).map(|alias| self.ir.spell_attr(alias.target)),
+                b'!' => self.aliases.ty(name, at).map(|alias| self.ir.spell(alias.target)),
                 _ => None,
             };
             if let Some(expansion) = expansion {

@@ -77,7 +77,7 @@ impl Parser<'_> {
         let start = self.at;
         let (name, end) = self.dialect_symbol()?;
         if !name.contains('.') && end == start + 1 + name.len() {
-            return self.attr_alias(name, start);
+            return self.attr_alias(self.aliases.attr(name, start), name, start);
         }
         match name
             .split_once('.')

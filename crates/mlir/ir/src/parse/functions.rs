@@ -5,6 +5,7 @@ use super::{Parsed, Parser, Use};
 use crate::{Attr, OpState, SYMBOL_NAME, Type};
 
 /// An argument of a block, or an argument or result of a function.
+#[derive(Clone, Copy)]
 pub struct Argument<'a> {
     pub(super) name: Option<Use>,
     pub(super) offset: usize,

@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
         let open = self.at;
         if self.eat(b'(') && self.peek() == b'#' {
             let (offset, alias) = (self.at, self.sigil_name()?);
-            if !alias.contains('.') && !self.aliases.attrs.contains_key(alias) {
+            if !alias.contains('.') && self.aliases.attr(alias, offset).is_none() {
                 return self.expect_in(b')', "in location").map(|()| Trailing::Late(alias, offset));
             }
         }
@@ -60,10 +60,11 @@ impl<'a> Parser<'a> {
 
     pub(super) fn resolve_late_locations(&mut self) -> Parsed {
         for Late { owner, alias, offset } in std::mem::take(&mut self.late_locations) {
-            if !self.aliases.attrs.contains_key(alias) {
+            let definition = self.aliases.attr(alias, usize::MAX);
+            if definition.is_none() {
                 return Err(self.error_at(offset, "operation location alias was never defined"));
             }
-            let target = self.outermost(|parser| parser.attr_alias(alias, offset))?;
+            let target = self.outermost(|parser| parser.attr_alias(definition, alias, offset))?;
             self.attach_location(owner, Trailing::Known(self.require_location(target, offset)?));
         }
         Ok(())

@@ -5,6 +5,7 @@
 
 mod aliases;
 mod attributes;
+mod bodies;
 mod cursor;
 mod functions;
 mod locations;
@@ -16,6 +17,8 @@ mod templates;
 mod types;
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use spiracle_support::{Diagnostic, HashMap, Span, limits};
 
@@ -23,7 +26,9 @@ pub(crate) use cursor::is_word;
 pub use functions::Argument;
 pub use scopes::Use;
 
-use crate::{Block, Ir, OpKind, Region, Type};
+use crate::{Ir, OpKind, Region, Type, forks};
+
+const TYPICAL_BYTES_PER_OP: usize = 64;
 
 /// Why the text was refused. It is boxed twice over so that results stay small.
 #[derive(Debug)]
@@ -55,7 +60,7 @@ pub struct Parser<'a> {
     allows_unregistered: bool,
     depth: usize,
     deepest: usize,
-    aliases: aliases::Aliases<'a>,
+    aliases: Arc<aliases::Aliases<'a>>,
     /// `None` outside types and attributes.
     mentions: Option<aliases::Mentions>,
     /// How often the text has drawn on the budget for expansion. What did is never cached.
@@ -67,6 +72,8 @@ pub struct Parser<'a> {
     scopes: scopes::Scopes<'a>,
     repeats: repeats::Repeats,
     late_locations: Vec<locations::Late<'a>>,
+    /// `None` if bodies are read where they stand.
+    skipped_bodies: Option<Vec<bodies::Body<'a>>>,
     /// The op whose custom form is being read.
     custom_op: Option<OpKind>,
     default_dialect: &'static str,
@@ -79,12 +86,24 @@ pub fn parse(
     part: Range<usize>,
     allows_unregistered: bool,
 ) -> Result<Region, Vec<Diagnostic>> {
-    const TYPICAL_BYTES_PER_OP: usize = 64;
-    ir.reserve(part.len() / TYPICAL_BYTES_PER_OP);
-    let (region, block) = ir.new_body();
-    let mut parser = Parser::new(ir, &text[..part.end], part.start, allows_unregistered);
-    parser.file(block).map_err(|refusal| *refusal.0)?;
-    Ok(region)
+    let text = &text[..part.end];
+    let ops = part.len() / TYPICAL_BYTES_PER_OP;
+    if forks::threads_for(ops) > 1 {
+        let type_bodies = ir.context.type_bodies.clone();
+        let spent = ir.context.expansion.load(Ordering::Relaxed);
+        let mut parser = Parser::new(ir, text, part.start, allows_unregistered);
+        parser.skipped_bodies = Some(Vec::new());
+        if let Ok(region) = parser.file()
+            && parser.read_bodies()
+        {
+            return Ok(region);
+        }
+        drop(parser);
+        ir.context.type_bodies = type_bodies;
+        ir.context.expansion.store(spent, Ordering::Relaxed);
+    }
+    ir.reserve(ops);
+    Parser::new(ir, text, part.start, allows_unregistered).file().map_err(|refusal| *refusal.0)
 }
 
 /// Reads a text that is one type.
@@ -106,7 +125,7 @@ impl<'a> Parser<'a> {
             allows_unregistered,
             depth: 0,
             deepest: 0,
-            aliases: aliases::Aliases::default(),
+            aliases: Arc::default(),
             mentions: None,
             payments: 0,
             known_types: HashMap::default(),
@@ -114,12 +133,14 @@ impl<'a> Parser<'a> {
             scopes: scopes::Scopes::default(),
             repeats: repeats::Repeats::default(),
             late_locations: Vec::new(),
+            skipped_bodies: None,
             custom_op: None,
             default_dialect: "builtin",
         }
     }
 
-    fn file(&mut self, block: Block) -> Parsed {
+    fn file(&mut self) -> Parsed<Region> {
+        let (region, block) = self.ir.new_body();
         self.advance(0);
         self.open_region(true);
         while self.at < self.text.len() {
@@ -134,12 +155,9 @@ impl<'a> Parser<'a> {
                 _ => self.operation(block)?,
             }
         }
-        self.close_region()?;
+        self.close_region(region)?;
         self.resolve_late_locations()?;
-        if self.scopes.had_forward_uses {
-            self.ir.apply_replacements();
-        }
-        Ok(())
+        Ok(region)
     }
 
     #[inline]

@@ -1,10 +1,11 @@
 //! Operations in the generic form, and the regions and blocks that every form shares.
 
 use smallvec::SmallVec;
-use spiracle_support::suggest;
+use spiracle_support::{Diagnostic, limits, suggest};
 
 use super::locations::Owner;
 use super::{Argument, Parsed, Parser, Use};
+use crate::operations::ValueData;
 use crate::{
     AttrData, Block, Location, Op, OpDef, OpKind, OpState, Region, Successor, Successors, Syntax, Traits,
     Type, Value,
@@ -80,6 +81,10 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn finish(&mut self, state: &OpState) -> Parsed<Op> {
+        if state.result_types.len() > limits::MLIR_RESULTS {
+            let message = format!("this op has more results than the limit of {}", limits::MLIR_RESULTS);
+            return Err(Diagnostic::error(state.location, message).into());
+        }
         let op = self.ir.create(state);
         let location = self.trailing_location()?;
         self.attach_location(Owner::Op(op), location);
@@ -158,6 +163,9 @@ impl<'a> Parser<'a> {
         }
         state.result_types = results.into();
         self.resolve_all(&mut state, &operands, &SmallVec::<[Type; 8]>::from_slice(inputs), start)?;
+        if self.byte(type_start) == b'!' {
+            self.expand_by(size_of::<ValueData>() * state.result_types.len(), type_start)?;
+        }
         if let Some(def) = def {
             self.divide_among_successors(def, &mut state).ok_or_else(|| {
                 self.error_at(
@@ -263,13 +271,31 @@ impl<'a> Parser<'a> {
     }
 
     /// `{ blocks }`, for an op of kind `owner`. `arguments` are those of the entry block, if the op named them.
+    ///
+    /// The region of an isolated op that is no symbol table may get its blocks only after the op is made.
     pub fn region(&mut self, owner: OpKind, arguments: &[Argument<'a>]) -> Parsed<Region> {
+        let region = self.ir.new_region();
+        let traits = self.ir.kind_def(owner).map_or(Traits::NONE, |def| def.traits);
+        let is_body = traits.has(Traits::ISOLATED) && !traits.has(Traits::SYMBOL_TABLE);
+        if is_body && self.skipped_bodies.is_some() {
+            self.skip_body(region, owner, arguments)?;
+        } else {
+            self.fill_region(region, owner, arguments)?;
+        }
+        Ok(region)
+    }
+
+    pub(super) fn fill_region(
+        &mut self,
+        region: Region,
+        owner: OpKind,
+        arguments: &[Argument<'a>],
+    ) -> Parsed {
         let def = self.ir.kind_def(owner);
         self.expect_in(b'{', "to begin a region")?;
         let outer_dialect =
             std::mem::replace(&mut self.default_dialect, def.map_or("", |def| def.form.default_dialect));
         self.open_region(def.is_some_and(|def| def.traits.has(Traits::ISOLATED)));
-        let region = self.ir.new_region();
         if !arguments.is_empty() && self.peek() == b'^' {
             return Err(self.error("invalid block name in region with named arguments"));
         }
@@ -288,7 +314,7 @@ impl<'a> Parser<'a> {
         }
         self.advance(1);
         self.default_dialect = outer_dialect;
-        self.close_region().map(|()| region)
+        self.close_region(region)
     }
 
     fn label(&mut self) -> Parsed<Block> {

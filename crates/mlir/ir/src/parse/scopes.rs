@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use spiracle_support::{Diagnostic, HashMap, Span};
 
 use super::{Parsed, Parser};
-use crate::{Block, Type, Value};
+use crate::{Block, Region, Type, Value};
 
 /// A value's name. Most are numbers, which index a table with no hashing.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -46,8 +46,13 @@ struct Binding {
     offset: u32,
 }
 
-/// The values that are used but not yet defined, by name and index, with the offset of the first use.
-type Forward = HashMap<(Key, u32), (Value, u32)>;
+/// The uses before their definitions in one isolated region.
+#[derive(Default)]
+struct Forward {
+    /// Those not yet defined, by name and index, with the offset of the first use.
+    waiting: HashMap<(Key, u32), (Value, u32)>,
+    had_any: bool,
+}
 
 struct OpenRegion<'a> {
     trail_length: usize,
@@ -66,7 +71,6 @@ pub(super) struct Scopes<'a> {
     regions: Vec<OpenRegion<'a>>,
     isolation: u32,
     forward: Forward,
-    pub had_forward_uses: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -152,8 +156,8 @@ impl<'a> Parser<'a> {
                 return Err(self.error_at(operand.offset(), "reference to invalid result number"));
             }
             _ => {
-                self.scopes.had_forward_uses = true;
-                let entry = self.scopes.forward.entry((operand.key, operand.index));
+                self.scopes.forward.had_any = true;
+                let entry = self.scopes.forward.waiting.entry((operand.key, operand.index));
                 *entry.or_insert_with(|| (self.ir.placeholder(ty), operand.offset))
             }
         };
@@ -181,12 +185,12 @@ impl<'a> Parser<'a> {
         let binding =
             Binding { first: first.as_u32(), count, isolation: scopes.isolation, offset: name.offset };
         scopes.trail.push((name.key, std::mem::replace(&mut scopes.bindings[slot], binding)));
-        if scopes.forward.is_empty() { Ok(()) } else { self.settle_forward_uses(name, first, count) }
+        if scopes.forward.waiting.is_empty() { Ok(()) } else { self.settle_forward_uses(name, first, count) }
     }
 
     fn settle_forward_uses(&mut self, name: Use, first: Value, count: u32) -> Parsed {
         for index in 0..count {
-            let Some((placeholder, used_at)) = self.scopes.forward.remove(&(name.key, index)) else {
+            let Some((placeholder, used_at)) = self.scopes.forward.waiting.remove(&(name.key, index)) else {
                 continue;
             };
             let value = Value::new(first.index() + index as usize);
@@ -216,7 +220,7 @@ impl<'a> Parser<'a> {
         });
     }
 
-    pub(super) fn close_region(&mut self) -> Parsed {
+    pub(super) fn close_region(&mut self, closed: Region) -> Parsed {
         let region = self.scopes.regions.pop().expect("a region is open");
         if let Some(offset) = region.blocks.values().filter_map(|&(_, undefined)| undefined).min() {
             return Err(self.error_at(offset, "reference to an undefined block"));
@@ -226,10 +230,12 @@ impl<'a> Parser<'a> {
         }
         if let Some(outer) = region.outer_forward {
             self.scopes.isolation -= 1;
-            if let Some(offset) =
-                std::mem::replace(&mut self.scopes.forward, outer).values().map(|&(_, offset)| offset).min()
-            {
+            let forward = std::mem::replace(&mut self.scopes.forward, outer);
+            if let Some(offset) = forward.waiting.values().map(|&(_, offset)| offset).min() {
                 return Err(self.error_at(offset as usize, "use of undeclared SSA value name"));
+            }
+            if forward.had_any {
+                self.ir.apply_replacements(closed);
             }
         }
         Ok(())

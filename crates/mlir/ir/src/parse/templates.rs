@@ -35,7 +35,7 @@ fn share(form: &Form, slots: &mut [Range<u32>], start: usize, end: usize) -> boo
 impl Parser<'_> {
     pub(super) fn by_template(&mut self, form: &Form, state: &mut OpState) -> Parsed {
         let start = self.at;
-        let template = self.ir.kinds[state.kind].plan.template.clone();
+        let template = self.ir.context.kinds[state.kind].plan.template.clone();
         let mut found = Found::default();
         let mut pieces = &template.pieces[..];
         while let [piece, rest @ ..] = pieces {

@@ -121,11 +121,11 @@ impl Survey<'_> {
     fn has_candidates(&mut self) -> bool {
         let ir = self.ir;
         let attrs = ir
+            .context
             .attrs
-            .items
             .iter()
             .filter(|(_, data)| may_have_alias(data) || matches!(data, AttrData::Opaque(..)));
-        let types = ir.types.items.keys().map(Part::Type);
+        let types = ir.context.types.iter().map(|(ty, _)| Part::Type(ty));
         types.chain(attrs.map(|(attr, _)| Part::Attr(attr))).any(|part| self.stem(part).is_some())
     }
 

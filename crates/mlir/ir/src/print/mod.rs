@@ -47,7 +47,6 @@ pub enum Locations<'a> {
 struct Shared<'a> {
     is_generic: bool,
     aliases: aliases::Aliases,
-    names: names::Names,
     /// Whether values are named as each function is printed, not all at the start.
     names_by_function: bool,
     locations: locations::Table<'a>,
@@ -95,7 +94,6 @@ pub fn print(ir: &Ir, op: Op, options: Options<'_>, sink: Sink<'_>) {
     let mut shared = Shared {
         is_generic: options.is_generic,
         aliases: aliases::Aliases::default(),
-        names: names::Names::new(ir),
         names_by_function: !options.is_generic && names::are_all_in_functions(ir, op),
         locations: locations::Table::new(ir, op, options.locations),
     };

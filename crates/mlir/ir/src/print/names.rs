@@ -2,17 +2,17 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::Printer;
-use crate::{Ir, Op, Region, Traits, Value};
+use crate::{Ir, Op, Region, SideTable, Traits, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Style {
+    #[default]
     Unknown,
     Number,
     /// One of several results, which share a number.
@@ -20,31 +20,6 @@ enum Style {
     Argument,
     /// The number is an index into the namer's texts.
     Text,
-}
-
-/// Each value's style and number, in one word. Threads that name different functions share it.
-#[derive(Default)]
-pub(super) struct Names(Vec<AtomicU32>);
-
-impl Names {
-    const STYLE_BITS: u32 = 3;
-
-    pub fn new(ir: &Ir) -> Self {
-        Self(std::iter::repeat_with(AtomicU32::default).take(ir.value_count()).collect())
-    }
-
-    #[inline]
-    fn set(&self, value: Value, (style, number): (Style, u32)) {
-        self.0[value.index()].store(number << Self::STYLE_BITS | style as u32, Ordering::Relaxed);
-    }
-
-    #[inline]
-    fn get(&self, value: Value) -> (Style, u32) {
-        use Style::*;
-        let word = self.0.get(value.index()).map_or(0, |word| word.load(Ordering::Relaxed));
-        let style = [Unknown, Number, Member, Argument, Text].get(word as usize % (1 << Self::STYLE_BITS));
-        (style.copied().unwrap_or(Unknown), word >> Self::STYLE_BITS)
-    }
 }
 
 /// Whether every value below `op` is inside a function. Each function's names then start afresh.
@@ -70,6 +45,7 @@ fn next(counter: &mut u32) -> u32 {
 
 #[derive(Default)]
 pub(super) struct Namer {
+    names: SideTable<Value, (Style, u32)>,
     counters: Counters,
     /// The names that ops suggested, one after another, and the hash and place of each.
     text: String,
@@ -100,7 +76,7 @@ impl Printer<'_> {
                     0 => (Style::Argument, next(&mut self.namer.counters.argument)),
                     _ => (Style::Number, next(&mut self.namer.counters.value)),
                 };
-                self.shared.names.set(argument, name);
+                self.namer.names[argument] = name;
             }
             for op in ir.ops(block) {
                 self.name_results(op);
@@ -133,12 +109,12 @@ impl Printer<'_> {
             1 => (Style::Number, next(&mut namer.counters.value)),
             _ => (Style::Member, next(&mut namer.counters.value)),
         };
-        results.for_each(|result| self.shared.names.set(result, name));
+        results.for_each(|result| namer.names[result] = name);
     }
 
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        match self.shared.names.get(value) {
+        match self.namer.names[value] {
             (Style::Number, number) => self.text("%").integer(number),
             (Style::Text, index) => {
                 self.out.push('%');
@@ -163,7 +139,7 @@ impl Printer<'_> {
     pub(super) fn result_names(&mut self, op: Op) {
         let mut results = self.ir.results(op);
         let (count, Some(first)) = (results.len(), results.next()) else { return };
-        match self.shared.names.get(first) {
+        match self.namer.names[first] {
             (Style::Member, number) => self.text("%").integer(number).text(":").integer(count),
             _ => self.value(first),
         };

@@ -136,7 +136,7 @@ impl Printer<'_> {
     }
 
     fn symbols_side_by_side(&mut self, block: Block) {
-        const PIECES: usize = 128;
+        const PIECES: usize = 256;
         let (ir, shared, indent, default_dialect) = (self.ir, self.shared, self.indent, self.default_dialect);
         let ops: Vec<Op> = ir.ops(block).collect();
         let are_independent =
@@ -145,15 +145,19 @@ impl Printer<'_> {
         let Some(sink) = self.sink.as_deref_mut().filter(|_| are_independent) else {
             return ops.into_iter().for_each(|op| self.newline(0).operation(op));
         };
-        let fill = |ops: &&[Op], buffer: &mut Vec<u8>| {
-            let out = String::from_utf8(std::mem::take(buffer)).unwrap_or_default();
-            let mut printer = Printer { out, indent, default_dialect, ..Printer::new(ir, shared) };
+        let new_printer = || Printer { indent, default_dialect, ..Printer::new(ir, shared) };
+        let fill = |printer: &mut Printer<'_>, ops: &&[Op], text: &mut String| {
+            std::mem::swap(&mut printer.out, text);
             ops.iter().for_each(|&op| printer.newline(0).operation(op));
-            *buffer = printer.out.into_bytes();
+            std::mem::swap(&mut printer.out, text);
+        };
+        let write = |_: &&[Op], text: &mut String| {
+            sink(text.as_bytes());
+            text.clear();
             Ok::<(), Infallible>(())
         };
-        let pieces: Vec<_> = ops.chunks(ops.len().div_ceil(PIECES).max(16).min(ops.len() / 2)).collect();
-        let Ok(()) = parallel::stream(&pieces, ir.op_count(), fill, sink);
+        let pieces: Vec<_> = ops.chunks(ops.len().div_ceil(PIECES).max(8).min(ops.len() / 2)).collect();
+        let Ok(()) = parallel::in_order(&pieces, 2 * ir.op_count(), new_printer, fill, write);
     }
 
     fn label(&mut self, block: Block, predecessors: &[u32]) {

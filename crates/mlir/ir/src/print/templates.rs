@@ -7,7 +7,7 @@ use crate::{AttrData, Form, Op, Value};
 impl<'a> Printer<'a> {
     pub(super) fn by_template(&mut self, form: &Form, op: Op) {
         let ir = self.ir;
-        let template = &ir.kinds[ir.kind(op)].plan.template;
+        let template = &ir.context.kinds[ir.kind(op)].plan.template;
         let mut pieces = &template.pieces[..];
         while let [piece, rest @ ..] = pieces {
             pieces = rest;

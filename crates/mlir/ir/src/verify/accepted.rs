@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use spiracle_support::HashSet;
 
 use super::{Checked, signature};
-use crate::{Attr, Form, Ir, NamedAttr, Op, OpKind, Relation, Traits, Type};
+use crate::{Attr, Form, Ir, NamedAttr, Op, OpKind, Relation, Type};
 
 const SLOTS: usize = 256;
 
@@ -29,7 +29,7 @@ impl Accepted {
         check: impl FnOnce() -> Checked,
     ) -> Checked {
         let is_array = |entry: &NamedAttr| ir.as_array(entry.1).is_some();
-        if !ir.has_trait(op, Traits::CONSTANT) || !ir.attributes(op).iter().any(is_array) {
+        if !ir.attributes(op).iter().any(is_array) {
             return check();
         }
         let key = (ir.kind(op), ir.dictionary(op), ir.result_type(op));

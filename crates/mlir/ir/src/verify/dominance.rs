@@ -1,13 +1,12 @@
 //! Checks that every operand is defined on all paths to its use, during a walk in textual order.
 
-use cranelift_entity::EntitySet;
 use spiracle_support::{Diagnostic, DominatorTree};
 
 use super::Checked;
-use crate::{Block, Ir, Op, Region, Traits, Value, ValueDef};
+use crate::{Block, Ir, Op, Region, SideTable, Traits, Value, ValueDef};
 
 /// The results of the ops that the walk has passed.
-pub(super) type Defined = EntitySet<Value>;
+pub(super) type Defined = SideTable<Value, bool>;
 
 struct Frame {
     region: Region,
@@ -52,7 +51,7 @@ impl<'a> Tracker<'a> {
 
     #[inline]
     pub fn define_results(&mut self, op: Op) {
-        self.ir.results(op).for_each(|result| _ = self.defined.insert(result));
+        self.ir.results(op).for_each(|result| self.defined[result] = true);
     }
 
     #[inline]
@@ -68,7 +67,7 @@ impl<'a> Tracker<'a> {
     fn is_available(&self, value: Value) -> bool {
         let Some(home) = self.ir.defining_block(value) else { return false };
         let is_here = self.frames.last().is_some_and(|frame| frame.block == Some(home));
-        (is_here && self.defined.contains(value)) || self.reaches_from(home, value)
+        (is_here && self.defined[value]) || self.reaches_from(home, value)
     }
 
     #[inline(never)]
@@ -78,7 +77,7 @@ impl<'a> Tracker<'a> {
         else {
             return false;
         };
-        if frame.block == Some(home) && (self.defined.contains(value) || ir.defining_op(value).is_none()) {
+        if frame.block == Some(home) && (self.defined[value] || ir.defining_op(value).is_none()) {
             return true;
         }
         match (&frame.dominators, frame.block) {

@@ -11,7 +11,7 @@ use std::fmt::Display;
 
 use spiracle_support::{Diagnostic, parallel};
 
-pub use self::accepted::Accepted;
+use self::accepted::Accepted;
 use crate::{Block, Ir, Op, Region, SymbolTable, Traits};
 
 pub type Checked<T = ()> = Result<T, Box<Diagnostic>>;
@@ -51,78 +51,104 @@ macro_rules! require {
 
 pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
     let verifier = Verifier { ir, symbols: &SymbolTable::default(), function: None };
-    let errors = verify_isolated(&verifier, root, &mut Scratch::default());
+    let errors = Checker::default().isolated(&verifier, root, Depth::All, &|_| false);
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-/// Checks one op by its row and its own rules, but not what is inside it.
-pub fn verify_alone(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
-    let Some(def) = verifier.ir.def(op) else { return Ok(()) };
-    accepted.check(verifier.ir, op, def.form)?;
-    structure::check_traits(verifier, op, def.traits)?;
-    if let Some(verify) = def.form.verify {
-        accepted.unless_constant_passed(verifier.ir, op, || verify(verifier, op))?;
-    }
-    if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
+/// Whether a check goes into the isolated ops that it meets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    All,
+    OneScope,
 }
 
-/// What one thread keeps from one isolated op to the next.
+/// Checks ops piece by piece, for whoever builds them. It is what one thread keeps for one [`Ir`].
 #[derive(Default)]
-struct Scratch {
+pub struct Checker {
     defined: dominance::Defined,
     accepted: Accepted,
 }
 
-fn verify_isolated(
-    outer: &Verifier<'_>,
-    op: Op,
-    Scratch { defined, accepted }: &mut Scratch,
-) -> Vec<Diagnostic> {
-    let ir = outer.ir;
-    let own_symbols = ir.has_trait(op, Traits::SYMBOL_TABLE).then(|| SymbolTable::new(ir, op));
-    let inner = Verifier {
-        ir,
-        symbols: own_symbols.as_ref().unwrap_or(outer.symbols),
-        function: if ir.has_trait(op, Traits::FUNCTION) {
-            Some(op)
-        } else {
-            outer.function.filter(|_| own_symbols.is_none())
-        },
-    };
-    let mut walk = Walk {
-        verifier: &inner,
-        accepted,
-        isolated: Vec::new(),
-        dominance: dominance::Tracker::new(ir, defined),
-    };
-    if let Err(error) = enter(outer, op, walk.accepted).and_then(|()| walk.regions(op)) {
-        return vec![*error];
+impl Checker {
+    /// Checks one op by its row and its own rules, but not what is inside it.
+    #[inline]
+    pub fn op(&mut self, verifier: &Verifier<'_>, op: Op) -> Checked {
+        check_alone(verifier, op, &mut self.accepted)
     }
-    let Walk { isolated, dominance, .. } = walk;
-    let nested = match isolated[..] {
-        [] => Vec::new(),
-        _ => parallel::map(&isolated, ir.op_count(), Scratch::default, |scratch, &op| {
-            verify_isolated(&inner, op, scratch)
-        }),
-    };
-    let mut errors = nested.concat();
-    if errors.is_empty() {
+
+    /// Checks an isolated op and its regions, but not the isolated ops in them. Of an op for which
+    /// `has_passed` says that [`Self::op`] took it, only the operands' dominance is left to check.
+    pub fn scope(
+        &mut self,
+        verifier: &Verifier<'_>,
+        op: Op,
+        has_passed: impl Fn(Op) -> bool + Sync,
+    ) -> Checked {
+        let errors = self.isolated(verifier, op, Depth::OneScope, &has_passed);
+        errors.into_iter().next().map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    fn isolated(
+        &mut self,
+        outer: &Verifier<'_>,
+        op: Op,
+        depth: Depth,
+        has_passed: &(impl Fn(Op) -> bool + Sync),
+    ) -> Vec<Diagnostic> {
+        let ir = outer.ir;
+        let own_symbols = ir.has_trait(op, Traits::SYMBOL_TABLE).then(|| SymbolTable::new(ir, op));
+        let inner = Verifier {
+            ir,
+            symbols: own_symbols.as_ref().unwrap_or(outer.symbols),
+            function: if ir.has_trait(op, Traits::FUNCTION) {
+                Some(op)
+            } else {
+                outer.function.filter(|_| own_symbols.is_none())
+            },
+        };
+        let mut walk = Walk {
+            verifier: &inner,
+            accepted: &mut self.accepted,
+            has_passed,
+            isolated: Vec::new(),
+            dominance: dominance::Tracker::new(ir, &mut self.defined),
+        };
+        if let Err(error) = enter(outer, op, walk.accepted).and_then(|()| walk.regions(op)) {
+            return vec![*error];
+        }
+        let Walk { isolated, dominance, .. } = walk;
+        if depth == Depth::All && !isolated.is_empty() {
+            let check = |checker: &mut Self, &op: &Op| checker.isolated(&inner, op, depth, has_passed);
+            let errors = parallel::map(&isolated, 2 * ir.op_count(), Self::default, check).concat();
+            if !errors.is_empty() {
+                return errors;
+            }
+        }
         let unique = own_symbols.as_ref().map_or(Ok(()), |symbols| structure::check_symbols(ir, symbols));
-        errors.extend(
-            unique
-                .and_then(|()| leave(&inner, op))
-                .and_then(|()| dominance.finish())
-                .err()
-                .map(|error| *error),
-        );
+        let outcome = unique.and_then(|()| leave(&inner, op)).and_then(|()| dominance.finish());
+        outcome.err().map(|error| *error).into_iter().collect()
     }
-    errors
+}
+
+#[inline]
+fn check_alone(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
+    let Some(def) = verifier.ir.def(op) else { return Ok(()) };
+    accepted.check(verifier.ir, op, def.form)?;
+    structure::check_traits(verifier, op, def.traits)?;
+    match def.form.verify {
+        Some(verify) if def.traits.has(Traits::CONSTANT) => {
+            accepted.unless_constant_passed(verifier.ir, op, || verify(verifier, op))?;
+        }
+        Some(verify) => verify(verifier, op)?,
+        None => {}
+    }
+    if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
 }
 
 #[inline]
 fn enter(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
     structure::check_dialect_attributes(verifier.ir, op)?;
-    verify_alone(verifier, op, accepted)
+    check_alone(verifier, op, accepted)
 }
 
 fn leave(verifier: &Verifier<'_>, op: Op) -> Checked {
@@ -130,15 +156,16 @@ fn leave(verifier: &Verifier<'_>, op: Op) -> Checked {
 }
 
 /// A walk over the inside of one isolated op.
-struct Walk<'a> {
+struct Walk<'a, F> {
     verifier: &'a Verifier<'a>,
     accepted: &'a mut Accepted,
+    has_passed: &'a F,
     /// The isolated ops that it met, which get walks of their own.
     isolated: Vec<Op>,
     dominance: dominance::Tracker<'a>,
 }
 
-impl Walk<'_> {
+impl<F: Fn(Op) -> bool> Walk<'_, F> {
     fn regions(&mut self, owner: Op) -> Checked {
         let ir = self.verifier.ir;
         for &region in ir.regions(owner) {
@@ -156,7 +183,7 @@ impl Walk<'_> {
             self.dominance.check_operands(op);
             if ir.has_trait(op, Traits::ISOLATED) {
                 self.isolated.push(op);
-            } else {
+            } else if !(self.has_passed)(op) {
                 enter(self.verifier, op, self.accepted)?;
                 if !ir.regions(op).is_empty() {
                     self.regions(op)?;

@@ -6,7 +6,7 @@ use crate::{Arity, AttrData, Form, Ir, Op, Relation, Successors, Type, ValueSpec
 
 pub(super) fn check(ir: &Ir, op: Op, form: &Form) -> Checked {
     check_structure(ir, op, form)?;
-    let (operands, plan) = (ir.own_operands(op), &ir.kinds[ir.kind(op)].plan);
+    let (operands, plan) = (ir.own_operands(op), &ir.context.kinds[ir.kind(op)].plan);
     let operand_type = |index: usize| ir.type_of(operands[index]);
     let result_type = |index| ir.type_of(ir.result_at(op, index));
     if !(plan.is_fixed && operands.len() == form.operands.len() && ir.results(op).len() == form.results.len())

@@ -5,9 +5,9 @@ use spiracle_dialect::types::SpirvType;
 use spiracle_dialect::{Code, Pseudo, Spirv, constants, key};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, AttrData, Op, Signedness, Type, Value, sign_extend};
+use spiracle_ir::{Attr, AttrData, Op, Signedness, Type, sign_extend};
 
-use super::{Exporter, UNASSIGNED, Words};
+use super::{Exporter, Words};
 
 /// An instruction's words, less its opcode, type and result.
 const MOST_CONSTITUENTS: u64 = 0xffff - 3;
@@ -16,6 +16,7 @@ const MOST_CONSTITUENTS: u64 = 0xffff - 3;
 const LONGEST_VECTOR: u64 = 16;
 
 /// Whether the op is written only once its result is used.
+#[inline]
 pub(super) fn is_written_on_use(code: Code) -> bool {
     matches!(
         code,
@@ -28,29 +29,23 @@ pub(super) fn is_written_on_use(code: Code) -> bool {
 type Declaration = (Opcode, Words);
 
 impl Exporter<'_> {
-    #[inline]
-    pub(super) fn value(&mut self, value: Value) -> Checked<Id> {
-        if self.values[value] == UNASSIGNED {
-            self.values[value] = self.declare_value(value)?;
+    /// The result of an op that [`is_written_on_use`].
+    pub(super) fn result_of(&mut self, op: Op) -> Checked<Id> {
+        match self.ir.code(op) {
+            Code::Pseudo(Pseudo::AddressOf) => self.referenced(op, key::VARIABLE),
+            Code::Pseudo(_) => self.referenced(op, key::SPEC_CONSTANT),
+            code => self.constant_op(op, code, self.ir.result_type(op)),
         }
-        Ok(self.values[value])
     }
 
-    fn declare_value(&mut self, value: Value) -> Checked<Id> {
-        let (ir, ty) = (self.ir, self.ir.type_of(value));
-        let Some(op) = ir.defining_op(value).filter(|&op| is_written_on_use(ir.code(op))) else {
-            // Blocks come after their dominators, so only code that never runs gets here.
-            return self.shared(ty, (Opcode::Undef, Words::new()));
-        };
-        let user = self.op;
-        self.point_at(op);
-        let id = match ir.code(op) {
-            Code::Pseudo(Pseudo::AddressOf) => self.referenced(op, key::VARIABLE)?,
-            Code::Pseudo(_) => self.referenced(op, key::SPEC_CONSTANT)?,
-            code => self.constant_op(op, code, ty)?,
-        };
-        self.point_at(user);
-        Ok(id)
+    /// The result of an op that the text has in a body and the binary has among its declarations.
+    pub(super) fn operation(&mut self, op: Op, declaration: Declaration) -> Checked<Id> {
+        let ir = self.ir;
+        let ty = ir.result_type(op);
+        let is_decorated = ir.attributes(op).len() > ir.def(op).map_or(0, |row| row.form.attributes.len());
+        let id = if is_decorated { self.distinct(ty, declaration)? } else { self.shared(ty, declaration)? };
+        self.name_shared(id, ir.location(op))?;
+        self.decorate_op(op, id).map(|()| id)
     }
 
     fn constant_op(&mut self, op: Op, code: Code, ty: Type) -> Checked<Id> {

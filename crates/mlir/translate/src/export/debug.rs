@@ -7,8 +7,8 @@ use spiracle_dialect::key;
 use spiracle_dialect::types::SpirvType;
 use spiracle_grammar::{Enumerant, Extension, Op as Opcode, SourceLanguage};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, AttrData, Location, Name, Op, Type};
-use spiracle_support::{HashMap, HashSet, LineIndex};
+use spiracle_ir::{Attr, AttrData, Ir, Location, Name, Op, Type};
+use spiracle_support::{HashMap, HashSet, LineIndex, Position};
 
 use super::{Exporter, SourceFile};
 use crate::debug::{DebugInfo, detail, is_made_up};
@@ -25,20 +25,35 @@ enum TypeKey {
     Struct(Name),
 }
 
+/// Finds the lines of ops.
+pub(super) struct Lines<'a> {
+    /// The input's name and lines, if an op with no line of its own is to get its place there.
+    input: Option<(&'a str, LineIndex)>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(source: Option<SourceFile<'a>>) -> Self {
+        Self { input: source.map(|file| (file.name, LineIndex::new(file.text))) }
+    }
+
+    /// With the name of the file, unless that is the input.
+    #[inline]
+    pub fn of(&self, ir: &Ir, op: Op) -> Option<(Option<Name>, Position)> {
+        let location = ir.location(op);
+        match (DebugInfo::read(ir, location).line, &self.input) {
+            (Some(line), _) => Some((Some(line.file), line.position)),
+            (None, Some((_, lines))) => Some((None, lines.position(location.offset()?))),
+            (None, None) => None,
+        }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct State<'a> {
-    source: Option<(&'a str, LineIndex)>,
-    files: HashMap<Name, Id>,
+pub(super) struct State {
     /// Each type's entry in the module's details.
     types: HashMap<TypeKey, Attr>,
     /// The shared ids that have their one name.
     named: HashSet<Id>,
-}
-
-impl<'a> State<'a> {
-    pub fn new(source: Option<SourceFile<'a>>) -> Self {
-        Self { source: source.map(|file| (file.name, LineIndex::new(file.text))), ..Self::default() }
-    }
 }
 
 /// Writes an instruction that stands apart from any run of code, under a line of its own.
@@ -49,38 +64,26 @@ pub(super) fn write_with_line(
     opcode: Opcode,
     operands: &[u32],
 ) {
-    line.inspect(|line| _ = stream.begin(Opcode::Line, origin).words(line));
+    if let Some(line) = line {
+        stream.begin(Opcode::Line, origin).words(&line);
+    }
     stream.begin(opcode, origin).words(operands);
-    line.inspect(|_| _ = stream.begin(Opcode::NoLine, origin));
+    if line.is_some() {
+        stream.begin(Opcode::NoLine, origin);
+    }
 }
 
 impl<'a> Exporter<'a> {
-    #[inline]
     pub(super) fn line_of(&mut self, op: Op) -> Checked<Option<LineWords>> {
-        let location = self.ir.location(op);
-        if location.attr().is_none() && self.debug.source.is_none() {
-            Ok(None)
-        } else {
-            self.line_at(location)
-        }
+        let Some((file, position)) = self.lines.of(self.ir, op) else { return Ok(None) };
+        Ok(Some([self.file(file)?.0, position.line, position.column]))
     }
 
-    fn line_at(&mut self, location: Location) -> Checked<Option<LineWords>> {
-        let (file, position) =
-            match (DebugInfo::read(self.ir, location).line, &self.debug.source, location.offset()) {
-                (Some(line), ..) => {
-                    let text = self.literal(self.ir.text(line.file))?;
-                    (
-                        *self.debug.files.entry(line.file).or_insert_with(|| self.builder.string(text)),
-                        line.position,
-                    )
-                }
-                (None, Some((name, lines)), Some(offset)) => {
-                    (self.builder.string(name), lines.position(offset))
-                }
-                _ => return Ok(None),
-            };
-        Ok(Some([file.0, position.line, position.column]))
+    /// The string for a file that [`Lines::of`] has given.
+    pub(super) fn file(&mut self, name: Option<Name>) -> Checked<Id> {
+        let input = self.lines.input.as_ref().map_or("", |(name, _)| name);
+        let text = self.literal(name.map_or(input, |name| self.ir.text(name)))?;
+        Ok(self.builder.string(text))
     }
 
     pub(super) fn write_name(&mut self, id: Id, name: &(impl AsRef<[u8]> + ?Sized)) -> Checked {
@@ -144,7 +147,7 @@ impl<'a> Exporter<'a> {
 
     pub(super) fn module_details(&mut self, module: Op) -> Checked {
         let ir = self.ir;
-        if self.debug.source.is_some() {
+        if self.lines.input.is_some() {
             let env = ir.attr(module, key::TARGET_ENV).and_then(|env| ir.dialect_attr::<TargetEnv>(env));
             let needed = Extension::SPV_KHR_non_semantic_info;
             if !env.is_some_and(|env| env.vce.extensions.contains(&needed)) {

@@ -17,14 +17,9 @@ pub(super) enum Decoratee {
 
 impl Exporter<'_> {
     /// Every attribute that the op's row does not claim is a decoration, or belongs to another dialect.
-    #[inline]
     pub(super) fn decorate_op(&mut self, op: Op, result: impl Into<Option<Id>>) -> Checked {
         let (ir, dictionary) = (self.ir, self.ir.dictionary(op));
         let Some(row) = ir.def(op).filter(|_| dictionary != Attr::EMPTY_DICTIONARY) else { return Ok(()) };
-        if self.undecorated[dictionary] == Some(ir.kind(op)) {
-            return Ok(());
-        }
-        let start = self.builder.section(Section::Annotations).position();
         // A symbol's row lists some decorations too, to check their values.
         let is_listed_decoration = |name: &str| {
             row.traits.has(Traits::SYMBOL)
@@ -34,11 +29,7 @@ impl Exporter<'_> {
         self.decorate_from(dictionary, result.into(), |name| {
             (row.form.attributes.iter().any(|spec| spec.name == name) && !is_listed_decoration(name))
                 || (row.traits.has(Traits::FUNCTION) && key::LEFT_BY_CONVERSION.contains(&name))
-        })?;
-        if self.builder.section(Section::Annotations).position() == start {
-            self.undecorated[dictionary] = Some(ir.kind(op));
-        }
-        Ok(())
+        })
     }
 
     pub(super) fn decorate_from(

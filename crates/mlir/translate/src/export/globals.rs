@@ -5,11 +5,11 @@ use spiracle_dialect::generic::Instruction;
 use spiracle_dialect::{Code, Pseudo, Spirv, key};
 use spiracle_grammar::{Enumerant, Op as Opcode, Yields};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Name, Op, Traits, Type};
+use spiracle_ir::{Attr, Name, Op, Type};
 
 use super::debug::write_with_line;
-use super::instructions::Order;
-use super::{Exporter, UNASSIGNED, Words};
+use super::generic::Order;
+use super::{Exporter, UNASSIGNED, Words, enum_word, is_function, number_words};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Global {
@@ -35,7 +35,7 @@ impl Exporter<'_> {
     /// The id of a symbol. It is written now, unless it is a function, which any code may call ahead.
     pub(super) fn symbol(&mut self, name: Name) -> Checked<Id> {
         let op = self.symbol_op(name)?;
-        if !self.ir.has_trait(op, Traits::FUNCTION) {
+        if !is_function(self.ir, op) {
             let user = self.op;
             self.nested(|this| this.global(op))?;
             self.point_at(user);
@@ -57,7 +57,7 @@ impl Exporter<'_> {
         references.into_iter().try_for_each(|one| self.symbol_attr(Some(one)).map(|id| words.push(id.0)))
     }
 
-    /// Writes a module-level op, unless that has happened or is under way.
+    /// Writes a module-level op other than a function, unless that has happened or is under way.
     pub(super) fn global(&mut self, op: Op) -> Checked {
         if std::mem::replace(&mut self.globals.entry(op).or_default().is_started, true) {
             return Ok(());
@@ -66,8 +66,6 @@ impl Exporter<'_> {
         let (ir, mut words) = (self.ir, Words::new());
         let listed = |name| ir.array_of(op, name).iter().copied();
         let opcode = match ir.code(op) {
-            Code::Core(Opcode::Function) => return self.function(op),
-            Code::Core(Opcode::GraphARM) => return self.graph(op),
             Code::Pseudo(Pseudo::GlobalVariable) => {
                 words.extend(
                     ir.symbol_type(op).and_then(|ty| ir.as_pointer(ty)).map(|(_, storage)| storage.0),
@@ -107,14 +105,12 @@ impl Exporter<'_> {
                 opcode
             }
             Code::Core(Opcode::ExecutionMode) => {
-                words
-                    .extend([self.referenced(op, key::FUNCTION)?.0, self.enum_word(op, key::EXECUTION_MODE)]);
-                words.extend(self.number_words(op, key::VALUES));
+                words.extend([self.referenced(op, key::FUNCTION)?.0, enum_word(ir, op, key::EXECUTION_MODE)]);
+                words.extend(number_words(ir, op, key::VALUES));
                 Opcode::ExecutionMode
             }
             Code::Core(Opcode::ExecutionModeId) => {
-                words
-                    .extend([self.referenced(op, key::FUNCTION)?.0, self.enum_word(op, key::EXECUTION_MODE)]);
+                words.extend([self.referenced(op, key::FUNCTION)?.0, enum_word(ir, op, key::EXECUTION_MODE)]);
                 self.push_symbols(&mut words, listed(key::VALUES))?;
                 self.has_free_operands = true;
                 Opcode::ExecutionModeId
@@ -122,7 +118,7 @@ impl Exporter<'_> {
             Code::Pseudo(Pseudo::GenericGlobal) => {
                 let instruction =
                     Instruction::of(ir, op).ok_or_else(|| self.error("expected an instruction"))?;
-                words = self.generic_operands(instruction, &[], Order::of(instruction.opcode))?;
+                words = self.generic_operands(instruction, Order::of(instruction.opcode))?;
                 instruction.opcode
             }
             // A constant here has no user, since functions cannot see it.

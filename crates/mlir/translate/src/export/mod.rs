@@ -1,31 +1,28 @@
 //! Writes a verified `spirv.module` as a flat module.
 //!
 //! Types, constants and module-level ops are written when they are first needed. So each comes after
-//! what it refers to, whatever the order of the text, and those that nothing uses cost nothing.
+//! what it refers to, whatever the order of the text, and those that nothing uses cost nothing. The
+//! bodies of functions are written on all threads: see `body`.
 
+mod body;
 mod constants;
-mod control_flow;
 mod debug;
 mod decorations;
 mod functions;
+mod generic;
 mod globals;
-mod instructions;
-mod repeats;
 mod types;
 
 use std::fmt::Display;
 
-use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use spiracle_binary::{Builder, Id, Module, Origin, Section};
 use spiracle_dialect::attributes::Vce;
-use spiracle_dialect::{Pseudo, Spirv, key};
-use spiracle_grammar::{Decoration, ExtInstSet, Op as Opcode, Version};
+use spiracle_dialect::{Code, Pseudo, Spirv, key};
+use spiracle_grammar::{Decoration, Op as Opcode, Version};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Block, Ir, Name, Op, OpKind, SymbolTable, Type, Value};
-use spiracle_support::{Diagnostic, HashMap, limits};
-
-use crate::fields::Fields;
+use spiracle_ir::{Attr, Ir, Name, Op, SymbolTable, Type};
+use spiracle_support::{Diagnostic, HashMap, limits, parallel};
 
 #[derive(Clone, Copy, Default)]
 pub struct ExportOptions<'a> {
@@ -55,20 +52,13 @@ struct Exporter<'a> {
     op: Op,
     /// How many types and module-level ops are waiting for one that they refer to.
     depth: usize,
-    values: SecondaryMap<Value, Id>,
+    lines: &'a debug::Lines<'a>,
     types: types::Table,
     /// By value, or by whole dictionary for a decorated constant.
     constants: HashMap<(Attr, Type), Id>,
     globals: HashMap<Op, globals::Global>,
-    imports: SmallVec<[(ExtInstSet, Id); 2]>,
-    fields: SecondaryMap<OpKind, Option<Fields>>,
-    shapes: HashMap<repeats::Signature, repeats::Shape>,
     decorations: HashMap<Name, Option<Decoration>>,
-    /// By dictionary, a kind of op on which it has no decorations.
-    undecorated: SecondaryMap<Attr, Option<OpKind>>,
-    debug: debug::State<'a>,
-    body: functions::Body<'a>,
-    blocks: SecondaryMap<Block, control_flow::Target>,
+    debug: debug::State,
     /// Whether the text spelled out operands that no verifier has compared with the grammar.
     has_free_operands: bool,
 }
@@ -80,26 +70,19 @@ pub fn export(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Module,
             *ir.error(module, format_args!("expected a 'spirv.module' op, got '{}'", ir.op_name(module)))
         );
     }
-    let mut values = SecondaryMap::new();
-    values.resize(ir.value_count());
+    let lines = debug::Lines::new(options.source);
     let mut exporter = Exporter {
         ir,
         symbols: SymbolTable::new(ir, module),
         builder: Builder::default(),
         op: module,
         depth: 0,
-        values,
+        lines: &lines,
         types: types::Table::new(ir, module),
         constants: HashMap::default(),
         globals: HashMap::default(),
-        imports: SmallVec::new(),
-        fields: SecondaryMap::new(),
-        shapes: HashMap::default(),
         decorations: HashMap::default(),
-        undecorated: SecondaryMap::new(),
-        debug: debug::State::new(options.source),
-        body: functions::Body::default(),
-        blocks: SecondaryMap::new(),
+        debug: debug::State::default(),
         has_free_operands: false,
     };
     let version = exporter.module(module, options).map_err(|error| *error)?;
@@ -124,10 +107,10 @@ impl Exporter<'_> {
         for extension in vce.iter().flat_map(|vce| &vce.extensions) {
             self.builder.emit(Section::Extensions, Opcode::Extension).string(extension.name());
         }
-        let models = [key::ADDRESSING_MODEL, key::MEMORY_MODEL].map(|name| self.enum_word(module, name));
+        let models = [key::ADDRESSING_MODEL, key::MEMORY_MODEL].map(|name| enum_word(ir, module, name));
         self.builder.emit(Section::MemoryModel, Opcode::MemoryModel).words(&models);
         self.module_details(module)?;
-        ir.children(module).try_for_each(|op| self.global(op).map(drop))?;
+        self.children(module)?;
         self.point_at(module);
         self.decorated_constants(module)?;
         for &unused in ir.array_of(module, key::UNUSED_BLOCKS) {
@@ -136,10 +119,23 @@ impl Exporter<'_> {
         Ok(vce.map_or(Version::V1_0, |vce| vce.version))
     }
 
+    fn children(&mut self, module: Op) -> Checked {
+        let Self { ir, lines, .. } = *self;
+        let functions: Vec<Op> = ir.children(module).filter(|&op| is_function(ir, op)).collect();
+        let mut rest = ir.children(module);
+        let new_writer = || body::Writer::new(ir, lines, module);
+        let write = |writer: &mut body::Writer<'_>, &op: &Op, body: &mut body::Body| writer.write(op, body);
+        parallel::in_order(&functions, 2 * ir.op_count(), new_writer, write, |&function, body| {
+            rest.by_ref().take_while(|&op| op != function).try_for_each(|op| self.global(op))?;
+            self.function(function, body)
+        })?;
+        rest.try_for_each(|op| self.global(op))
+    }
+
     #[inline]
     fn point_at(&mut self, op: Op) {
         self.op = op;
-        self.builder.origin = self.ir.location(op).offset().map(Origin::at).unwrap_or_default();
+        self.builder.origin = origin_of(self.ir, op);
     }
 
     #[cold]
@@ -160,30 +156,42 @@ impl Exporter<'_> {
         result
     }
 
-    /// An enum attribute that the verifier has seen.
-    fn enum_word(&self, op: Op, name: &str) -> u32 {
-        self.ir.enum_of(op, name).unwrap_or_default()
-    }
-
-    /// An array of 32-bit integers that the verifier has seen.
-    fn number_words(&self, op: Op, name: &str) -> impl Iterator<Item = u32> {
-        self.ir.array_of(op, name).iter().map(|&number| self.ir.int_value(number).unwrap_or_default() as u32)
-    }
-
-    /// Refuses text that a literal string cannot hold.
     fn literal<'t>(&self, text: &'t (impl AsRef<[u8]> + ?Sized)) -> Checked<&'t [u8]> {
-        let bytes = text.as_ref();
-        if bytes.contains(&0) {
-            return Err(self.error(format_args!(
-                "a SPIR-V string cannot hold a zero byte: \"{}\"",
-                bytes.escape_ascii()
-            )));
-        }
-        Ok(bytes)
+        literal(self.ir, self.op, text.as_ref())
     }
 
     fn push_string(&self, words: &mut Words, text: &(impl AsRef<[u8]> + ?Sized)) -> Checked {
         words.extend(spiracle_binary::encode_string(self.literal(text)?));
         Ok(())
     }
+}
+
+fn is_function(ir: &Ir, op: Op) -> bool {
+    matches!(ir.code(op), Code::Core(Opcode::Function | Opcode::GraphARM))
+}
+
+#[inline]
+fn origin_of(ir: &Ir, op: Op) -> Origin {
+    ir.location(op).offset().map(Origin::at).unwrap_or_default()
+}
+
+/// An enum attribute that the verifier has seen.
+fn enum_word(ir: &Ir, op: Op, name: &str) -> u32 {
+    ir.enum_of(op, name).unwrap_or_default()
+}
+
+/// An array of 32-bit integers that the verifier has seen.
+fn number_words(ir: &Ir, op: Op, name: &str) -> impl Iterator<Item = u32> {
+    ir.array_of(op, name).iter().map(|&number| ir.int_value(number).unwrap_or_default() as u32)
+}
+
+/// Refuses text that a literal string cannot hold.
+fn literal<'t>(ir: &Ir, op: Op, text: &'t [u8]) -> Checked<&'t [u8]> {
+    if text.contains(&0) {
+        return Err(ir.error(
+            op,
+            format_args!("a SPIR-V string cannot hold a zero byte: \"{}\"", text.escape_ascii()),
+        ));
+    }
+    Ok(text)
 }

@@ -11,7 +11,7 @@ use spiracle_ir::{DYNAMIC, FloatKind, Ir, Op, Signedness, Type, TypeData};
 use spiracle_support::HashSet;
 
 use super::decorations::Decoratee;
-use super::instructions::Order;
+use super::generic::Order;
 use super::{Exporter, UNASSIGNED, Words};
 use crate::blocks::Buffers;
 
@@ -178,7 +178,7 @@ impl Exporter<'_> {
                 Ok((Opcode::TypeStruct, members))
             }
             (_, Some(SpirvType::Generic { instruction, .. })) => {
-                Ok((instruction.opcode, self.generic_operands(instruction, &[], Order::DefinitionsFirst)?))
+                Ok((instruction.opcode, self.generic_operands(instruction, Order::DefinitionsFirst)?))
             }
         }
     }

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use spiracle_binary::{Id, Instruction, Module, operands};
 use spiracle_dialect::types::SpirvType;
 use spiracle_dialect::{Code, Pseudo, Spirv, constants, is_usable_in_spec_constant, key};
-use spiracle_grammar::{Category, Op as Opcode};
+use spiracle_grammar::{Category, Op as Opcode, OpClass, class_of};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, AttrData, Location, OpKind, Type, Value, truncate};
+use spiracle_ir::{Attr, AttrData, Location, Op, OpKind, Type, Value, truncate};
 use spiracle_support::{HashMap, HashSet};
 
 use super::{ById, Importer};
@@ -90,7 +90,7 @@ impl Table {
 
 impl<'a> Importer<'a> {
     fn is_used_by_code(&mut self, id: Id) -> bool {
-        let (module, code) = (self.module, self.body.code.clone());
+        let (module, code) = (self.module, self.tables.code_start..self.module.instruction_count());
         let find = || {
             let mut used = HashSet::default();
             module
@@ -98,7 +98,7 @@ impl<'a> Importer<'a> {
                 .for_each(|instruction| for_each_id(module, instruction, |id| _ = used.insert(id)));
             used
         };
-        self.constants.used_by_code.get_or_insert_with(find).contains(&id)
+        self.tables.edit().constants.used_by_code.get_or_insert_with(find).contains(&id)
     }
 
     /// Chooses the operations to spell out in functions, as MLIR has them. Export merges equal ones and
@@ -115,7 +115,7 @@ impl<'a> Importer<'a> {
             let has_op =
                 operation.op() != Opcode::SpecConstantOp || is_usable_in_spec_constant(operation.input(0));
             let is_first = seen.insert((operation.op(), operation.result_type(), operation.inputs()));
-            if has_op && is_first && size <= MOST_SPELLED_OPERATIONS && !self.decorations.has_any(id) {
+            if has_op && is_first && size <= MOST_SPELLED_OPERATIONS && !self.tables.decorations.has_any(id) {
                 sizes.insert(id, size);
             }
         }
@@ -126,7 +126,7 @@ impl<'a> Importer<'a> {
             let inlined =
                 instruction.result().filter(|id| sizes.contains_key(id) && !in_declarations.contains(id));
             let inlined = inlined.filter(|&id| in_operations.contains(&id) || self.is_used_by_code(id));
-            self.constants.operations.extend(inlined);
+            self.tables.edit().constants.operations.extend(inlined);
             let users = if inlined.is_some() { &mut in_operations } else { &mut in_declarations };
             for_each_id(self.module, instruction, |id| _ = users.insert(id));
         }
@@ -139,8 +139,9 @@ impl<'a> Importer<'a> {
         definition: Instruction<'a>,
         id: Id,
     ) -> Checked<Option<Attr>> {
-        let has_symbol =
-            self.debug.name(id).is_some() || self.is_used_by_code(id) || self.is_used_by_declarations(id);
+        let has_symbol = self.tables.debug.name(id).is_some()
+            || self.is_used_by_code(id)
+            || self.is_used_by_declarations(id);
         let Some(Plain { value, ty, .. }) = self.spell(definition)?.filter(|_| !has_symbol) else {
             return Ok(None);
         };
@@ -150,39 +151,43 @@ impl<'a> Importer<'a> {
     }
 
     fn is_used_by_declarations(&mut self, id: Id) -> bool {
-        let (module, end) = (self.module, self.body.code.start);
+        let (module, end) = (self.module, self.tables.code_start);
         let find = || {
             let mut used = HashSet::default();
             for instruction in module.instructions_in(0..end) {
                 let mut is_target =
-                    instruction.op() == Opcode::Name || super::decorations::is_tabled(instruction.op());
+                    instruction.op() == Opcode::Name || class_of(instruction.op()) == OpClass::Annotation;
                 for_each_id(module, instruction, |id| {
                     used.extend((!std::mem::take(&mut is_target)).then_some(id))
                 });
             }
             used
         };
-        self.constants.used_by_declarations.get_or_insert_with(find).contains(&id)
+        self.tables.edit().constants.used_by_declarations.get_or_insert_with(find).contains(&id)
     }
 
     /// The value of a plain constant of the 32-bit unsigned type, which is how export writes numbers.
     pub(super) fn word_constant(&self, id: u32) -> Option<u32> {
         let (constant, ty) = (self.module.definition(Id(id))?, self.module.type_of(Id(id))?);
-        let is_word =
-            ty.op() == Opcode::TypeInt && ty.inputs() == [32, 0] && !self.decorations.has_any(ty.result()?);
+        let is_word = ty.op() == Opcode::TypeInt
+            && ty.inputs() == [32, 0]
+            && !self.tables.decorations.has_any(ty.result()?);
         let is_plain = matches!(constant.op(), Opcode::Constant | Opcode::ConstantNull)
-            && !self.decorations.has_any(Id(id));
+            && !self.tables.decorations.has_any(Id(id));
         (is_word && is_plain).then(|| constant.input(0))
     }
 
     pub(super) fn plain(&mut self, id: Id) -> Checked<Option<Plain>> {
-        if let Some(&known) = self.constants.plain.get(&id) {
+        if let Some(&known) = self.tables.constants.plain.get(&id) {
             return Ok(known);
         }
         let definition = self.definition(id)?;
-        let plain =
-            if self.decorations.has_any(id) { None } else { self.nested(|this| this.spell(definition))? };
-        self.constants.plain.insert(id, plain);
+        if !is_constant(definition.op()) || self.tables.decorations.has_any(id) {
+            return Ok(None);
+        }
+        self.may_declare(id)?;
+        let plain = self.nested(|this| this.spell(definition))?;
+        self.tables.edit().constants.plain.insert(id, plain);
         Ok(plain)
     }
 
@@ -277,7 +282,8 @@ impl<'a> Importer<'a> {
         let mut inner = definition;
         while inner.op() == Opcode::ConstantCompositeReplicateEXT {
             let part = self.definition(inner.input(0))?;
-            if part.index() >= inner.index() || inner.result().is_some_and(|id| self.decorations.has_any(id))
+            if part.index() >= inner.index()
+                || inner.result().is_some_and(|id| self.tables.decorations.has_any(id))
             {
                 return Ok(None);
             }
@@ -291,32 +297,38 @@ impl<'a> Importer<'a> {
 
     /// Adds the op that stands for a module-level value to the current block.
     pub(super) fn materialize(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Value> {
-        if self.constants.operations.contains(&id)
+        if self.tables.constants.operations.contains(&id)
             && let Some(value) = self.spell_operation(id, definition)?
         {
             return Ok(value);
         }
+        self.may_declare(id)?;
         let prepared = self.prepare_use(id, definition)?;
-        self.constants.use_indices.set(id, self.constants.uses.len() as u32);
-        self.constants.uses.push(prepared);
-        Ok(self.append_use(prepared))
+        let table = &mut self.tables.edit().constants;
+        table.use_indices.set(id, table.uses.len() as u32);
+        table.uses.push(prepared);
+        // Every later use is the same op, and is not checked again.
+        let op = self.append_use(prepared);
+        self.check(op).map_err(|error| self.error(error.message))?;
+        Ok(self.ir.result(op))
     }
 
     /// [`Self::materialize`] for a value that has been used before.
     #[inline]
     pub(super) fn use_again(&mut self, id: Id) -> Option<Value> {
-        Some(self.append_use(self.constants.uses[self.constants.use_indices.get(id)? as usize]))
+        let op =
+            self.append_use(self.tables.constants.uses[self.tables.constants.use_indices.get(id)? as usize]);
+        Some(self.ir.result(op))
     }
 
-    fn append_use(&mut self, Use { kind, attributes, ty, location }: Use) -> Value {
+    fn append_use(&mut self, Use { kind, attributes, ty, location }: Use) -> Op {
         let op = self.ir.create_plain(kind, location, &[], &[ty], attributes);
-        self.body.block.inspect(|&block| self.ir.append(block, op));
-        self.ir.result(op)
+        self.place(op)
     }
 
     fn prepare_use(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Use> {
         let ty = self.result_type(definition)?;
-        let is_spellable = ty != Type::NONE && !self.decorations.has_any(id);
+        let is_spellable = ty != Type::NONE && !self.tables.decorations.has_any(id);
         let spelled = match definition.op() {
             Opcode::Undef if is_spellable => Some((Opcode::Undef, None)),
             opcode @ Opcode::ConstantCompositeReplicateEXT => {
@@ -329,6 +341,7 @@ impl<'a> Importer<'a> {
             None => {
                 let name = self.symbol(id)?;
                 let is_variable = self
+                    .tables
                     .symbols
                     .ops
                     .get(name)

@@ -3,21 +3,29 @@
 //! The instructions are read in order, each block into the region that `structure` chose. The op of a
 //! selection or loop is made last, once it is known which of its values are used after it.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 use spiracle_binary::{Id, Instruction};
 use spiracle_dialect::{Code, Pseudo, enums, key};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Block, Ir, Location, OpState, Region, Value, truncate};
+use spiracle_model::{Cfg, Function};
 use spiracle_support::HashMap;
 
-use super::flow_graph::FlowGraph;
+use super::Importer;
+use super::phis::Phis;
 use super::structure::{self, BlockIndex, Placement, Scope};
-use super::{Importer, Nesting};
 
 type Values = SmallVec<[Value; 4]>;
+
+/// How selections and loops are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nesting {
+    /// As regions, wherever those can hold them.
+    Regions,
+    /// As plain blocks with marks.
+    Flat,
+}
 
 /// A selection or loop that becomes a region.
 struct Construct {
@@ -66,7 +74,8 @@ impl Constructs {
 
 /// The function whose blocks are being built.
 struct Layout<'a> {
-    graph: FlowGraph<'a>,
+    cfg: Cfg,
+    phis: Phis<'a>,
     placements: Vec<Placement>,
     region: Region,
     /// Where the branches to a block go from the same region. The merge block of a region has no such
@@ -75,16 +84,22 @@ struct Layout<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub(super) fn blocks(&mut self, region: Region, instructions: Range<u32>) -> Checked {
-        let graph = self.flow_graph(instructions)?;
-        let placements = if self.nesting == Nesting::Regions && graph.merges.iter().any(Option::is_some) {
-            structure::place(&graph.branches, &graph.merges)
-        } else {
-            vec![Placement::default(); graph.blocks.len()]
-        };
-        let mut layout = Layout { graph, placements, region, landings: Vec::new() };
+    pub(super) fn blocks(&mut self, region: Region, function: &Function, nesting: Nesting) -> Checked {
+        let cfg = Cfg::new(self.model, function);
+        if let Some((user, label)) = cfg.stray_target {
+            self.at = user;
+            return Err(self.id_error(label, "is not a block of this function"));
+        }
+        let phis = self.phis(function, &cfg)?;
+        let placements =
+            if nesting == Nesting::Regions && cfg.blocks.iter().any(|block| block.merge.is_some()) {
+                structure::place(&cfg)
+            } else {
+                vec![Placement::default(); cfg.blocks.len()]
+            };
+        let mut layout = Layout { cfg, phis, placements, region, landings: Vec::new() };
         self.make_blocks(&mut layout)?;
-        (0..layout.graph.blocks.len() as u32).try_for_each(|index| self.block(&layout, index))?;
+        (0..layout.cfg.blocks.len() as u32).try_for_each(|index| self.block(&layout, index))?;
         let Constructs { all, .. } = std::mem::take(&mut self.body.constructs);
         all.into_iter().try_for_each(|construct| self.finish_construct(construct))
     }
@@ -92,7 +107,7 @@ impl<'a> Importer<'a> {
     /// A block with an argument for each phi of block `index`.
     fn block_with_phis(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Block> {
         let block = self.ir.new_block();
-        for &phi in layout.graph.phis(index) {
+        for &phi in layout.phis.of(index) {
             let ty = self.result_type(phi)?;
             self.ir.add_argument(block, ty, Location::default());
         }
@@ -104,19 +119,24 @@ impl<'a> Importer<'a> {
         for (index, placement) in (0..).zip(&layout.placements) {
             let landing = match index {
                 0 => self.body.block,
-                _ if placement.closes.is_some() && !layout.graph.is_loop_header(index) => None,
+                _ if placement.closes.is_some()
+                    && layout.cfg.blocks[index as usize].continue_target.is_none() =>
+                {
+                    None
+                }
                 _ => Some(self.block_with_phis(layout, index)?),
             };
             layout.landings.push(landing);
         }
         for (index, placement) in (0..).zip(&layout.placements) {
             self.body.constructs.indices.push(self.body.constructs.all.len() as u32);
-            let Some(merge) = layout.graph.merges[index as usize].filter(|_| placement.opens) else {
-                continue;
-            };
-            let header = merge.continuing.map(|_| self.block_with_phis(layout, index)).transpose()?;
-            let ((region, _), merge) = (self.ir.new_body(), self.block_with_phis(layout, merge.block)?);
-            header.inspect(|&header| self.ir.append_block(region, header));
+            let flat = &layout.cfg.blocks[index as usize];
+            let Some(merge) = flat.merge.filter(|_| placement.opens) else { continue };
+            let header = flat.continue_target.map(|_| self.block_with_phis(layout, index)).transpose()?;
+            let ((region, _), merge) = (self.ir.new_body(), self.block_with_phis(layout, merge)?);
+            if let Some(header) = header {
+                self.ir.append_block(region, header);
+            }
             self.body.constructs.all.push(Construct {
                 outer: placement.scope,
                 region,
@@ -148,13 +168,13 @@ impl<'a> Importer<'a> {
 
     /// Makes the arguments of `block` the values of the phis of block `index`.
     fn define_phis(&mut self, layout: &Layout<'a>, index: BlockIndex, block: Block) {
-        for (at, id) in layout.graph.phis(index).iter().filter_map(|phi| phi.result()).enumerate() {
+        for (at, id) in layout.phis.of(index).iter().filter_map(|phi| phi.result()).enumerate() {
             self.define(id, self.ir.arguments(block)[at]);
         }
     }
 
     fn phi_values(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Values> {
-        layout.graph.phi_sources(index).map(|id| self.value(id)).collect()
+        layout.phis.sources(index).map(|id| self.value(id)).collect()
     }
 
     /// Finds the place for the code of block `index`, and defines its phis. Returns the block that has them.
@@ -208,34 +228,58 @@ impl<'a> Importer<'a> {
     }
 
     fn block(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked {
-        let block = &layout.graph.blocks[index as usize];
-        (self.at, self.body.label) = (block.terminator.index(), block.label);
+        let block = &layout.cfg.blocks[index as usize];
+        let terminator = self.module.instruction(block.terminator);
+        if terminator.result().is_some() {
+            self.at = block.start;
+            return Err(self.error("its block has no terminator"));
+        }
+        self.at = block.terminator;
+        self.body.label = block.label;
         let holder = self.arrive(layout, index)?;
-        for (at, id) in layout.graph.phis(index).iter().filter_map(|phi| phi.result()).enumerate() {
+        for (at, id) in layout.phis.of(index).iter().filter_map(|phi| phi.result()).enumerate() {
             let location = self.name_location(id);
-            holder.inspect(|&holder| self.ir.set_argument_location(holder, at, location));
+            if let Some(holder) = holder {
+                self.ir.set_argument_location(holder, at, location);
+            }
             self.decorate_phi(id)?;
         }
         let mut control = None;
-        for instruction in self.module.instructions_in(block.inside.clone()) {
+        for instruction in self.module.instructions_in(block.start.0 + 1..block.terminator.0) {
             self.at = instruction.index();
             match instruction.op() {
                 Opcode::Phi => {}
-                Opcode::SelectionMerge | Opcode::LoopMerge => control = Some(instruction),
+                Opcode::SelectionMerge | Opcode::LoopMerge => {
+                    let is_last = instruction.index().0 + 1 == block.terminator.0;
+                    if !is_last || layout.cfg.branches.successors(index).is_empty() {
+                        return Err(self.error("it is not followed by a branch"));
+                    }
+                    control = Some(instruction);
+                }
                 _ => self.instruction(instruction, false)?,
             }
         }
-        self.at = block.terminator.index();
-        match block.terminator.op() {
+        self.at = block.terminator;
+        match terminator.op() {
             Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {
                 self.branch(layout, index, control)?
             }
-            _ => self.instruction(block.terminator, true)?,
+            _ => self.instruction(terminator, true)?,
         }
-        self.debug.line = None;
-        // After a terminator, a line is that of the next block. A debug scope has ended with this one.
-        let after = self.module.instructions_in(block.after.clone());
-        after.filter(|marker| marker.op() != Opcode::ExtInst).try_for_each(|line| self.track_line(line))
+        self.line = None;
+        self.module
+            .instructions_in(block.terminator.0 + 1..block.end.0)
+            .try_for_each(|one| self.after_block(one))
+    }
+
+    /// After a terminator, a line is that of the next block. A debug scope or debug line ended with this one.
+    fn after_block(&mut self, instruction: Instruction<'a>) -> Checked {
+        self.at = instruction.index();
+        match self.model.extended_entry(instruction).map(|entry| entry.name()) {
+            _ if matches!(instruction.op(), Opcode::Line | Opcode::NoLine) => self.track_line(instruction),
+            Some("DebugScope" | "DebugNoScope" | "DebugLine" | "DebugNoLine") => Ok(()),
+            _ => Err(self.error("it follows the terminator of its block")),
+        }
     }
 
     /// The op for a merge instruction: a selection or loop, or the mark of a flat one.
@@ -261,7 +305,8 @@ impl<'a> Importer<'a> {
         index: BlockIndex,
         control: Option<Instruction<'a>>,
     ) -> Checked {
-        let terminator = layout.graph.blocks[index as usize].terminator;
+        let block = &layout.cfg.blocks[index as usize];
+        let terminator = self.module.instruction(block.terminator);
         let location = self.location(Some(self.body.label));
         let mut state = self.state(terminator.op(), location);
         if terminator.op() != Opcode::Branch {
@@ -281,18 +326,18 @@ impl<'a> Importer<'a> {
         self.set_branch_attributes(terminator, &mut state)?;
         // Edges to one block must pass the very same values, or export would tell them apart.
         let mut passed = HashMap::<BlockIndex, Values>::default();
-        for &to in layout.graph.branches.successors(index) {
-            if !layout.graph.phis(to).is_empty() && !passed.contains_key(&to) {
+        for &to in layout.cfg.branches.successors(index) {
+            if !layout.phis.of(to).is_empty() && !passed.contains_key(&to) {
                 passed.insert(
                     to,
-                    layout.graph.incoming(index, to).map(|id| self.value(id)).collect::<Checked<_>>()?,
+                    layout.phis.incoming(index, to).map(|id| self.value(id)).collect::<Checked<_>>()?,
                 );
             }
             state.add_successor(self.target(layout, to)?, passed.get(&to).map_or(&[], |values| values));
         }
-        if let Some((control, merge)) = flat.zip(layout.graph.merges[index as usize]) {
+        if let Some(control) = flat {
             let mut mark = self.merge_state(control.op(), control);
-            for named in [merge.block].into_iter().chain(merge.continuing) {
+            for named in block.merge.into_iter().chain(block.continue_target) {
                 mark.add_successor(self.target(layout, named)?, &[]);
             }
             self.append(&mark);
@@ -336,7 +381,7 @@ impl<'a> Importer<'a> {
             construct.latch = back.and(self.body.block).or(construct.latch);
             back.or((layout.placements[to as usize].closes == Some(header)).then_some(construct.merge))
         });
-        let label: Id = layout.graph.blocks[to as usize].label;
+        let label: Id = layout.cfg.blocks[to as usize].label;
         own.or(layout.landings[to as usize])
             .ok_or_else(|| self.id_error(label, "is the merge block of another construct"))
     }
@@ -346,9 +391,9 @@ impl<'a> Importer<'a> {
         if let Some(latch) = latch {
             let others = self.ir.blocks(region).iter().copied().filter(|&block| block != latch);
             self.ir.set_blocks(region, &others.chain([latch]).collect::<Vec<_>>());
-            self.ir
-                .first_op(self.ir.blocks(region)[0])
-                .inspect(|&entry| self.ir.set_location(entry, state.location));
+            if let Some(entry) = self.ir.first_op(self.ir.blocks(region)[0]) {
+                self.ir.set_location(entry, state.location);
+            }
         }
         self.ir.append_block(region, merge);
         let mut ending = self.state(Pseudo::Merge, state.location);

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use spiracle_binary::{Id, Instruction, Module, decode_string};
+use spiracle_binary::{Id, Instruction, decode_string};
 use spiracle_dialect::Spirv;
 use spiracle_dialect::types::SpirvType;
 use spiracle_grammar::{Op as Opcode, SourceLanguage};
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Ir, Location, Name, Type};
+use spiracle_model::{DebugNames, Model};
 use spiracle_support::{HashMap, Position};
 
 use super::{ById, Importer};
@@ -16,19 +17,15 @@ use crate::debug::{DebugInfo, Line, detail, is_made_up};
 pub(super) struct Table {
     names: ById<Name>,
     member_names: HashMap<Id, BTreeMap<u32, Name>>,
-    files: HashMap<Id, Name>,
-    /// The line in force.
-    pub line: Option<Line>,
     /// The module's details on types, in the order of their import.
     types: Vec<Attr>,
 }
 
 impl Table {
-    pub fn new(ir: &mut Ir, module: &Module) -> Self {
-        let (mut names, mut member_names) = (ById::new(module), HashMap::<_, BTreeMap<_, _>>::default());
-        for instruction in
-            module.instructions().take_while(|instruction| instruction.op() != Opcode::Function)
-        {
+    pub fn new(ir: &mut Ir, model: &Model<'_>) -> Self {
+        let mut names = ById::new(model.module);
+        let mut member_names = HashMap::<_, BTreeMap<_, _>>::default();
+        for instruction in DebugNames::new(model).all() {
             let mut name = |at| {
                 Some(instruction.string(at).0).filter(|name| !name.is_empty()).map(|name| ir.name(&name))
             };
@@ -41,7 +38,7 @@ impl Table {
                 _ => {}
             }
         }
-        Self { names, member_names, files: HashMap::default(), line: None, types: Vec::new() }
+        Self { names, member_names, types: Vec::new() }
     }
 
     #[inline]
@@ -58,33 +55,33 @@ impl Importer<'_> {
     /// The line in force, and the name of `id`.
     #[inline]
     pub(super) fn location(&mut self, id: Option<Id>) -> Location {
-        DebugInfo { name: id.and_then(|id| self.debug.name(id)), line: self.debug.line, details: None }
+        DebugInfo { name: id.and_then(|id| self.tables.debug.name(id)), line: self.line, details: None }
             .location(self.ir)
     }
 
     /// The name of `id` alone.
     #[inline]
     pub(super) fn name_location(&mut self, id: Id) -> Location {
-        DebugInfo { name: self.debug.name(id), ..DebugInfo::default() }.location(self.ir)
+        DebugInfo { name: self.tables.debug.name(id), ..DebugInfo::default() }.location(self.ir)
     }
 
     /// The line in force, and the name of `id` if its symbol is not that name.
     pub(super) fn symbol_info(&mut self, id: Id) -> DebugInfo {
         let symbol = self.symbol_name(id);
-        let name = self.debug.name(id).filter(|&name| name != symbol || is_made_up(self.ir.text(name)));
-        DebugInfo { name, line: self.debug.line, details: None }
+        let name =
+            self.tables.debug.name(id).filter(|&name| name != symbol || is_made_up(self.ir.text(name)));
+        DebugInfo { name, line: self.line, details: None }
     }
 
     /// Follows `OpLine` and `OpNoLine`.
     pub(super) fn track_line(&mut self, instruction: Instruction<'_>) -> Checked {
-        self.debug.line = None;
+        self.line = None;
         if let [file, line, column] = *instruction.inputs() {
-            if !self.debug.files.contains_key(&Id(file)) {
+            if !self.files.contains_key(&Id(file)) {
                 let name = String::from_utf8_lossy(&self.string(Id(file))?).into_owned();
-                self.debug.files.insert(Id(file), self.ir.name(&name));
+                self.files.insert(Id(file), self.ir.name(&name));
             }
-            self.debug.line =
-                Some(Line { file: self.debug.files[&Id(file)], position: Position { line, column } });
+            self.line = Some(Line { file: self.files[&Id(file)], position: Position { line, column } });
         }
         Ok(())
     }
@@ -107,7 +104,7 @@ impl Importer<'_> {
 
     /// The details of a function that has no block arguments to carry the names of its parameters.
     pub(super) fn parameter_details(&mut self, parameters: &[Id]) -> Option<Attr> {
-        let names = self.names_attr(parameters.iter().map(|&id| self.debug.name(id)).collect())?;
+        let names = self.names_attr(parameters.iter().map(|&id| self.tables.debug.name(id)).collect())?;
         Some(self.dictionary([(detail::PARAMETERS, Some(names))]))
     }
 
@@ -115,9 +112,12 @@ impl Importer<'_> {
     pub(super) fn keep_type_names(&mut self, declaration: Instruction<'_>, id: Id, ty: Type) {
         let identifier =
             if let Some(&SpirvType::Named(name)) = self.ir.spirv_type(ty) { Some(name) } else { None };
-        let name =
-            self.debug.name(id).filter(|&name| Some(name) != identifier || is_made_up(self.ir.text(name)));
-        let members = self.debug.member_names.get(&id).filter(|_| identifier.is_some()).map(|names| {
+        let name = self
+            .tables
+            .debug
+            .name(id)
+            .filter(|&name| Some(name) != identifier || is_made_up(self.ir.text(name)));
+        let members = self.tables.debug.member_names.get(&id).filter(|_| identifier.is_some()).map(|names| {
             (0..declaration.inputs().len() as u32).map(|index| names.get(&index).copied()).collect()
         });
         let (name, members) =
@@ -129,15 +129,13 @@ impl Importer<'_> {
                 (detail::NAME, name),
                 (detail::MEMBERS, members),
             ]);
-            self.debug.types.push(entry);
+            self.tables.edit().debug.types.push(entry);
         }
     }
 
     pub(super) fn module_location(&mut self) -> Checked<Location> {
-        let module = self.module;
         let (mut sources, mut extensions, mut processes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut preamble =
-            module.instructions().take_while(|instruction| instruction.op() != Opcode::Function).peekable();
+        let mut preamble = self.model.preamble().peekable();
         while let Some(instruction) = preamble.next() {
             self.at = instruction.index();
             match instruction.op() {
@@ -160,7 +158,7 @@ impl Importer<'_> {
                 _ => {}
             }
         }
-        let types = std::mem::take(&mut self.debug.types);
+        let types = std::mem::take(&mut self.tables.edit().debug.types);
         let lists = [
             (detail::SOURCES, sources),
             (detail::SOURCE_EXTENSIONS, extensions),

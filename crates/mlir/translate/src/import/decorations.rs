@@ -2,131 +2,84 @@
 
 use smallvec::SmallVec;
 use spiracle_binary::operands::{self, Operand};
-use spiracle_binary::{Id, Instruction, Module, decode_string};
+use spiracle_binary::{Id, Instruction, decode_string};
 use spiracle_dialect::attributes::{Record, RecordKind};
 use spiracle_dialect::types::Decorated;
 use spiracle_dialect::{decorations, enums};
-use spiracle_grammar::{Category, Decoration, Op as Opcode, OperandKind as Kind};
+use spiracle_grammar::{Category, Enumerant, Op as Opcode, OperandKind as Kind};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Name, NamedAttr, Type};
-use spiracle_support::{Diagnostic, Graph, HashMap, HashSet, limits};
+use spiracle_ir::{Attr, NamedAttr, Type};
+use spiracle_model::{Decorations, Model};
+use spiracle_support::{Diagnostic, HashSet, limits};
 
-use super::Importer;
+use super::{ById, Importer, refusal};
 
 /// One decoration on one id or member.
-#[derive(Clone, Copy)]
-pub(super) struct Applied<'a> {
-    target: Id,
-    pub member: Option<u32>,
-    pub decoration: Decoration,
-    /// The instruction that gives it, to the target or to a group.
-    pub instruction: Instruction<'a>,
-}
+pub(super) type Applied<'a> = spiracle_model::Decorated<'a>;
 
-impl<'a> Applied<'a> {
-    fn first_parameter(self) -> usize {
-        if is_on_member(self.instruction.op()) { 3 } else { 2 }
-    }
-
-    pub fn parameters(self) -> &'a [u32] {
-        self.instruction.inputs_from(self.first_parameter())
-    }
-}
-
-fn is_on_member(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::MemberDecorate | Opcode::MemberDecorateString | Opcode::MemberDecorateIdEXT)
-}
-
-/// Whether the instruction is wholly in the [`Table`].
-pub(super) fn is_tabled(opcode: Opcode) -> bool {
-    is_on_member(opcode)
-        || matches!(opcode, Opcode::Decorate | Opcode::DecorateId | Opcode::DecorateString)
-        || matches!(opcode, Opcode::DecorationGroup | Opcode::GroupDecorate | Opcode::GroupMemberDecorate)
-}
-
+/// The model's decorations, with a quick answer for the many ids that have none.
 pub(super) struct Table<'a> {
-    applied: Vec<Applied<'a>>,
-    /// From an id to its indices in `applied`.
-    by_target: Graph,
-    attribute_names: HashMap<Decoration, Name>,
+    all: &'a Decorations<'a>,
+    targets: ById<()>,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(module: &'a Module, notable: &[Instruction<'a>]) -> Result<Self, Diagnostic> {
-        let annotations = notable.iter().copied().filter(|instruction| is_tabled(instruction.op()));
-        let (mut applied, mut groups, mut expanded) = (Vec::new(), HashMap::<_, Vec<_>>::default(), 0);
-        for instruction in annotations.filter(|instruction| instruction.op() != Opcode::DecorationGroup) {
-            let error = |message| Diagnostic::error(module.place(instruction.index()), message);
-            let (opcode, first, start) = (instruction.op(), instruction.input(0), applied.len());
-            if matches!(opcode, Opcode::GroupDecorate | Opcode::GroupMemberDecorate) {
-                let group: &[Applied<'_>] = groups.get(&first).map_or(&[], Vec::as_slice);
-                for listed in
-                    instruction.inputs_from(1).chunks(if opcode == Opcode::GroupDecorate { 1 } else { 2 })
-                {
-                    expanded += group.len();
-                    if expanded > limits::GROUP_DECORATIONS {
-                        let limit = limits::GROUP_DECORATIONS;
-                        return Err(error(format!(
-                            "decoration groups expand to more than the limit of {limit} decorations"
-                        )));
-                    }
-                    applied.extend(group.iter().map(|&one| Applied {
-                        target: Id(listed[0]),
-                        member: listed.get(1).copied(),
-                        ..one
-                    }));
-                }
-            } else {
-                let member = is_on_member(opcode).then(|| instruction.input(1));
-                let one = Applied {
-                    target: first,
-                    member,
-                    decoration: instruction.input(1 + member.iter().len()),
-                    instruction,
-                };
-                match module.definition(first).map(Instruction::op) {
-                    Some(Opcode::DecorationGroup) => groups.entry(first).or_default().push(one),
-                    _ => applied.push(one),
-                }
-            }
-            for one in &applied[start..] {
-                let complaint = match module.definition(one.target).map(Instruction::op) {
-                    None => "is not defined",
-                    Some(Opcode::Label | Opcode::String | Opcode::ExtInstImport) => {
-                        "has no place for a decoration in the dialect"
-                    }
-                    Some(Opcode::TypeStruct) => continue,
-                    Some(_) if one.member.is_some() => "is not a struct",
-                    Some(_) => continue,
-                };
-                return Err(error(format!(
-                    "cannot import {opcode}: %{} {complaint}",
-                    module.original_id(one.target)
-                )));
-            }
+    /// Refuses those that the dialect has no place for.
+    pub fn new(model: &'a Model<'a>) -> Checked<Self> {
+        let module = model.module;
+        if let Some(index) = model.decorations.overflow {
+            let limit = limits::GROUP_DECORATIONS;
+            let message = format!("decoration groups expand to more than the limit of {limit} decorations");
+            return Err(Diagnostic::error(module.place(index), message).into());
         }
-        let by_target =
-            Graph::new(module.id_count(), (0..).zip(&applied).map(|(index, one)| (one.target.0, index)));
-        Ok(Self { applied, by_target, attribute_names: HashMap::default() })
+        let mut targets = ById::new(module);
+        for row in model.decorations.all() {
+            targets.set(row.target, ());
+            let complaint = match model.op_of(row.target) {
+                Opcode::Nop => "is not defined",
+                Opcode::Label | Opcode::String | Opcode::ExtInstImport => {
+                    "has no place for a decoration in the dialect"
+                }
+                Opcode::TypeStruct | Opcode::DecorationGroup => continue,
+                _ if row.member.is_some() => "is not a struct",
+                _ => continue,
+            };
+            return Err(refusal(
+                module,
+                row.index,
+                format_args!("%{} {complaint}", module.original_id(row.target)),
+            ));
+        }
+        Ok(Self { all: &model.decorations, targets })
     }
 
-    /// `id` must be defined.
     #[inline]
     pub fn has_any(&self, id: Id) -> bool {
-        !self.by_target.successors(id.0).is_empty()
+        self.targets.get(id).is_some()
     }
 
     /// Those of `id` and its members, each once, ordered by member and then by decoration.
     pub fn of(&self, id: Id) -> SmallVec<[Applied<'a>; 4]> {
-        let mut all: SmallVec<[_; 4]> =
-            self.by_target.successors(id.0).iter().map(|&index| self.applied[index as usize]).collect();
-        if all.len() > 1 {
+        let mut all =
+            SmallVec::<[_; 4]>::from_slice(if self.has_any(id) { self.all.within(id) } else { &[] });
+        if all.windows(2).any(|pair| (pair[0].member, pair[0].kind) == (pair[1].member, pair[1].kind)) {
             let mut seen = HashSet::default();
-            all.retain(|one| seen.insert((one.member, one.decoration, one.parameters())));
-            all.sort_by_key(|one| (one.member, one.decoration));
+            all.retain(|one| seen.insert((one.member, one.kind, one.parameters)));
         }
         all
     }
+}
+
+/// The parameters of a decoration, which have been seen to match the grammar.
+pub(super) fn parameters(applied: Applied<'_>) -> impl Iterator<Item = Operand<'_>> {
+    let specs = applied.kind.entry().map_or(&[][..], |entry| entry.operands());
+    let mut at = 0;
+    specs.iter().chain(specs.last().into_iter().cycle()).map_while(move |spec| {
+        let rest = applied.parameters.get(at..).filter(|rest| !rest.is_empty())?;
+        let length = if spec.kind == Kind::LiteralString { decode_string(rest).len() / 4 + 1 } else { 1 };
+        at += length;
+        Some(Operand { kind: spec.kind, at: at - length, words: rest.get(..length)? })
+    })
 }
 
 /// What holds a decoration, which decides how its operands are spelled.
@@ -141,10 +94,12 @@ impl<'a> Importer<'a> {
     /// The attributes for the decorations of `id`.
     #[inline]
     pub(super) fn decoration_attrs(&mut self, id: Option<Id>) -> Checked<SmallVec<[NamedAttr; 3]>> {
-        let Some(id) = id.filter(|&id| self.decorations.has_any(id)) else { return Ok(SmallVec::new()) };
-        let decorated = self.decorated(&self.decorations.of(id), Holder::Op)?;
+        let Some(id) = id.filter(|&id| self.tables.decorations.has_any(id)) else {
+            return Ok(SmallVec::new());
+        };
+        let decorated = self.decorated(&self.tables.decorations.of(id), Holder::Op)?;
         let named = decorated.into_iter().map(|Decorated { decoration, value }| {
-            let name = self.decorations.attribute_names.entry(decoration);
+            let name = self.decoration_names.entry(decoration);
             (*name.or_insert_with(|| self.ir.name(&decorations::attribute_name(decoration))), value)
         });
         Ok(named.collect())
@@ -156,7 +111,7 @@ impl<'a> Importer<'a> {
 
     fn decorated(&mut self, applied: &[Applied<'a>], holder: Holder) -> Checked<Vec<Decorated>> {
         let one_kind = |same: &[Applied<'a>]| {
-            let decoration = same[0].decoration;
+            let decoration = same[0].kind;
             let lists =
                 same.iter().map(|&one| self.parameter_attrs(one, holder)).collect::<Checked<Vec<_>>>()?;
             let value = match (RecordKind::of_decoration(decoration), &lists[..]) {
@@ -179,15 +134,12 @@ impl<'a> Importer<'a> {
             };
             Ok(Decorated { decoration, value })
         };
-        applied.chunk_by(|one, next| one.decoration == next.decoration).map(one_kind).collect()
+        applied.chunk_by(|one, next| one.kind == next.kind).map(one_kind).collect()
     }
 
     fn parameter_attrs(&mut self, applied: Applied<'a>, holder: Holder) -> Checked<SmallVec<[Attr; 4]>> {
-        let holder =
-            if RecordKind::of_decoration(applied.decoration).is_some() { Holder::Op } else { holder };
-        let operands = self.operands(applied.instruction);
-        let parameters = operands.into_iter().filter(|operand| operand.at >= applied.first_parameter());
-        parameters.map(|operand| self.parameter_attr(operand, holder)).collect()
+        let holder = if RecordKind::of_decoration(applied.kind).is_some() { Holder::Op } else { holder };
+        parameters(applied).map(|operand| self.parameter_attr(operand, holder)).collect()
     }
 
     fn parameter_attr(&mut self, Operand { kind, words, .. }: Operand<'_>, holder: Holder) -> Checked<Attr> {
@@ -211,6 +163,20 @@ impl<'a> Importer<'a> {
             }
         };
         Ok(self.ir.enum_attr(enumeration, word))
+    }
+
+    /// Declares the ids that the decorations inside functions name.
+    pub(super) fn declare_decoration_operands(&mut self) -> Checked {
+        for &applied in self.model.decorations.all() {
+            if self.model.def(applied.target).index.0 >= self.tables.code_start {
+                self.at = applied.index;
+                for parameter in parameters(applied).filter(|one| one.kind.category() == Category::Id) {
+                    self.id_operand(Id(parameter.words[0]), None)?;
+                    self.global_reference(Id(parameter.words[0]))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn global_reference(&mut self, id: Id) -> Checked<Attr> {

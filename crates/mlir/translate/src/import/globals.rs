@@ -1,27 +1,35 @@
 //! The module, and the ops directly inside it.
 
+use std::ops::Range;
+
 use spiracle_binary::{Id, Instruction, decode_string};
 use spiracle_dialect::attributes::Vce;
-use spiracle_dialect::{Code, Pseudo, enums, key};
-use spiracle_grammar::{Category, Extension, Op as Opcode, Version};
-use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Block, Location, Op, OpState, Type};
+use spiracle_dialect::{Code, Pseudo, Spirv, enums, key};
+use spiracle_grammar::{Category, Extension, Op as Opcode, OpClass, Version, class_of};
+use spiracle_ir::verify::{Checked, Verifier};
+use spiracle_ir::{Attr, Location, Op, OpState, Type};
 use spiracle_support::{Diagnostic, Place};
 
-use super::{Importer, decorations};
+use super::Importer;
+use super::bodies::Head;
+use super::survey::Survey;
 use crate::blocks::Buffers;
 
-/// Whether an instruction gets no op, since a table or its users carry all that it says.
-fn is_absorbed(instruction: Instruction<'_>) -> bool {
-    use Opcode as O;
-    let opcode = instruction.op();
-    matches!(opcode, O::Nop | O::ExtInstImport | O::TypeForwardPointer | O::String | O::Name | O::MemberName)
-        || matches!(opcode, O::Source | O::SourceContinued | O::SourceExtension | O::ModuleProcessed)
-        || decorations::is_tabled(opcode)
+/// Whether an instruction gets no op, since its users carry all that it says.
+fn is_absorbed(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::Nop | Opcode::ExtInstImport | Opcode::TypeForwardPointer | Opcode::String)
         || spiracle_grammar::is_type(opcode)
 }
 
-pub(super) fn is_entry_point(opcode: Opcode) -> bool {
+/// Whether an instruction gets no op, since the model's preamble has it for the tables.
+fn is_tabled(opcode: Opcode) -> bool {
+    use Opcode as O;
+    matches!(opcode, O::Name | O::MemberName)
+        || matches!(opcode, O::Source | O::SourceContinued | O::SourceExtension | O::ModuleProcessed)
+        || class_of(opcode) == OpClass::Annotation
+}
+
+fn is_entry_point(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::EntryPoint | Opcode::GraphEntryPointARM)
 }
 
@@ -35,7 +43,7 @@ struct Preamble<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub(super) fn module(&mut self, notable: &[Instruction<'a>]) -> Checked<Op> {
+    pub(super) fn module(&mut self, survey: &'a Survey<'a>) -> Checked<Op> {
         let module = self.module;
         let version = module.version();
         if !(Version::V1_0..=Version::LATEST).contains(&version) {
@@ -48,10 +56,10 @@ impl<'a> Importer<'a> {
         let mut state = self.state(Pseudo::Module, Location::default());
         state.regions.push(region);
         let root = self.ir.create(&state);
-        self.body.module_block = Some(block);
+        self.module_block = Some(block);
 
-        let declarations = module.instructions_in(0..self.body.code.start);
-        for &entry_point in notable.iter().filter(|instruction| is_entry_point(instruction.op())) {
+        let declarations = module.instructions_in(0..self.tables.code_start);
+        for entry_point in self.model.declarations().filter(|instruction| is_entry_point(instruction.op())) {
             let (function, name) = self.entry_point_name(entry_point)?;
             self.note_entry_point(function, name);
         }
@@ -60,8 +68,8 @@ impl<'a> Importer<'a> {
         let mut preamble =
             Preamble { vce, memory_model: None, decorated_constants: Vec::new(), modes: Vec::new() };
         declarations.clone().try_for_each(|instruction| self.declaration(instruction, &mut preamble))?;
-        let mut later = self.definitions()?;
-        self.debug.line = None;
+        let (mut later, heads) = self.definitions(survey)?;
+        self.bodies(&heads)?;
         for &instruction in &preamble.modes {
             later.push(self.mode(instruction)?);
         }
@@ -69,7 +77,21 @@ impl<'a> Importer<'a> {
             self.ir.detach(op);
             self.ir.append(block, op);
         }
-        self.finish_module(root, preamble).map(|()| root)
+        self.finish_module(root, preamble)?;
+        let ir = &*self.ir;
+        let has_passed = |op| {
+            matches!(
+                ir.code(op),
+                Code::Pseudo(Pseudo::GlobalVariable)
+                    | Code::Core(Opcode::SpecConstant | Opcode::SpecConstantComposite)
+            )
+        };
+        self.checker.scope(
+            &Verifier { ir, symbols: &self.tables.symbols.ops, function: None },
+            root,
+            has_passed,
+        )?;
+        Ok(root)
     }
 
     fn finish_module(&mut self, root: Op, preamble: Preamble<'a>) -> Checked {
@@ -77,7 +99,7 @@ impl<'a> Importer<'a> {
         let models = memory_model
             .ok_or_else(|| Diagnostic::error(Place::Whole, "cannot import a module with no OpMemoryModel"))?;
         let unused_blocks = self.unused_blocks()?;
-        let lacks_block = self.types.lacks_a_block(self.ir, &Buffers::of(self.ir, root));
+        let lacks_block = self.tables.types.lacks_a_block(self.ir, &Buffers::of(self.ir, root));
         let entries = [
             (key::ADDRESSING_MODEL, Some(self.ir.enum_attr(enums::ADDRESSING_MODEL, models.input::<u32>(0)))),
             (key::MEMORY_MODEL, Some(self.ir.enum_attr(enums::MEMORY_MODEL, models.input::<u32>(1)))),
@@ -95,11 +117,19 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
+    fn gets_no_op(&self, instruction: Instruction<'a>) -> Checked<bool> {
+        let is_tabled = is_tabled(instruction.op());
+        if is_tabled && instruction.index().0 as usize >= self.model.preamble().len() {
+            return Err(self.error("it must come before every type, constant and function"));
+        }
+        Ok(is_tabled || is_absorbed(instruction.op()))
+    }
+
     fn declaration(&mut self, instruction: Instruction<'a>, preamble: &mut Preamble<'a>) -> Checked {
         self.at = instruction.index();
         let extension = || Extension::from_name(&instruction.string(0).0);
         match (instruction.op(), instruction.result()) {
-            _ if is_absorbed(instruction) => {}
+            _ if self.gets_no_op(instruction)? => {}
             (Opcode::Line | Opcode::NoLine, _) => self.track_line(instruction)?,
             (Opcode::Capability, _) => preamble.vce.capabilities.push(instruction.input(0)),
             (Opcode::Extension, _) if extension().is_some() => preamble.vce.extensions.extend(extension()),
@@ -109,8 +139,8 @@ impl<'a> Importer<'a> {
             (Opcode::EntryPoint | Opcode::ExecutionMode | Opcode::ExecutionModeId, _) => {
                 preamble.modes.push(instruction)
             }
-            (_, Some(id)) if self.constants.is_inlined(instruction) => {
-                if self.decorations.has_any(id) {
+            (_, Some(id)) if self.tables.constants.is_inlined(instruction) => {
+                if self.tables.decorations.has_any(id) {
                     match self.decorated_constant(instruction, id)? {
                         Some(entry) => preamble.decorated_constants.push(entry),
                         None => _ = self.symbol(id)?,
@@ -145,13 +175,19 @@ impl<'a> Importer<'a> {
         Ok(state)
     }
 
-    pub(super) fn module_block(&self) -> Option<Block> {
-        self.body.module_block
+    /// Its place among the others is settled later.
+    pub(super) fn place_in_module(&mut self, op: Op) -> Op {
+        if let Some(block) = self.module_block {
+            self.ir.append(block, op);
+        }
+        op
     }
 
     /// Makes a module-level op known by its symbol.
     pub(super) fn register(&mut self, op: Op) -> Op {
-        self.ir.symbol_name(op).inspect(|&name| self.symbols.ops.insert(name, op));
+        if let Some(name) = self.ir.symbol_name(op) {
+            self.tables.edit().symbols.ops.insert(name, op);
+        }
         op
     }
 
@@ -175,8 +211,7 @@ impl<'a> Importer<'a> {
                 (opcode.into(), [typed, (key::CONSTITUENT, self.symbol_attrs(instruction.inputs())?.pop())])
             }
             Opcode::Variable
-                if spiracle_dialect::Spirv::as_pointer(self.ir, ty)
-                    .is_some_and(|(_, storage)| storage == instruction.input(0)) =>
+                if self.ir.as_pointer(ty).is_some_and(|(_, storage)| storage == instruction.input(0)) =>
             {
                 (
                     Pseudo::GlobalVariable.into(),
@@ -190,7 +225,7 @@ impl<'a> Importer<'a> {
             .into_iter()
             .filter_map(|(name, value)| Some((name, value?)))
             .for_each(|(name, value)| state.set_attr(self.ir, name, value));
-        Ok(self.verified(&state, self.module_block()).map(|op| self.register(op)))
+        Ok(self.verified(&state, self.module_block).map(|op| self.register(op)))
     }
 
     pub(super) fn declare_generic(&mut self, instruction: Instruction<'a>) -> Checked {
@@ -260,51 +295,39 @@ impl<'a> Importer<'a> {
         Ok(op)
     }
 
-    /// The functions and graphs, and what stands between them, in order.
-    fn definitions(&mut self) -> Checked<Vec<Op>> {
-        let (mut ops, mut bodies) = (Vec::new(), Vec::new());
-        let mut rest = self.module.instructions_in(self.body.code.clone());
-        while let Some(instruction) = rest.next() {
-            self.at = instruction.index();
-            let end = match instruction.op() {
-                Opcode::Function => Opcode::FunctionEnd,
-                Opcode::GraphARM => Opcode::GraphEndARM,
-                _ if is_absorbed(instruction) => continue,
-                Opcode::Line | Opcode::NoLine => {
-                    self.track_line(instruction)?;
-                    continue;
-                }
-                opcode => {
-                    ops.push(if is_entry_point(opcode) {
-                        self.mode(instruction)?
-                    } else {
-                        self.generic_global(instruction)?
-                    });
-                    continue;
-                }
-            };
-            let last = rest
-                .find(|later| later.op() == end)
-                .ok_or_else(|| self.error(format_args!("no {end} follows")))?;
-            let inside = instruction.index().0 + 1..last.index().0;
-            let op = if end == Opcode::FunctionEnd {
-                self.function_head(instruction, inside.clone())?
-            } else {
-                self.graph_head(instruction, inside.clone())?
+    /// The ops of the functions and graphs and of what stands between them, in order. A call is checked
+    /// against its callee, so every head is made before any body.
+    fn definitions(&mut self, survey: &'a Survey<'a>) -> Checked<(Vec<Op>, Vec<Head<'a>>)> {
+        let mut ops = Vec::new();
+        let mut heads = Vec::new();
+        let mut next = survey.code_start;
+        for definition in &survey.definitions {
+            self.between_definitions(next..definition.head.index().0, &mut ops)?;
+            next = definition.inside.end + 1;
+            self.at = definition.head.index();
+            let op = match definition.function {
+                Some(function) => self.function_head(definition.head, function)?,
+                None => self.graph_head(definition.head, definition.inside.clone())?,
             };
             ops.push(self.register(op));
-            bodies.push((op, end, inside, self.debug.line.take()));
+            heads.push(Head { op, definition, line: self.line.take() });
         }
-        // A call is checked against its callee, so every signature is made before any body.
-        for (op, end, inside, line) in bodies {
-            self.debug.line = line;
-            if end == Opcode::FunctionEnd {
-                self.function_body(op, inside)?
-            } else {
-                self.graph_body(op, inside)?
+        self.between_definitions(next..self.module.instruction_count(), &mut ops)?;
+        self.line = None;
+        Ok((ops, heads))
+    }
+
+    fn between_definitions(&mut self, instructions: Range<u32>, ops: &mut Vec<Op>) -> Checked {
+        for instruction in self.module.instructions_in(instructions) {
+            self.at = instruction.index();
+            match instruction.op() {
+                _ if self.gets_no_op(instruction)? => {}
+                Opcode::Line | Opcode::NoLine => self.track_line(instruction)?,
+                opcode if is_entry_point(opcode) => ops.push(self.mode(instruction)?),
+                _ => ops.push(self.generic_global(instruction)?),
             }
         }
-        Ok(ops)
+        Ok(())
     }
 
     /// The attribute for a signature.

@@ -8,7 +8,7 @@ use spiracle_dialect::types::SpirvType;
 use spiracle_dialect::{Pseudo, Spirv, key};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Location, Op};
+use spiracle_ir::{Attr, Block, Location, Op};
 
 use super::Importer;
 
@@ -23,7 +23,7 @@ impl<'a> Importer<'a> {
             signature.inputs_from(1).iter().map(|&ty| self.ty(Id(ty))).collect::<Checked<Vec<_>>>()?;
         let split = types.split_at_checked(signature.input::<u32>(0) as usize);
         let (inputs, results) = split.ok_or_else(|| self.error("its type has more inputs than operands"))?;
-        let is_entry_point = graph.result().is_some_and(|id| self.symbols.entry_points.contains(&id));
+        let is_entry_point = graph.result().is_some_and(|id| self.tables.symbols.entry_points.contains(&id));
         let (mut state, signature) =
             (self.global_state(Opcode::GraphARM, graph)?, self.signature_attr(inputs, results));
         state.set_attr(self.ir, key::FUNCTION_TYPE, signature);
@@ -38,16 +38,16 @@ impl<'a> Importer<'a> {
         {
             state.set_attr(self.ir, key::EXPLICIT_PORTS, Attr::UNIT);
         }
-        let (region, block) = self.ir.new_body();
-        inputs.iter().for_each(|&ty| _ = self.ir.add_argument(block, ty, Location::default()));
-        state.regions.push(region);
-        Ok(self.ir.create(&state))
+        state.regions.push(self.ir.new_region());
+        let op = self.ir.create(&state);
+        Ok(self.place_in_module(op))
     }
 
-    pub(super) fn graph_body(&mut self, graph: Op, inside: Range<u32>) -> Checked {
-        let Some(block) = self.ir.body(graph) else { return Ok(()) };
+    pub(super) fn graph_body(&mut self, graph: Op, inside: Range<u32>, block: Block) -> Checked {
+        for ty in self.ir.signature(graph).unwrap_or_default().0.to_vec() {
+            self.ir.add_argument(block, ty, Location::default());
+        }
         let is_explicit = self.ir.attr(graph, key::EXPLICIT_PORTS).is_some();
-        self.enter_body(graph, block, inside.clone());
         let mut outputs = BTreeMap::new();
         for instruction in self.module.instructions_in(inside.clone()) {
             self.at = instruction.index();
@@ -68,7 +68,7 @@ impl<'a> Importer<'a> {
             state.operands.extend(outputs.into_values());
             self.append(&state);
         }
-        self.leave_body()
+        Ok(())
     }
 
     fn has_each_port_once(&self, inside: Range<u32>, opcode: Opcode, count: usize) -> bool {
@@ -81,7 +81,7 @@ impl<'a> Importer<'a> {
     /// Which whole input or output an instruction stands for, if that is all that it says.
     fn port(&self, instruction: Instruction<'a>) -> Option<usize> {
         match (instruction.op(), instruction.inputs()) {
-            _ if instruction.result().is_some_and(|id| self.decorations.has_any(id)) => None,
+            _ if instruction.result().is_some_and(|id| self.tables.decorations.has_any(id)) => None,
             (Opcode::GraphInputARM, &[index]) | (Opcode::GraphSetOutputARM, &[_, index]) => {
                 Some(self.word_constant(index)? as usize)
             }

@@ -12,7 +12,7 @@ use spiracle_grammar::{
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Enum, Location, Op, OpState, Traits, Type, Value};
 
-use super::Importer;
+use super::{Importer, decorations};
 use crate::fields::{self, Field, SCOPED_ACCESSES};
 
 type Words<'a> = std::slice::Iter<'a, u32>;
@@ -24,7 +24,7 @@ impl<'a> Importer<'a> {
         let (code, inputs) = match (opcode, instruction.inputs()) {
             (Opcode::Line | Opcode::NoLine, _) => return self.track_line(instruction),
             (Opcode::Nop, _) => return Ok(()),
-            (Opcode::Undef, _) if id.is_some_and(|id| !self.decorations.has_any(id)) => return Ok(()),
+            (Opcode::Undef, _) if id.is_some_and(|id| !self.tables.decorations.has_any(id)) => return Ok(()),
             (Opcode::ExtInst, &[set, number, ref rest @ ..]) => match self.module.imported_set(Id(set)) {
                 Some(ExtInstSet::Glsl) => (Code::Glsl(GlslOp(number)), rest),
                 Some(ExtInstSet::OpenCl) => (Code::OpenCl(OpenClOp(number)), rest),
@@ -46,7 +46,9 @@ impl<'a> Importer<'a> {
                 self.generic_op(instruction, ends_block, location)?
             }
         };
-        id.zip(self.ir.results(op).next()).inspect(|&(id, result)| self.define(id, result));
+        if let Some((id, result)) = id.zip(self.ir.results(op).next()) {
+            self.define(id, result);
+        }
         Ok(())
     }
 
@@ -174,18 +176,19 @@ impl<'a> Importer<'a> {
         state.result_types.extend(instruction.result_type().map(|ty| self.ty(ty)).transpose()?);
         let generic = self.ir.make_dialect_attr(generic);
         state.set_attr(self.ir, key::INSTRUCTION, generic);
-        Ok(self.append(&state))
+        let op = self.append(&state);
+        self.check(op).map(|()| op).map_err(|error| self.error(error.message))
     }
 
     /// The decorations of a phi, which no block argument can hold, as ops of their own.
     pub(super) fn decorate_phi(&mut self, id: Id) -> Checked {
-        for applied in self.decorations.of(id) {
+        for applied in self.tables.decorations.of(id) {
             let mut state = self.state(Pseudo::Generic, Location::default());
-            let mut operands = vec![Operand::Value];
+            let mut operands =
+                vec![Operand::Value, Operand::Named(Kind::Decoration.namespace(), applied.kind.0)];
             state.operands.push(self.value(id)?);
-            self.push_generic_operands(applied.instruction, 1, &mut operands, None)?;
-            let generic =
-                generic::Instruction { opcode: applied.instruction.op(), operands: operands.into() };
+            self.push_generic_operands(decorations::parameters(applied), None, &mut operands, None)?;
+            let generic = generic::Instruction { opcode: applied.form, operands: operands.into() };
             let generic = self.ir.make_dialect_attr(generic);
             state.set_attr(self.ir, key::INSTRUCTION, generic);
             self.append(&state);
@@ -200,18 +203,19 @@ impl<'a> Importer<'a> {
         values: Option<&mut SmallVec<[Value; 6]>>,
     ) -> Checked<generic::Instruction> {
         let mut operands = Vec::new();
-        self.push_generic_operands(instruction, 0, &mut operands, values)?;
+        let set = self.model.extended_set(instruction);
+        self.push_generic_operands(self.operands(instruction), set, &mut operands, values)?;
         Ok(generic::Instruction { opcode: instruction.op(), operands: operands.into() })
     }
 
     fn push_generic_operands(
         &mut self,
-        instruction: Instruction<'a>,
-        skipped: usize,
+        given: impl IntoIterator<Item = spiracle_binary::operands::Operand<'a>>,
+        set: Option<ExtInstSet>,
         operands: &mut Vec<Operand>,
         mut values: Option<&mut SmallVec<[Value; 6]>>,
     ) -> Checked {
-        for operand in self.operands(instruction).into_iter().skip(skipped) {
+        for operand in given {
             let word = operand.words[0];
             let namespace = match (operand.kind, operand.kind.category()) {
                 (_, Category::Id) => {
@@ -223,11 +227,9 @@ impl<'a> Importer<'a> {
                     continue;
                 }
                 (Kind::LiteralSpecConstantOpInteger, _) => Some(Namespace::OPCODES),
-                (Kind::LiteralExtInstInteger, _) => self
-                    .module
-                    .imported_set(instruction.input(0))
-                    .map(ExtInstSet::namespace)
-                    .filter(|set| set.get(word).is_some()),
+                (Kind::LiteralExtInstInteger, _) => {
+                    set.map(ExtInstSet::namespace).filter(|set| set.get(word).is_some())
+                }
                 (kind, Category::ValueEnum) => Some(kind.namespace()),
                 (kind, Category::BitEnum) => {
                     Some(kind.namespace()).filter(|bits| word != 0 || bits.get(0).is_some())
@@ -241,11 +243,15 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    fn id_operand(&mut self, id: Id, values: Option<&mut SmallVec<[Value; 6]>>) -> Checked<Operand> {
+    pub(super) fn id_operand(
+        &mut self,
+        id: Id,
+        values: Option<&mut SmallVec<[Value; 6]>>,
+    ) -> Checked<Operand> {
         let definition = self.definition(id)?;
         let plain = self
             .plain(id)?
-            .filter(|plain| self.ir.attr_type(plain.value).is_some() && self.debug.name(id).is_none());
+            .filter(|plain| self.ir.attr_type(plain.value).is_some() && self.tables.debug.name(id).is_none());
         Ok(match (definition.op(), plain, values) {
             _ if spiracle_grammar::is_type(definition.op()) => Operand::Type(self.ty(id)?),
             (Opcode::String, ..) => Operand::String(self.ir.string_attr(decode_string(definition.inputs()))),

@@ -2,145 +2,167 @@
 //!
 //! Each instruction is tried as MLIR's own op, and becomes a generic op if that op's verifier refuses
 //! it. Types and constants are read when something uses them.
+//!
+//! The order of those uses decides their names. So one thread reads the declarations, and all that a
+//! `survey` has found the functions to mention. The tables are then frozen, and the bodies of the
+//! functions are read side by side.
 
+mod bodies;
+mod by_id;
 mod constants;
 mod control_flow;
 mod debug;
 mod decorations;
-mod flow_graph;
 mod functions;
 mod globals;
 mod graphs;
 mod instructions;
+mod phis;
 mod repeats;
 mod structure;
+mod survey;
 mod symbols;
 mod types;
 
 use std::fmt::Display;
+use std::ops::Deref;
+use std::sync::Arc;
 
+use by_id::ById;
 use cranelift_entity::SecondaryMap;
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 use spiracle_dialect::{Code, is_recent, row_of};
-use spiracle_grammar::Op as Opcode;
-use spiracle_ir::verify::{self, Checked, Verifier};
-use spiracle_ir::{Attr, Ir, Location, Op, OpKind, OpState};
+use spiracle_grammar::Decoration;
+use spiracle_ir::verify::{Checked, Checker, Verifier};
+use spiracle_ir::{Attr, Block, Ir, Location, Name, Op, OpKind, OpState};
+use spiracle_model::Model;
 use spiracle_support::{Diagnostic, HashMap, limits};
 
+use crate::debug::Line;
 use crate::fields::Fields;
 
 /// The text must be readable, with its regions around the deepest type.
 const DEEPEST_DECLARATION: usize = limits::NESTING - structure::DEEPEST as usize - 8;
 
-/// How selections and loops are written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Nesting {
-    /// As regions, wherever those can hold them.
-    Regions,
-    /// As plain blocks with marks.
-    Flat,
-}
-
-/// A table by id. It is made of pages, so that one with few entries takes little memory.
-struct ById<T>(Vec<Option<Box<[Option<T>; PAGE]>>>);
-
-const PAGE: usize = 64;
-
-impl<T: Copy> ById<T> {
-    fn new(module: &Module) -> Self {
-        Self(vec![None; module.id_count().div_ceil(PAGE)])
-    }
-
-    #[inline]
-    fn get(&self, id: Id) -> Option<T> {
-        self.0.get(id.index() / PAGE)?.as_ref()?[id.index() % PAGE]
-    }
-
-    /// An id far past those that the module defines has no entry to set.
-    #[inline]
-    fn set(&mut self, id: Id, value: impl Into<Option<T>>) {
-        if let Some(page) = self.0.get_mut(id.index() / PAGE) {
-            page.get_or_insert_with(|| Box::new([None; PAGE]))[id.index() % PAGE] = value.into();
-        }
-    }
-
-    /// Frees the entries of `id` and its neighbours.
-    fn clear_around(&mut self, id: Id) {
-        self.0.get_mut(id.index() / PAGE).map(Option::take);
-    }
-}
-
-struct Importer<'a> {
-    ir: &'a mut Ir,
-    module: &'a Module,
-    nesting: Nesting,
-    /// The instruction that errors point at.
-    at: InstructionIndex,
-    /// How many declarations are waiting for one that they refer to.
-    depth: usize,
-    kinds: HashMap<Code, Option<OpKind>>,
-    fields: SecondaryMap<OpKind, Option<Fields>>,
-    shapes: HashMap<repeats::Pattern, repeats::Shape>,
-    accepted: verify::Accepted,
+/// What has been made of the module's declarations.
+struct Tables<'a> {
+    /// The first instruction of the first function or graph.
+    code_start: u32,
     debug: debug::Table,
     decorations: decorations::Table<'a>,
     symbols: symbols::Table,
     types: types::Table,
     constants: constants::Table,
+}
+
+/// The tables, which are frozen while the importers of bodies share them.
+#[derive(Clone)]
+struct Shared<'a>(Arc<Tables<'a>>);
+
+impl<'a> Shared<'a> {
+    fn is_frozen(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    fn edit(&mut self) -> &mut Tables<'a> {
+        Arc::get_mut(&mut self.0).expect("a body's importer stops at `Importer::may_declare`")
+    }
+}
+
+impl<'a> Deref for Shared<'a> {
+    type Target = Tables<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Tables<'a> {
+        &self.0
+    }
+}
+
+/// The module has one, and so does each thread that reads bodies.
+struct Importer<'a> {
+    ir: &'a mut Ir,
+    model: &'a Model<'a>,
+    module: &'a Module,
+    tables: Shared<'a>,
+    /// The instruction that errors point at.
+    at: InstructionIndex,
+    /// The line in force.
+    line: Option<Line>,
+    /// How many declarations are waiting for one that they refer to.
+    depth: usize,
+    kinds: HashMap<Code, Option<OpKind>>,
+    fields: SecondaryMap<OpKind, Option<Fields>>,
+    files: HashMap<Id, Name>,
+    decoration_names: HashMap<Decoration, Name>,
+    shapes: HashMap<repeats::Pattern, repeats::Shape>,
+    checker: Checker,
+    module_block: Option<Block>,
     /// The module-level ops that come before the functions.
     declarations: Vec<Op>,
-    body: functions::Body,
+    body: bodies::Body,
 }
 
 /// Returns a verified `spirv.module`, which is in no block.
 pub fn import(ir: &mut Ir, module: &Module) -> Result<Op, Vec<Diagnostic>> {
-    module.check_operands().map_err(|error| vec![error])?;
-    ir.reserve(2 * module.instruction_count() as usize);
-    // Code that never runs may jump into a construct or use its values, which no region allows.
-    attempt(ir, module, Nesting::Regions).or_else(|_| attempt(ir, module, Nesting::Flat))
+    let model = Model::new(module);
+    import_model(ir, &model).map_err(|error| vec![*error])
 }
 
-fn attempt(ir: &mut Ir, module: &Module, nesting: Nesting) -> Result<Op, Vec<Diagnostic>> {
-    // One pass finds all that must be known before the first declaration is read.
-    let is_notable = |opcode| {
-        decorations::is_tabled(opcode)
-            || globals::is_entry_point(opcode)
-            || matches!(opcode, Opcode::TypeForwardPointer | Opcode::CopyLogical)
+fn import_model(ir: &mut Ir, model: &Model<'_>) -> Checked<Op> {
+    let survey = survey::Survey::new(model)?;
+    let tables = Tables {
+        code_start: survey.code_start,
+        debug: debug::Table::new(ir, model),
+        decorations: decorations::Table::new(model)?,
+        symbols: symbols::Table::new(model.module),
+        types: types::Table::new(model, survey.copies_logically),
+        constants: constants::Table::new(model.module),
     };
-    let notable: Vec<_> = module.instructions().filter(|instruction| is_notable(instruction.op())).collect();
-    let mut importer = Importer {
-        debug: debug::Table::new(ir, module),
-        decorations: decorations::Table::new(module, &notable).map_err(|error| vec![error])?,
-        symbols: symbols::Table::new(module),
-        types: types::Table::new(module, &notable),
-        constants: constants::Table::new(module),
-        body: functions::Body::new(module),
-        declarations: Vec::new(),
-        shapes: HashMap::default(),
-        accepted: verify::Accepted::default(),
-        kinds: HashMap::default(),
-        fields: SecondaryMap::new(),
-        at: InstructionIndex(0),
-        depth: 0,
-        nesting,
-        module,
-        ir,
-    };
-    let root = importer.module(&notable).map_err(|error| vec![*error])?;
-    ir.apply_replacements();
-    verify::verify(ir, root).map(|()| root)
+    Importer::new(ir, model, Shared(Arc::new(tables))).module(&survey)
+}
+
+/// An error about one instruction.
+#[cold]
+fn refusal(module: &Module, at: InstructionIndex, message: impl Display) -> Box<Diagnostic> {
+    let opcode = module.instruction(at).op();
+    Box::new(Diagnostic::error(module.place(at), format!("cannot import {opcode}: {message}")))
 }
 
 impl<'a> Importer<'a> {
+    fn new(ir: &'a mut Ir, model: &'a Model<'a>, tables: Shared<'a>) -> Self {
+        Self {
+            ir,
+            model,
+            module: model.module,
+            tables,
+            at: InstructionIndex(0),
+            line: None,
+            depth: 0,
+            kinds: HashMap::default(),
+            fields: SecondaryMap::new(),
+            files: HashMap::default(),
+            decoration_names: HashMap::default(),
+            shapes: HashMap::default(),
+            checker: Checker::default(),
+            module_block: None,
+            declarations: Vec::new(),
+            body: bodies::Body::default(),
+        }
+    }
+
     #[cold]
     fn error(&self, message: impl Display) -> Box<Diagnostic> {
-        let opcode = self.module.instruction(self.at).op();
-        Box::new(Diagnostic::error(self.module.place(self.at), format!("cannot import {opcode}: {message}")))
+        refusal(self.module, self.at, message)
     }
 
     #[cold]
     fn id_error(&self, id: Id, complaint: &str) -> Box<Diagnostic> {
         self.error(format_args!("%{} {complaint}", self.module.original_id(id)))
+    }
+
+    /// Comes before any change to the tables. An id was declared in each way that suits it before they froze.
+    fn may_declare(&self, id: Id) -> Checked {
+        if self.tables.is_frozen() { Err(self.id_error(id, "cannot be used in this way")) } else { Ok(()) }
     }
 
     #[inline]
@@ -177,13 +199,22 @@ impl<'a> Importer<'a> {
         OpState::new(self.kind(code.into()).expect("the dialect has an op for this code"), location)
     }
 
+    /// Checks an op that is in its place, but not what is inside it.
+    #[inline]
+    fn check(&mut self, op: Op) -> Checked {
+        let verifier =
+            Verifier { ir: self.ir, symbols: &self.tables.symbols.ops, function: self.body.function };
+        self.checker.op(&verifier, op)
+    }
+
     /// The op that `state` describes, if its verifier takes it.
     #[inline]
-    fn verified(&mut self, state: &OpState, parent: Option<spiracle_ir::Block>) -> Option<Op> {
+    fn verified(&mut self, state: &OpState, parent: Option<Block>) -> Option<Op> {
         let op = self.ir.create(state);
-        parent.inspect(|&block| self.ir.append(block, op));
-        let verifier = Verifier { ir: self.ir, symbols: &self.symbols.ops, function: self.body.function };
-        let is_valid = verify::verify_alone(&verifier, op, &mut self.accepted).is_ok();
+        if let Some(block) = parent {
+            self.ir.append(block, op);
+        }
+        let is_valid = self.check(op).is_ok();
         if !is_valid {
             self.ir.detach(op);
         }

@@ -50,8 +50,7 @@ impl<'a> Importer<'a> {
             operands.push(self.value(Id(id))?);
         }
         let op = self.ir.create_plain(kind, location, &operands, result.as_slice(), attributes);
-        self.body.block.inspect(|&block| self.ir.append(block, op));
-        Ok(Some(op))
+        Ok(Some(self.place(op)))
     }
 
     /// Also returns the ids that are SSA operands.
@@ -67,14 +66,17 @@ impl<'a> Importer<'a> {
         let (kind, all, mut words) = (self.kind(code)?, instruction.words(), [0; 8]);
         let ids = &inputs[..self.fields[kind].as_ref()?.leading_values()?.min(inputs.len())];
         let result = instruction.result();
-        if all.len() > words.len() || result.is_some_and(|id| self.decorations.has_any(id)) {
+        if all.len() > words.len() || result.is_some_and(|id| self.tables.decorations.has_any(id)) {
             return None;
         }
         words.iter_mut().zip(all).for_each(|(slot, &word)| *slot = word);
-        result.inspect(|_| words[all.len() - instruction.inputs().len() - 1] = 0);
+        if result.is_some() {
+            let result_at = all.len() - instruction.inputs().len() - 1;
+            words[result_at] = 0;
+        }
         for (word, &id) in words[all.len() - inputs.len()..].iter_mut().zip(ids) {
             match self.local(Id(id)) {
-                Some(value) => *word = TYPE | self.ir.type_of(value).as_u32(),
+                Some((value, _)) => *word = TYPE | self.ir.type_of(value).as_u32(),
                 None if id >= TYPE => return None,
                 None => {}
             }

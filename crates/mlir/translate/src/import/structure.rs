@@ -3,20 +3,14 @@
 //! A construct holds the blocks that its header dominates, up to its merge block. It can be a region
 //! if no branch leaves it except to that merge block.
 
-use spiracle_support::{DominatorTree, Graph};
+use spiracle_model::{Block, Cfg, ConstructKind, Constructs};
+use spiracle_support::Graph;
 
 /// Deeper constructs stay flat, which bounds both indentation and recursion.
 pub(super) const DEEPEST: u32 = 48;
 
 /// A block, by its place in its function.
 pub(super) type BlockIndex = u32;
-
-/// What a header's merge instruction says.
-#[derive(Clone, Copy)]
-pub(super) struct Merge {
-    pub block: BlockIndex,
-    pub continuing: Option<BlockIndex>,
-}
 
 /// A construct is known by its header. `None` is the function's own body.
 pub(super) type Scope = Option<BlockIndex>;
@@ -31,26 +25,19 @@ pub(super) struct Placement {
     pub closes: Scope,
 }
 
-/// `merges` has an entry for each block of `branches`.
-pub(super) fn place(branches: &Graph, merges: &[Option<Merge>]) -> Vec<Placement> {
-    let named = |(header, &merge): (BlockIndex, &Option<Merge>)| {
-        merge
-            .into_iter()
-            .flat_map(|merge| [Some(merge.block), merge.continuing])
-            .flatten()
-            .map(move |block| (header, block))
-    };
-    let structural = Graph::new(merges.len(), branches.edges().chain((0..).zip(merges).flat_map(named)));
-    let (tree, order) = (DominatorTree::new(&structural, 0), structural.reverse_postorder(0));
-    let mut nest = Nest::new(merges, &tree, &order);
-    nest.refuse_escapes(branches, &order);
-    nest.refuse_unfit_loops(branches, &order);
-    nest.flatten_refused(&order)
+/// A placement for each block.
+pub(super) fn place(cfg: &Cfg) -> Vec<Placement> {
+    let constructs = Constructs::new(cfg);
+    let (branches, order) = (&cfg.branches, &constructs.order);
+    let mut nest = Nest::new(&cfg.blocks, &constructs);
+    nest.refuse_escapes(branches, order);
+    nest.refuse_unfit_loops(branches, order);
+    nest.flatten_refused(order)
 }
 
 /// Placements, as if every construct could be a region.
 struct Nest<'a> {
-    merges: &'a [Option<Merge>],
+    flat: &'a [Block],
     blocks: Vec<Placement>,
     /// By header, how many constructs are around its blocks.
     depths: Vec<u32>,
@@ -61,28 +48,28 @@ struct Nest<'a> {
 }
 
 impl<'a> Nest<'a> {
-    fn new(merges: &'a [Option<Merge>], tree: &DominatorTree, order: &[BlockIndex]) -> Self {
-        let count = merges.len();
+    fn new(flat: &'a [Block], constructs: &Constructs) -> Self {
+        let count = flat.len();
+        let tree = &constructs.dominators;
         let strays = (0..count as u32).filter(|&block| !tree.is_reachable(block)).collect();
         let mut nest = Self {
-            merges,
+            flat,
             blocks: vec![Placement::default(); count],
             depths: vec![0; count],
             fits: vec![false; count],
             strays,
         };
-        for &block in order {
+        for &block in &constructs.order {
             let at = block as usize;
-            if let Some(above) = tree.immediate_dominator(block).filter(|_| block != 0) {
-                let is_merge = nest.blocks[above as usize].opens
-                    && merges[above as usize].is_some_and(|merge| merge.block == block);
-                nest.blocks[at].closes = is_merge.then_some(above);
-                nest.blocks[at].scope =
-                    if is_merge { nest.blocks[above as usize].scope } else { nest.inside(above) };
-            }
-            nest.blocks[at].opens = merges[at].is_some_and(|merge| {
-                merge.block != block && tree.immediate_dominator(merge.block) == Some(block)
-            });
+            // The cases of a switch and the continue construct of a loop are in their header's region.
+            let outer = constructs.outer(block);
+            nest.blocks[at] = Placement {
+                scope: (outer.kind != ConstructKind::Function).then_some(outer.header),
+                opens: flat[at].merge.is_some_and(|merge| tree.immediate_dominator(merge) == Some(block)),
+                closes: tree
+                    .immediate_dominator(block)
+                    .filter(|&above| flat[above as usize].merge == Some(block)),
+            };
             nest.depths[at] = nest.depth(nest.blocks[at].scope) + 1;
             nest.fits[at] = nest.blocks[at].opens && nest.depths[at] <= DEEPEST;
         }
@@ -107,20 +94,22 @@ impl<'a> Nest<'a> {
     fn refuse_unfit_loops(&mut self, branches: &Graph, order: &[BlockIndex]) {
         let predecessors = branches.reversed();
         for &header in order.iter().rev() {
-            let Some(continuing) = self.merges[header as usize].and_then(|merge| merge.continuing) else {
+            let Some(continuing) = self.flat[header as usize].continue_target else {
                 continue;
             };
             let Placement { scope, closes, .. } = self.blocks[continuing as usize];
-            let is_latch =
-                |block| self.merges[block as usize].is_none() && branches.successors(block).contains(&header);
+            let is_latch = |block| {
+                self.flat[block as usize].merge.is_none() && branches.successors(block).contains(&header)
+            };
             // The target may move down to the back edge only if no `continue` relies on where it is.
             let is_movable = matches!(*predecessors.successors(continuing), [only]
                 if self.inside(only) == Some(header) && (only == header || branches.successors(only).len() == 1));
-            let step = |&block: &BlockIndex| match (self.merges[block as usize], branches.successors(block)) {
-                (Some(merge), _) => self.fits[block as usize].then_some(merge.block),
-                (None, &[next]) => (next > block).then_some(next),
-                _ => None,
-            };
+            let step =
+                |&block: &BlockIndex| match (self.flat[block as usize].merge, branches.successors(block)) {
+                    (Some(merge), _) => self.fits[block as usize].then_some(merge),
+                    (None, &[next]) => (next > block).then_some(next),
+                    _ => None,
+                };
             let can_move = || is_movable && std::iter::successors(Some(continuing), step).any(is_latch);
             self.fits[header as usize] &=
                 scope == Some(header) && closes.is_none() && (is_latch(continuing) || can_move());
@@ -136,8 +125,7 @@ impl<'a> Nest<'a> {
             let Some(source) = self.inside(from) else { continue };
             let Placement { scope, opens, closes } = self.blocks[to as usize];
             // A back edge leads inside the loop, and so is no deeper than its source.
-            let enters_loop =
-                opens && self.merges[to as usize].is_some_and(|merge| merge.continuing.is_some());
+            let enters_loop = opens && self.flat[to as usize].continue_target.is_some();
             let is_back_edge = enters_loop && from >= to;
             let target = if is_back_edge { Some(to) } else { closes.or(scope) };
             reach[source as usize] = reach[source as usize].min(self.depth(target));
@@ -145,9 +133,9 @@ impl<'a> Nest<'a> {
         for &header in order.iter().rev().filter(|&&block| self.blocks[block as usize].opens) {
             let at = header as usize;
             self.fits[at] &= reach[at] >= self.depths[at];
-            self.blocks[at]
-                .scope
-                .inspect(|&outer| reach[outer as usize] = reach[outer as usize].min(reach[at]));
+            if let Some(outer) = self.blocks[at].scope {
+                reach[outer as usize] = reach[outer as usize].min(reach[at]);
+            }
         }
     }
 

@@ -49,10 +49,10 @@ impl Table {
 impl Importer<'_> {
     /// MLIR names an entry point by its function's symbol, so those names have the first pick.
     pub(super) fn note_entry_point(&mut self, id: Id, wanted: Name) {
-        self.symbols.entry_points.insert(id);
-        if self.symbols.names.get(id).is_none() && !self.ir.text(wanted).is_empty() {
-            let name = self.symbols.namer.claim(self.ir, wanted);
-            self.symbols.names.set(id, name);
+        self.tables.edit().symbols.entry_points.insert(id);
+        if self.tables.symbols.names.get(id).is_none() && !self.ir.text(wanted).is_empty() {
+            let name = self.tables.edit().symbols.namer.claim(self.ir, wanted);
+            self.tables.edit().symbols.names.set(id, name);
         }
     }
 
@@ -62,7 +62,7 @@ impl Importer<'_> {
 
     /// The symbol that `id` has or will have.
     pub(super) fn symbol_name(&mut self, id: Id) -> Name {
-        self.symbols.names.get(id).unwrap_or_else(|| {
+        self.tables.symbols.names.get(id).unwrap_or_else(|| {
             let noun = match self.module.definition(id).map(|definition| definition.op()) {
                 Some(Opcode::Function) => "fn",
                 Some(Opcode::GraphARM) => "graph",
@@ -75,9 +75,9 @@ impl Importer<'_> {
                 ) => "spec_const",
                 _ => "id",
             };
-            let wanted = self.debug.name(id).unwrap_or_else(|| self.made_up_name(noun, id));
-            let name = self.symbols.namer.claim(self.ir, wanted);
-            self.symbols.names.set(id, name);
+            let wanted = self.tables.debug.name(id).unwrap_or_else(|| self.made_up_name(noun, id));
+            let name = self.tables.edit().symbols.namer.claim(self.ir, wanted);
+            self.tables.edit().symbols.names.set(id, name);
             name
         })
     }
@@ -88,11 +88,15 @@ impl Importer<'_> {
         if self.is_local(definition) {
             return Err(self.id_error(id, "is local to a function, and cannot be named here"));
         }
+        if self.tables.symbols.names.get(id).is_none() {
+            self.may_declare(id)?;
+        }
         let name = self.symbol_name(id);
-        if self.constants.is_inlined(definition) && self.symbols.ops.get(name).is_none() {
-            let (line, user) = (self.debug.line.take(), self.at);
+        if self.tables.constants.is_inlined(definition) && self.tables.symbols.ops.get(name).is_none() {
+            self.may_declare(id)?;
+            let (line, user) = (self.line.take(), self.at);
             self.nested(|this| this.declare_generic(definition))?;
-            (self.debug.line, self.at) = (line, user);
+            (self.line, self.at) = (line, user);
         }
         Ok(name)
     }

@@ -1,6 +1,6 @@
 //! Types. One that MLIR has no form for, with its decorations, becomes `!spirv.op<...>`.
 
-use spiracle_binary::{Id, Instruction, Module};
+use spiracle_binary::{Id, Instruction};
 use spiracle_dialect::Spirv;
 use spiracle_dialect::types::{Image, Member, SpirvType, Struct, push_parts};
 use spiracle_grammar::{
@@ -8,6 +8,7 @@ use spiracle_grammar::{
 };
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, DYNAMIC, Ir, Name, Signedness, Type, TypeData};
+use spiracle_model::Model;
 use spiracle_support::limits::TYPE_PARTS;
 use spiracle_support::{HashMap, HashSet, limits};
 
@@ -30,14 +31,13 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(module: &Module, notable: &[Instruction<'_>]) -> Self {
-        let has = |opcode| notable.iter().any(|instruction| instruction.op() == opcode);
+    pub fn new(model: &Model<'_>, copies_logically: bool) -> Self {
         Self {
-            types: ById::new(module),
+            types: ById::new(model.module),
             identifiers: Namer::default(),
             open: Vec::new(),
-            has_cycles: has(Opcode::TypeForwardPointer),
-            keeps_twins_apart: has(Opcode::CopyLogical),
+            has_cycles: !model.forward_pointers.is_empty(),
+            keeps_twins_apart: copies_logically,
             aggregates: HashSet::default(),
             structs: Vec::new(),
             sizes: HashMap::default(),
@@ -53,7 +53,7 @@ impl Table {
 impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn ty(&mut self, id: Id) -> Checked<Type> {
-        match self.types.types.get(id) {
+        match self.tables.types.types.get(id) {
             Some(ty) => Ok(ty),
             None => self.first_use(id),
         }
@@ -68,17 +68,20 @@ impl<'a> Importer<'a> {
     /// An array of the interface structs that nothing has asked for, if there are any.
     pub(super) fn unused_blocks(&mut self) -> Checked<Option<Attr>> {
         let mut unused = Vec::new();
-        for declaration in
-            self.module.instructions_in(0..self.body.code.start).filter(|one| one.op() == Opcode::TypeStruct)
+        for declaration in self
+            .module
+            .instructions_in(0..self.tables.code_start)
+            .filter(|one| one.op() == Opcode::TypeStruct)
         {
             let is_block = |id| {
-                self.decorations
+                self.tables
+                    .decorations
                     .of(id)
                     .iter()
-                    .any(|one| matches!(one.decoration, Decoration::Block | Decoration::BufferBlock))
+                    .any(|one| matches!(one.kind, Decoration::Block | Decoration::BufferBlock))
             };
             if let Some(id) =
-                declaration.result().filter(|&id| self.types.types.get(id).is_none() && is_block(id))
+                declaration.result().filter(|&id| self.tables.types.types.get(id).is_none() && is_block(id))
             {
                 self.at = declaration.index();
                 unused.push(self.ty(id).map(|ty| self.ir.type_attr(ty))?);
@@ -90,6 +93,7 @@ impl<'a> Importer<'a> {
     fn first_use(&mut self, id: Id) -> Checked<Type> {
         let declaration = Some(self.definition(id)?).filter(|&found| is_type(found.op()));
         let declaration = declaration.ok_or_else(|| self.id_error(id, "is not a type"))?;
+        self.may_declare(id)?;
         let ty = self.nested(|this| match declaration.op() {
             Opcode::TypeStruct => this.structure(declaration, id),
             _ => match this.native_type(declaration, id)? {
@@ -97,11 +101,11 @@ impl<'a> Importer<'a> {
                 twin => this.generic_type(declaration, id, twin.is_some()),
             },
         })?;
-        if self.types.types.get(id).is_none() {
-            self.types.types.set(id, ty);
+        if self.tables.types.types.get(id).is_none() {
+            self.tables.edit().types.types.set(id, ty);
             self.keep_type_names(declaration, id, ty);
         }
-        if (self.depth == 0 || !self.types.has_cycles)
+        if (self.depth == 0 || !self.tables.types.has_cycles)
             && self.spelled_size(ty, &mut Vec::new(), TYPE_PARTS).is_none()
         {
             return Err(self.id_error(
@@ -115,7 +119,8 @@ impl<'a> Importer<'a> {
     /// How many types the text of `ty` spells out, if that is at most `budget`.
     fn spelled_size(&mut self, ty: Type, open: &mut Vec<Type>, budget: usize) -> Option<usize> {
         let is_named = matches!(self.ir.spirv_type(ty), Some(SpirvType::Named(_)));
-        let mut size = self.types.sizes.get(&ty).copied().or((is_named && open.contains(&ty)).then_some(1));
+        let mut size =
+            self.tables.types.sizes.get(&ty).copied().or((is_named && open.contains(&ty)).then_some(1));
         if size.is_none() && open.len() < super::DEEPEST_DECLARATION {
             let mut parts = Vec::new();
             push_parts(self.ir, ty, &mut parts);
@@ -125,20 +130,22 @@ impl<'a> Importer<'a> {
             });
             open.pop();
             // Inside a cycle, the text of a type depends on what surrounds it.
-            self.types.sizes.extend(size.filter(|_| !self.types.has_cycles).map(|size| (ty, size)));
+            if let Some(size) = size.filter(|_| !self.tables.types.has_cycles) {
+                self.tables.edit().types.sizes.insert(ty, size);
+            }
         }
         size.filter(|&size| size <= budget)
     }
 
     fn is_twin(&mut self, declaration: Instruction<'_>, ty: Type) -> bool {
-        self.types.keeps_twins_apart
+        self.tables.types.keeps_twins_apart
             && matches!(declaration.op(), Opcode::TypeArray | Opcode::TypeStruct)
-            && !self.types.aggregates.insert(ty)
+            && !self.tables.edit().types.aggregates.insert(ty)
     }
 
     fn generic_type(&mut self, declaration: Instruction<'a>, id: Id, is_twin: bool) -> Checked<Type> {
         let instruction = self.generic_instruction(declaration, None)?;
-        let decorations = self.type_decorations(&self.decorations.of(id))?;
+        let decorations = self.type_decorations(&self.tables.decorations.of(id))?;
         let with = |ir: &mut Ir, identity| {
             let (instruction, decorations) = (instruction.clone(), decorations.clone());
             ir.make_dialect_type(SpirvType::Generic { instruction, decorations, identity })
@@ -159,10 +166,10 @@ impl<'a> Importer<'a> {
 
     fn native_type(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Option<Type>> {
         let is_array = matches!(declaration.op(), Opcode::TypeArray | Opcode::TypeRuntimeArray);
-        let stride = match self.decorations.of(id)[..] {
+        let stride = match self.tables.decorations.of(id)[..] {
             [] => 0,
-            [only] if is_array && only.decoration == Decoration::ArrayStride && only.parameters() != [0] => {
-                only.parameters()[0]
+            [only] if is_array && only.kind == Decoration::ArrayStride && only.parameters != [0] => {
+                only.parameters[0]
             }
             _ => return Ok(None),
         };
@@ -280,33 +287,36 @@ impl<'a> Importer<'a> {
 
     fn structure(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Type> {
         // A struct that is met again inside itself needs an identifier to be referred to.
-        if self.types.open.contains(&id) {
+        if self.tables.types.open.contains(&id) {
             return Ok(self.named_struct(id));
         }
-        self.types.open.push(id);
+        self.tables.edit().types.open.push(id);
         let body = self
             .struct_body(declaration, id)
             .map(|body| self.ir.make_dialect_type(SpirvType::Struct(body)))?;
-        self.types.open.pop();
-        let has_names = self.debug.name(id).is_some() || self.debug.has_member_names(id);
+        self.tables.edit().types.open.pop();
+        let has_names = self.tables.debug.name(id).is_some() || self.tables.debug.has_member_names(id);
         let named = self
+            .tables
             .types
             .types
             .get(id)
             .or_else(|| (has_names || self.is_twin(declaration, body)).then(|| self.named_struct(id)));
-        named.inspect(|&named| self.ir.set_type_body(named, body));
-        self.types.structs.push(named.unwrap_or(body));
+        if let Some(named) = named {
+            self.ir.set_type_body(named, body);
+        }
+        self.tables.edit().types.structs.push(named.unwrap_or(body));
         Ok(named.unwrap_or(body))
     }
 
     /// MLIR reads only a bare word as an identifier, and one identifier has one body in an [`Ir`].
     fn named_struct(&mut self, id: Id) -> Type {
-        let wanted = match self.debug.name(id) {
+        let wanted = match self.tables.debug.name(id) {
             Some(name) => self.as_word(name),
             None => self.made_up_name("struct", id),
         };
         loop {
-            let identifier = self.types.identifiers.claim(self.ir, wanted);
+            let identifier = self.tables.edit().types.identifiers.claim(self.ir, wanted);
             let named = self.ir.make_dialect_type(SpirvType::Named(identifier));
             if self.ir.type_body(named).is_none() {
                 return named;
@@ -327,7 +337,7 @@ impl<'a> Importer<'a> {
     }
 
     fn struct_body(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Struct> {
-        let (applied, count) = (self.decorations.of(id), declaration.inputs().len());
+        let (applied, count) = (self.tables.decorations.of(id), declaration.inputs().len());
         let of = |member| {
             &applied[applied.partition_point(|one| one.member < member)
                 ..applied.partition_point(|one| one.member <= member)]
@@ -336,13 +346,12 @@ impl<'a> Importer<'a> {
             return Err(self.id_error(id, "has a decoration on a member that it lacks"));
         }
         // The short form of offsets needs exactly one on every member.
-        let offsets = |member| of(Some(member)).iter().filter(|one| one.decoration == Decoration::Offset);
+        let offsets = |member| of(Some(member)).iter().filter(|one| one.kind == Decoration::Offset);
         let has_offsets = (0..count as u32).all(|member| offsets(member).count() == 1);
         let mut members = Vec::new();
         for (member, &ty) in (0..).zip(declaration.inputs()) {
-            let offset = offsets(member).next().filter(|_| has_offsets).map(|one| one.parameters()[0]);
-            let others =
-                of(Some(member)).iter().filter(|one| !has_offsets || one.decoration != Decoration::Offset);
+            let offset = offsets(member).next().filter(|_| has_offsets).map(|one| one.parameters[0]);
+            let others = of(Some(member)).iter().filter(|one| !has_offsets || one.kind != Decoration::Offset);
             let decorations = self.type_decorations(&others.copied().collect::<Vec<_>>())?;
             // Only a pointer may come later, so that no struct holds itself.
             let part = self.definition(Id(ty))?;

@@ -4,19 +4,22 @@
 //! when the function ends, since a value may come from a block that is written later.
 
 use smallvec::SmallVec;
-use spiracle_binary::Id;
 use spiracle_dialect::{Code, Pseudo, Spirv, key, switch_literals};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Block, Ir, Op, Region, Signedness, Value, sign_extend};
+use spiracle_ir::{Block, Ir, Op, Signedness, Value, sign_extend};
 use spiracle_support::{HashMap, HashSet};
 
-use super::{Exporter, UNASSIGNED, Words};
+use super::block_order::block_order;
+use super::{Local, Word, Writer};
+use crate::export::{enum_word, number_words};
+
+type Words = SmallVec<[Word; 8]>;
 
 /// What a block is in the binary.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Target {
-    label: Id,
+    label: Local,
     /// How many pairs each of its phis has, and how many of those are filled.
     incoming: u32,
     filled: u32,
@@ -25,7 +28,7 @@ pub(super) struct Target {
 }
 
 pub(super) struct Edge<'a> {
-    from: Id,
+    from: Local,
     to: Block,
     arguments: &'a [Value],
 }
@@ -39,7 +42,7 @@ struct Merge {
     continuing: Option<Block>,
 }
 
-impl<'a> Exporter<'a> {
+impl Writer<'_> {
     /// Writes the region of a function, selection or loop. Its first block goes on from the current
     /// one, and the ops after a selection or loop go on from its last.
     pub(super) fn region(&mut self, owner: Op) -> Checked {
@@ -47,7 +50,7 @@ impl<'a> Exporter<'a> {
         let (header, merge) = match (ir.code(owner), ir.blocks(region)) {
             (_, []) => return Ok(()),
             (Code::Pseudo(Pseudo::Selection), &[header, .., block]) => {
-                self.continue_in_new_block();
+                self.continue_in_new_block()?;
                 (header, Some(Merge { op: owner, block, continuing: None }))
             }
             (Code::Pseudo(Pseudo::Loop), &[_, header, .., continuing, block]) => {
@@ -66,28 +69,28 @@ impl<'a> Exporter<'a> {
         let yielded =
             merge.and_then(|merge| ir.last_op(merge.block)).map_or(&[][..], |last| ir.operands(last));
         for (result, &value) in ir.results(owner).zip(yielded) {
-            self.values[result] = self.value(value)?;
+            self.values[result] = self.value(value);
         }
         Ok(())
     }
 
-    fn label_of(&mut self, block: Block) -> Id {
-        let target = &mut self.blocks[block];
-        if target.label == UNASSIGNED {
-            target.label = self.builder.fresh_id();
+    fn label_of(&mut self, block: Block) -> Local {
+        if self.blocks[block].label == Local::NONE {
+            self.blocks[block].label = self.fresh_id();
         }
-        target.label
+        self.blocks[block].label
     }
 
-    fn write_label(&mut self, label: Id) {
-        self.emit(Opcode::Label).word(label);
-        (self.body.label, self.body.line) = (label, None);
+    fn write_label(&mut self, label: Local) -> Checked {
+        self.label = label;
+        self.line = None;
+        self.emit(Opcode::Label, &[label.into()])
     }
 
-    fn continue_in_new_block(&mut self) {
-        let label = self.builder.fresh_id();
-        self.emit(Opcode::Branch).word(label);
-        self.write_label(label);
+    fn continue_in_new_block(&mut self) -> Checked {
+        let label = self.fresh_id();
+        self.emit(Opcode::Branch, &[label.into()])?;
+        self.write_label(label)
     }
 
     fn count_edges(&mut self, block: Block) {
@@ -101,32 +104,36 @@ impl<'a> Exporter<'a> {
     }
 
     fn start_block(&mut self, block: Block) -> Checked {
-        let (ir, label) = (self.ir, self.label_of(block));
-        self.write_label(label);
-        self.blocks[block].phis = self.body.code.position();
-        let slots = Words::from_elem(0, 2 * self.blocks[block].incoming as usize);
+        let ir = self.ir;
+        let label = self.label_of(block);
+        self.write_label(label)?;
+        self.blocks[block].phis = self.body.rest.words.len();
+        let incoming = self.blocks[block].incoming as usize;
         // With no edge in, the arguments are left undefined.
-        for (index, &argument) in ir.arguments(block).iter().enumerate().filter(|_| !slots.is_empty()) {
-            let (ty, id) = (self.ty(ir.type_of(argument))?, self.builder.fresh_id());
+        for (index, &argument) in ir.arguments(block).iter().enumerate().filter(|_| incoming > 0) {
+            let mut operands = Words::from_elem(Word::default(), 2 + 2 * incoming);
+            operands[0] = self.ty(ir.type_of(argument)).into();
+            let id = self.fresh_id();
+            operands[1] = id.into();
             self.values[argument] = id;
-            self.emit(Opcode::Phi).word(ty).word(id).words(&slots);
-            self.name(id, ir.argument_location(block, index))?;
+            self.emit(Opcode::Phi, &operands)?;
+            self.name(id, ir.argument_location(block, index));
         }
         Ok(())
     }
 
-    pub(super) fn fill_phis(&mut self) -> Checked {
-        while let Some(Edge { from, to, arguments }) = self.body.edges.pop() {
+    pub(super) fn fill_phis(&mut self) {
+        while let Some(Edge { from, to, arguments }) = self.edges.pop() {
             self.blocks[to].filled += 1;
             let Target { incoming, filled, phis, .. } = self.blocks[to];
-            let (phi_words, slot) = (3 + 2 * incoming as usize, 3 + 2 * (incoming - filled) as usize);
+            let phi_words = 3 + 2 * incoming as usize;
+            let slot = 3 + 2 * (incoming - filled) as usize;
             for (index, &argument) in arguments.iter().enumerate() {
-                let (value, at) = (self.value(argument)?, phis + index * phi_words + slot);
-                self.body.code.patch(at, value);
-                self.body.code.patch(at + 1, from);
+                let at = phis + index * phi_words + slot;
+                self.body.rest.words[at] = self.value(argument).into();
+                self.body.rest.words[at + 1] = from.into();
             }
         }
-        Ok(())
     }
 
     fn block(&mut self, block: Block, mut merge: Option<Merge>) -> Checked {
@@ -135,14 +142,14 @@ impl<'a> Exporter<'a> {
         if let Some(early) = merge.take_if(|merge| merge.continuing.is_some() && !stays_one_block(ir, block))
         {
             self.write_merge(early)?;
-            self.continue_in_new_block();
+            self.continue_in_new_block()?;
         }
         for op in ir.ops(block) {
-            self.point_at(op);
+            self.op = op;
             let marked = |index: usize| ir.successors(op).get(index).map(|successor| successor.block);
             match ir.code(op) {
                 Code::Pseudo(Pseudo::Selection | Pseudo::Loop) => {
-                    self.decorate_op(op, None)?;
+                    self.decorate(None);
                     self.region(op)?;
                 }
                 Code::Pseudo(Pseudo::Merge) => {}
@@ -160,57 +167,59 @@ impl<'a> Exporter<'a> {
                         merge.filter(|merge| merge.continuing.is_some() || opcode != Opcode::Branch),
                     )?;
                 }
-                _ => self.instruction(op)?,
+                code => self.instruction(op, code)?,
             }
         }
         Ok(())
     }
 
     fn write_merge(&mut self, Merge { op, block, continuing }: Merge) -> Checked {
-        let line = self.line_of(op)?;
-        self.set_line(line);
+        let line = self.line_of(op);
+        self.set_line(line)?;
         let mut operands: Words =
-            [block].into_iter().chain(continuing).map(|block| self.label_of(block).0).collect();
+            [block].into_iter().chain(continuing).map(|block| self.label_of(block).into()).collect();
         let (opcode, control) = match continuing {
-            Some(_) => (Opcode::LoopMerge, self.enum_word(op, key::LOOP_CONTROL)),
-            None => (Opcode::SelectionMerge, self.enum_word(op, key::SELECTION_CONTROL)),
+            Some(_) => (Opcode::LoopMerge, enum_word(self.ir, op, key::LOOP_CONTROL)),
+            None => (Opcode::SelectionMerge, enum_word(self.ir, op, key::SELECTION_CONTROL)),
         };
-        operands.push(control);
-        operands.extend(self.number_words(op, key::LOOP_PARAMETERS));
+        operands.push(control.into());
+        operands.extend(number_words(self.ir, op, key::LOOP_PARAMETERS).map(Word::from));
         // The first three bits of a loop control are the only ones that surely take no operand.
-        self.has_free_operands |= control > 0b111 || operands.len() > 3;
-        self.emit(opcode).words(&operands);
-        Ok(())
+        self.body.has_free_operands |= control > 0b111 || operands.len() > 3;
+        self.emit(opcode, &operands)
     }
 
     fn branch(&mut self, op: Op, opcode: Opcode, merge: Option<Merge>) -> Checked {
         let ir = self.ir;
-        self.decorate_op(op, None)?;
-        self.name(self.body.label, ir.location(op))?;
-        let mut operands: Words =
-            ir.own_operands(op).iter().map(|&value| Ok(self.value(value)?.0)).collect::<Checked<_>>()?;
+        self.decorate(None);
+        self.name(self.label, ir.location(op));
+        let mut operands: Words = ir.own_operands(op).iter().map(|&value| self.value(value).into()).collect();
         let (labels, detours) = self.route_edges(op);
         if opcode == Opcode::Switch {
             let (width, signedness) = ir.as_int(ir.operand_type(op, 0)).unwrap_or((32, Signedness::Signless));
-            operands.push(labels[0]);
+            operands.push(labels[0].into());
             for (bits, &label) in switch_literals(ir, op).zip(&labels[1..]) {
                 let bits =
                     if signedness == Signedness::Signed { sign_extend(bits, width) as u64 } else { bits };
-                operands.push(bits as u32);
-                operands.extend((width > 32).then_some((bits >> 32) as u32));
-                operands.push(label);
+                operands.push((bits as u32).into());
+                operands.extend((width > 32).then_some(Word::from((bits >> 32) as u32)));
+                operands.push(label.into());
             }
         } else {
-            operands.extend(labels.into_iter().chain(self.number_words(op, key::BRANCH_WEIGHTS)));
+            operands.extend(labels.into_iter().map(Word::from));
+            operands.extend(number_words(ir, op, key::BRANCH_WEIGHTS).map(Word::from));
         }
         match merge {
             Some(merge) => self.write_merge(merge)?,
-            None => self.line_of(op).map(|line| self.set_line(line))?,
+            None => {
+                let line = self.line_of(op);
+                self.set_line(line)?;
+            }
         }
-        self.emit(opcode).words(&operands);
+        self.emit(opcode, &operands)?;
         for (label, target) in detours {
-            self.write_label(label);
-            self.emit(Opcode::Branch).word(target);
+            self.write_label(label)?;
+            self.emit(Opcode::Branch, &[target.into()])?;
         }
         Ok(())
     }
@@ -219,20 +228,21 @@ impl<'a> Exporter<'a> {
     ///
     /// A phi tells edges apart by their source. So where two edges pass different values to one
     /// block, the second needs a source of its own.
-    fn route_edges(&mut self, op: Op) -> (Words, SmallVec<[(Id, Id); 1]>) {
-        let (ir, mut detours) = (self.ir, SmallVec::new());
+    fn route_edges(&mut self, op: Op) -> (SmallVec<[Local; 4]>, Vec<(Local, Local)>) {
+        let ir = self.ir;
+        let mut detours = Vec::new();
         let (mut routes, mut reached) = (HashMap::default(), HashSet::default());
         let is_alone = ir.successors(op).len() == 1;
         let labels = ir.edges(op).map(|(to, arguments)| {
             let target = self.label_of(to);
             let mut route = || {
-                let detour = (!is_alone && !reached.insert(to)).then(|| self.builder.fresh_id());
+                let detour = (!is_alone && !reached.insert(to)).then(|| self.fresh_id());
                 detours.extend(detour.map(|detour| (detour, target)));
-                self.body.edges.push(Edge { from: detour.unwrap_or(self.body.label), to, arguments });
-                detour.unwrap_or(target).0
+                self.edges.push(Edge { from: detour.unwrap_or(self.label), to, arguments });
+                detour.unwrap_or(target)
             };
             match arguments {
-                [] => target.0,
+                [] => target,
                 _ if is_alone => route(),
                 _ => *routes.entry((to, arguments)).or_insert_with(route),
             }
@@ -253,81 +263,4 @@ fn stays_one_block(ir: &Ir, header: Block) -> bool {
     let last = ir.last_op(header).map(|last| ir.code(last));
     matches!(last, Some(Code::Core(Opcode::Branch | Opcode::BranchConditional)))
         && !ir.ops(header).any(splits)
-}
-
-/// The order of the text, except that a block waits until a branch to it has been written. That
-/// puts it after its dominators. `last` stays last.
-fn block_order(ir: &Ir, region: Region, last: Option<Block>) -> SmallVec<[Block; 8]> {
-    #[derive(Clone, Copy, PartialEq)]
-    enum State {
-        Unseen,
-        Targeted,
-        Waiting,
-        Written,
-    }
-    let blocks = ir.blocks(region);
-    let at = |block| ir.position(block) as usize;
-    let mut states = SmallVec::<[State; 16]>::from_elem(State::Unseen, blocks.len());
-    let (mut order, mut ready) = (SmallVec::new(), SmallVec::<[Block; 8]>::new());
-    let mut dead_code = None;
-    states[0] = State::Targeted;
-    for &block in blocks.iter().filter(|&&block| Some(block) != last) {
-        if states[at(block)] == State::Targeted {
-            ready.push(block);
-        } else {
-            match dead_code.get_or_insert_with(|| DeadCode::of(ir, region)).fate(ir, block) {
-                Fate::Live => states[at(block)] = State::Waiting,
-                Fate::Kept => order.push(block),
-                Fate::Dropped => {}
-            }
-        }
-        while let Some(block) = ready.pop() {
-            states[at(block)] = State::Written;
-            order.push(block);
-            for successor in ir.last_op(block).map_or(&[][..], |branch| ir.successors(branch)) {
-                let state = &mut states[at(successor.block)];
-                ready.extend((*state == State::Waiting).then_some(successor.block));
-                if *state != State::Written {
-                    *state = State::Targeted;
-                }
-            }
-        }
-    }
-    order.extend(last);
-    order
-}
-
-enum Fate {
-    Live,
-    Kept,
-    Dropped,
-}
-
-/// Which blocks of a region can run, and which ones any op names, by position.
-struct DeadCode {
-    is_live: Vec<bool>,
-    is_named: Vec<bool>,
-}
-
-impl DeadCode {
-    fn of(ir: &Ir, region: Region) -> Self {
-        let blocks = ir.blocks(region);
-        let mut dead = Self { is_live: vec![false; blocks.len()], is_named: vec![false; blocks.len()] };
-        ir.control_flow(region).depth_first(0, |block, _| dead.is_live[block as usize] = true, |_| {});
-        for successor in blocks.iter().flat_map(|&block| ir.ops(block)).flat_map(|op| ir.successors(op)) {
-            dead.is_named[ir.position(successor.block) as usize] = true;
-        }
-        dead
-    }
-
-    /// Dead code is kept, unless it says nothing but that it is dead.
-    fn fate(&self, ir: &Ir, block: Block) -> Fate {
-        let at = ir.position(block) as usize;
-        let is_blank = ir.first_op(block).is_some_and(|first| ir.code(first) == Opcode::Unreachable.into());
-        match self.is_live[at] {
-            true => Fate::Live,
-            false if is_blank && !self.is_named[at] => Fate::Dropped,
-            false => Fate::Kept,
-        }
-    }
 }
