@@ -4,7 +4,7 @@ use spiracle_grammar::ExecutionMode;
 use spiracle_llvm::Global;
 use spiracle_support::HashMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Findings {
     /// Whether the kernels were written for another target than SPIR.
     pub has_foreign_kernels: bool,

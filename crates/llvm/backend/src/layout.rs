@@ -35,6 +35,7 @@ impl Layout {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Layouts {
     rules: DataLayout,
     of: SecondaryMap<Type, Option<Layout>>,

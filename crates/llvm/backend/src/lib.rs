@@ -54,6 +54,7 @@ pub struct Compiled {
 }
 
 /// A module on its way to SPIR-V.
+#[derive(Clone)]
 struct Program {
     module: Module,
     target: Target,

@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use spiracle_llvm::{Body, CastOp, Global, Local, Module, Op, Type, TypeData, Types, Value};
-use spiracle_support::Graph;
+use spiracle_support::{Graph, HashSet};
 
 /// How many levels of pointers to pointers are told apart.
 const DEPTH: usize = 3;
@@ -29,36 +29,56 @@ pub(crate) fn refined(types: &mut Types, ty: Type, pointee: Option<Type>) -> Typ
 }
 
 /// Refines the pointer types in signatures, and those of instructions and variables in bodies.
-pub(crate) fn recover(module: &mut Module) {
+///
+/// Nothing depends on a function that nothing refers to, such as a kernel. Those are returned instead, for
+/// the thread that lowers one to [`refine`] it.
+pub(crate) fn recover(module: &mut Module, in_initializers: &[(Global, Global)]) -> HashSet<Global> {
+    let is_function = |global: &Global| module.globals[*global].function().is_some();
+    let references = module.map_bodies(|_, body| {
+        let globals = body.all_operands().iter().filter_map(|&operand| module.global_at(operand));
+        let mut functions: Vec<Global> = globals.filter(is_function).collect();
+        functions.sort_unstable();
+        functions.dedup();
+        functions
+    });
+    let in_bodies = references.iter().flat_map(|(user, used)| used.iter().map(move |&used| (*user, used)));
+    let edges = in_bodies.chain(in_initializers.iter().copied());
+    let referenced: HashSet<Global> = edges.clone().map(|(_, used)| used).collect();
+    let defined = references.iter().map(|(function, _)| *function);
+    let unreferenced: HashSet<Global> = defined.filter(|function| !referenced.contains(function)).collect();
     // Callees go first, so that a pointer that is only passed on learns from them.
     let root = module.globals.len() as u32;
-    let calls = module.globals.iter().filter_map(|(caller, data)| Some((caller, data.body()?))).flat_map(
-        |(caller, body)| {
-            let callees = body.locals().filter(|&local| body[local].op == Op::Call);
-            callees
-                .filter_map(|call| module.global_at(body.operands(call)[0]))
-                .map(move |callee| (caller.as_u32(), callee.as_u32()))
-        },
-    );
-    let edges: Vec<_> = calls.chain((0..root).map(|global| (root, global))).collect();
-    let order = Graph::new(root as usize + 1, edges.iter().copied()).reverse_postorder(root);
-    for global in order[1..].iter().rev().map(|&global| Global::from_u32(global)) {
-        let Some(function) = module.globals[global].function_mut() else { continue };
-        let (mut body, mut signature) = (function.body.take(), function.signature.clone());
-        let declared: Vec<_> =
-            function.parameter_attributes.iter().map(|attributes| attributes.pointee).collect();
-        let mut wanted = SecondaryMap::new();
-        if let Some(body) = &mut body {
-            wanted = refine_body(module, body);
+    let edges = edges.map(|(user, used)| (user.as_u32(), used.as_u32()));
+    let order = Graph::new(root as usize + 1, edges.chain((0..root).map(|global| (root, global))));
+    for global in order.reverse_postorder(root)[1..].iter().rev().map(|&global| Global::from_u32(global)) {
+        if !unreferenced.contains(&global) {
+            let mut body = module.globals[global].take_body();
+            refine(module, global, body.as_mut());
+            body.into_iter().for_each(|body| module.globals[global].set_body(body));
+        }
+    }
+    unreferenced
+}
+
+/// Refines one function, whose body is out of the module.
+pub(crate) fn refine(module: &mut Module, global: Global, body: Option<&mut Body>) {
+    let Some(function) = module.globals[global].function() else { return };
+    let mut signature = function.signature.clone();
+    let declared: Vec<_> =
+        function.parameter_attributes.iter().map(|attributes| attributes.pointee).collect();
+    let mut wanted = SecondaryMap::new();
+    if let Some(body) = body {
+        wanted = refine_body(module, body);
+        if module.types.is_pointer(signature.result) {
             let result = returned_pointee(module, body);
             signature.result = refined(&mut module.types, signature.result, result);
         }
-        for (at, (ty, declared)) in signature.parameters.iter_mut().zip(declared).enumerate() {
-            *ty = refined(&mut module.types, *ty, declared.or(wanted[Local::new(at)]));
-        }
-        if let Some(function) = module.globals[global].function_mut() {
-            (function.body, function.signature) = (body, signature);
-        }
+    }
+    for (at, (ty, declared)) in signature.parameters.iter_mut().zip(declared).enumerate() {
+        *ty = refined(&mut module.types, *ty, declared.or(wanted[Local::new(at)]));
+    }
+    if let Some(function) = module.globals[global].function_mut() {
+        function.signature = signature;
     }
 }
 

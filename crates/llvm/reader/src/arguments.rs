@@ -16,10 +16,11 @@ impl Module {
         let pair = |&(position, ty): &(u32, Type)| {
             [(Type::I32, ConstantData::Bits(position.into())), (ty, ConstantData::Undefined)]
         };
-        let node =
-            |(ty, data)| Some(self.metadata.nodes.push(Node::Constant(self.constants.intern(ty, data))));
+        let node = |(ty, data)| {
+            Some(self.metadata.nodes_mut().push(Node::Constant(self.constants.intern(ty, data))))
+        };
         let members = copied.iter().flat_map(pair).map(node).collect();
-        let list = self.metadata.nodes.push(Node::Tuple(members));
+        let list = self.metadata.nodes_mut().push(Node::Tuple(members));
         let kind = self.metadata.kind(KIND.as_bytes());
         self.metadata.attach(&mut call.attachments, kind, list);
     }

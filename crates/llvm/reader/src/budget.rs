@@ -39,7 +39,8 @@ impl Budget {
     }
 
     /// An equal part of what is left, for one of `parts` threads.
-    pub(crate) fn share(self, parts: usize) -> Self {
+    #[must_use]
+    pub fn share(self, parts: usize) -> Self {
         Self { limit: self.limit.saturating_sub(self.spent) / parts as u64, spent: 0 }
     }
 

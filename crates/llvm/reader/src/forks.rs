@@ -1,11 +1,10 @@
-//! Reads function bodies on several threads.
+//! Lets several threads read or rewrite function bodies.
 //!
-//! Each thread reads a run of bodies into a *fork*, a copy of the module without them. What it adds to
-//! the fork's tables is then added to the module's, and the bodies are renumbered to match. The runs are
-//! merged in order, so the module means the same for any number of threads.
+//! Each thread works on a run of bodies with a [`Fork`], a copy of the module's tables. What it adds to
+//! those is then added to the module's, and the bodies are renumbered to match. The runs are joined in
+//! order, so the module means the same for any number of threads.
 
 use cranelift_entity::EntityRef;
-
 use spiracle_support::parallel;
 
 use crate::{
@@ -16,29 +15,65 @@ use crate::{
 const MOST_THREADS: usize = 8;
 
 /// How many threads a module of about this many instructions is worth.
-pub(crate) fn threads_for(instructions: usize) -> usize {
+pub fn threads_for(instructions: usize) -> usize {
     parallel::threads_for(instructions).min(MOST_THREADS)
 }
 
 /// Cuts `bodies` into a run for each thread, of about equal size.
-pub(crate) fn runs<T>(bodies: &[T], threads: usize, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
-    let (share, mut filled) = (bodies.iter().map(&size).sum::<usize>() / threads.max(1) + 1, 0);
-    let is_same_run = |body: &T, _: &T| {
-        filled = filled % share + size(body);
-        filled < share
-    };
-    bodies.chunk_by(is_same_run).collect()
+pub fn runs<T>(bodies: Vec<T>, threads: usize, size: impl Fn(&T) -> usize) -> Vec<Vec<T>> {
+    let share = bodies.iter().map(&size).sum::<usize>() / threads.max(1) + 1;
+    let mut runs: Vec<Vec<T>> = Vec::new();
+    let mut start = 0;
+    for body in bodies {
+        // A body goes to the run that its middle is in.
+        let (length, end_of_run) = (size(&body), runs.len() * share);
+        match runs.last_mut() {
+            Some(run) if start + length / 2 < end_of_run => run.push(body),
+            _ => runs.push(vec![body]),
+        }
+        start += length;
+    }
+    runs
 }
 
-/// Moves the bodies of each fork into `module`. A fork must have no new globals.
-pub(crate) fn merge(module: &mut Module, forks: Vec<Module>) {
+/// What one thread made.
+pub struct Fork {
+    /// A copy of the module, with a share of its budget. It must have no new globals.
+    pub module: Module,
+    /// The bodies that the thread read or changed.
+    pub bodies: Vec<(Global, Body)>,
+}
+
+impl Fork {
+    /// The fork of a reader, which has put the bodies in their functions.
+    pub(crate) fn of(mut module: Module) -> Self {
+        Self { bodies: module.take_bodies(), module }
+    }
+}
+
+/// Moves the bodies of each fork into `module`, whose tables must be as they were copied.
+pub fn join(module: &mut Module, forks: Vec<Fork>) {
     let shared = Extent::of(module);
-    for mut fork in forks {
-        module.budget.settle(fork.budget);
-        let renumbering = Renumbering::merge(module, &fork, shared);
-        for global in fork.globals.keys() {
-            renumbering.move_body(module, &mut fork, global);
+    let mut jobs = Vec::new();
+    let mut instructions = 0;
+    for fork in forks {
+        module.budget.settle(fork.module.budget);
+        let renumbering = Renumbering::merge(module, &fork.module, shared);
+        for (global, body) in &fork.bodies {
+            module.globals[*global].origin = renumbering.origin(fork.module.globals[*global].origin);
+            instructions += body.locals().len();
         }
+        jobs.push((fork, renumbering));
+    }
+    parallel::map_mut(&mut jobs, instructions, |_, (fork, renumbering)| {
+        // The copy is freed here, on this thread.
+        fork.module = Module::default();
+        if !renumbering.changes_nothing() {
+            parallel::map_mut(&mut fork.bodies, instructions, |_, (_, body)| renumbering.body(body));
+        }
+    });
+    for (global, body) in jobs.into_iter().flat_map(|(fork, _)| fork.bodies) {
+        module.globals[global].set_body(body);
     }
 }
 
@@ -111,7 +146,7 @@ impl Renumbering {
         }
         for node in fork.metadata.nodes.values().skip(shared.nodes) {
             let moved = |node: &Option<Metadata>| node.map(|node| this.node(node));
-            module.metadata.nodes.push(match node {
+            module.metadata.nodes_mut().push(match node {
                 Node::Constant(constant) => Node::Constant(this.constants[constant.index()]),
                 Node::Tuple(members) => Node::Tuple(members.iter().map(moved).collect()),
                 Node::Location { position, scope } => {
@@ -137,11 +172,12 @@ impl Renumbering {
         Origin { location, attachments: origin.attachments.renumbered(&self.links), ..origin }
     }
 
-    fn move_body(&self, module: &mut Module, fork: &mut Module, global: Global) -> Option<()> {
-        let mut body = fork.globals[global].function_mut()?.body.take()?;
-        self.body(&mut body);
-        module.globals[global].origin = self.origin(fork.globals[global].origin);
-        module.globals[global].function_mut().map(|function| function.body = Some(body))
+    /// So it is for the first fork.
+    fn changes_nothing(&self) -> bool {
+        self.first_node.0 == self.first_node.1
+            && self.types.iter().enumerate().all(|(old, new)| old == new.index())
+            && self.constants.iter().enumerate().all(|(old, new)| old == new.index())
+            && self.links.iter().enumerate().all(|(old, new)| new.starts_at(old))
     }
 
     fn op(&self, op: &mut Op) {

@@ -15,7 +15,7 @@ mod budget;
 mod check;
 mod constants;
 mod data_layout;
-mod forks;
+pub mod forks;
 mod instruction;
 mod intrinsic;
 mod metadata;

@@ -1,5 +1,7 @@
 //! Metadata nodes, and the lists that attach them to instructions and globals.
 
+use std::sync::Arc;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use spiracle_support::{HashMap, Position};
@@ -49,10 +51,16 @@ entity_impl!(Link, "link");
 pub struct Attachments(PackedOption<Link>);
 
 impl Attachments {
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0.is_none()
     }
 
+    pub(crate) fn starts_at(self, link: usize) -> bool {
+        self.0.expand() == Some(Link(link as u32))
+    }
+
+    #[inline]
     pub(crate) fn renumbered(self, links: &[Self]) -> Self {
         self.0.expand().map_or(self, |link| links[link.0 as usize])
     }
@@ -60,10 +68,16 @@ impl Attachments {
 
 #[derive(Clone, Debug, Default)]
 pub struct MetadataTable {
-    pub(crate) nodes: PrimaryMap<Metadata, Node>,
+    /// Debug information has many, so the copies of a module share them until one adds its own.
+    pub(crate) nodes: Arc<PrimaryMap<Metadata, Node>>,
     pub(crate) named: HashMap<Box<[u8]>, Vec<Metadata>>,
     kinds: HashMap<Box<[u8]>, Kind>,
     pub(crate) links: PrimaryMap<Link, (Kind, Metadata, Attachments)>,
+}
+
+/// Whether attachments of this name only inform an optimizer. They are frequent, and are not kept.
+pub(crate) fn is_hint(kind: &[u8]) -> bool {
+    matches!(kind, b"tbaa" | b"tbaa.struct" | b"range" | b"noundef" | b"nonnull" | b"prof")
 }
 
 impl MetadataTable {
@@ -91,6 +105,7 @@ impl MetadataTable {
     }
 
     /// The node attached under the name `kind`.
+    #[inline]
     pub fn attached(&self, mut list: Attachments, kind: &str) -> Option<Metadata> {
         let mut link = list.0.expand()?;
         let wanted = *self.kinds.get(kind.as_bytes())?;
@@ -117,6 +132,10 @@ impl MetadataTable {
             }
             _ => name.to_owned(),
         })
+    }
+
+    pub(crate) fn nodes_mut(&mut self) -> &mut PrimaryMap<Metadata, Node> {
+        Arc::make_mut(&mut self.nodes)
     }
 
     pub(crate) fn kind(&mut self, name: &[u8]) -> Kind {

@@ -1,7 +1,7 @@
 //! A module: its functions and variables, and the tables that they share.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use spiracle_support::{Diagnostic, Place, Span};
+use spiracle_support::{Diagnostic, Place, Span, parallel};
 
 use crate::{
     Align, Attributes, Body, Budget, Constant, ConstantData, Constants, DataLayout, MetadataTable, Origin,
@@ -197,7 +197,24 @@ impl Module {
         self.budget.spend_excess((words + self.types.lanes(ty).unwrap_or(0)).into());
     }
 
-    pub(crate) fn instruction_count(&self) -> usize {
+    /// Takes the body out of every function, which then looks like a declaration.
+    pub fn take_bodies(&mut self) -> Vec<(Global, Body)> {
+        self.globals.iter_mut().filter_map(|(global, data)| Some((global, data.take_body()?))).collect()
+    }
+
+    /// Asks something of each function that has a body, on all threads if the module is large.
+    pub fn map_bodies<R: Send>(&self, each: impl Fn(Global, &Body) -> R + Sync + Send) -> Vec<(Global, R)> {
+        let bodies: Vec<_> =
+            self.globals.iter().filter_map(|(global, data)| Some((global, data.body()?))).collect();
+        parallel::map(
+            &bodies,
+            self.instruction_count(),
+            || (),
+            |(), &(global, body)| (global, each(global, body)),
+        )
+    }
+
+    pub fn instruction_count(&self) -> usize {
         self.globals.values().filter_map(GlobalData::body).map(|body| body.locals().len()).sum()
     }
 

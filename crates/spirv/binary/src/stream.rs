@@ -32,10 +32,11 @@ pub struct Stream {
 }
 
 impl Stream {
+    pub(crate) const USUAL_WORDS: usize = 5;
+
     /// One with room for about this many instructions.
     pub fn with_capacity(instructions: usize) -> Self {
-        const USUAL_WORDS: usize = 5;
-        let words = Vec::with_capacity(USUAL_WORDS * instructions);
+        let words = Vec::with_capacity(Self::USUAL_WORDS * instructions);
         Self { words, origins: Vec::with_capacity(instructions), oversized: None }
     }
 
@@ -52,6 +53,14 @@ impl Stream {
         self.words.is_empty()
     }
 
+    pub(crate) fn origins(&self) -> &[Origin] {
+        &self.origins
+    }
+
+    pub(crate) fn is_oversized(&self) -> bool {
+        self.oversized.is_some()
+    }
+
     /// The offset that the next word will have, for [`Self::patch`].
     #[inline]
     pub fn position(&self) -> usize {
@@ -65,6 +74,9 @@ impl Stream {
 
     /// Moves every instruction of `other` to the end.
     pub fn append(&mut self, other: &mut Self) {
+        if self.is_empty() {
+            return std::mem::swap(self, other);
+        }
         self.words.append(&mut other.words);
         self.origins.append(&mut other.origins);
         self.oversized = self.oversized.or(other.oversized.take());

@@ -16,16 +16,12 @@ pub(super) fn copy_where_cast(module: &mut Module) {
         return;
     }
     let mut copies = Copies::default();
-    for global in module.globals.keys() {
-        let leaving =
-            module.globals[global].body().map(|body| leaving_casts(module, body)).unwrap_or_default();
+    for (global, leaving) in module.map_bodies(|_, body| leaving_casts(module, body)) {
         if !leaving.is_empty()
-            && let Some(mut body) = module.globals[global].function_mut().and_then(|it| it.body.take())
+            && let Some(mut body) = module.globals[global].take_body()
         {
             copies.redirect(module, &mut body, leaving);
-            if let Some(function) = module.globals[global].function_mut() {
-                function.body = Some(body);
-            }
+            module.globals[global].set_body(body);
         }
     }
     // The copies have initializers too.

@@ -8,6 +8,7 @@ mod builder;
 mod constant_expressions;
 mod constant_tables;
 mod expand;
+mod functions;
 mod handles;
 mod integers;
 mod memory;
@@ -19,7 +20,7 @@ mod sweep;
 mod vectors;
 mod whole;
 
-use spiracle_llvm::{Body, Global, Module};
+use spiracle_llvm::Module;
 use spiracle_support::Diagnostic;
 
 use crate::{Program, Result};
@@ -31,16 +32,7 @@ pub(crate) fn program(program: &mut Program) -> Result<(), Diagnostic> {
     handles::recover(program);
     let relative_tables = relative_tables::RelativeTables::convert(program);
     storage::globals(program)?;
-    let mut steps = Steps { relative_tables, ..Steps::default() };
-    for global in program.module.globals.keys() {
-        let Some(function) = program.module.globals[global].function_mut() else { continue };
-        if let Some(mut body) = function.body.take() {
-            let outcome = steps.run(program, &mut body);
-            outcome.map_err(|(origin, why)| program.module.error(global, origin, &why))?;
-            set_body(program, global, body);
-        }
-        steps.signature(program, global);
-    }
+    functions::legalize(program, &relative_tables)?;
     constant_tables::copy_where_cast(&mut program.module);
     Ok(())
 }
@@ -53,51 +45,4 @@ fn refuse_obstacles(module: &Module) -> Result<(), Diagnostic> {
         }
     }
     Ok(())
-}
-
-fn set_body(program: &mut Program, global: Global, body: Body) {
-    if let Some(function) = program.module.globals[global].function_mut() {
-        function.body = Some(body);
-    }
-}
-
-#[derive(Default)]
-struct Steps {
-    relative_tables: relative_tables::RelativeTables,
-    constant_expressions: constant_expressions::Expander,
-    vectors: rewrite::Retyping<vectors::Vectors>,
-    integers: rewrite::Retyping<integers::Integers>,
-}
-
-impl Steps {
-    fn run(&mut self, program: &mut Program, body: &mut Body) -> rewrite::Outcome<()> {
-        self.constant_expressions.start_function();
-        let mut changed = rewrite::run(&mut self.relative_tables, program, body)?;
-        changed |= rewrite::run(&mut self.constant_expressions, program, body)?;
-        // An expansion may be written in terms of simpler things that need one too.
-        while rewrite::run(&mut expand::Expand, program, body)? {
-            changed = true;
-        }
-        changed |= rewrite::run(&mut memory::Memory, program, body)?;
-        changed |= rewrite::run(&mut self.vectors, program, body)?;
-        changed |= rewrite::run(&mut self.integers, program, body)?;
-        if changed {
-            rewrite::run(&mut sweep::Sweep::new(body), program, body)?;
-        }
-        Ok(())
-    }
-
-    fn signature(&mut self, program: &mut Program, global: Global) {
-        let Some(mut signature) = program.module.globals[global].function().map(|it| it.signature.clone())
-        else {
-            return;
-        };
-        for ty in signature.parameters.iter_mut().chain([&mut signature.result]) {
-            *ty = self.vectors.carrier(program, *ty);
-            *ty = self.integers.carrier(program, *ty);
-        }
-        if let Some(function) = program.module.globals[global].function_mut() {
-            function.signature = signature;
-        }
-    }
 }

@@ -51,10 +51,10 @@ pub(super) trait Step {
     }
 }
 
-/// Returns whether the step had anything to do. The new body has no unreachable blocks.
-pub(super) fn run(step: &mut impl Step, program: &mut Program, body: &mut Body) -> Outcome<bool> {
+/// The body that a step makes of `body`, if it has anything to do. That has no unreachable blocks.
+pub(super) fn rebuilt(step: &mut impl Step, program: &mut Program, body: &Body) -> Outcome<Option<Body>> {
     if !step.concerns_any(program, body) {
-        return Ok(false);
+        return Ok(None);
     }
     let mut rebuild = Rebuild {
         b: Builder::new(program, body.weight()),
@@ -64,8 +64,7 @@ pub(super) fn run(step: &mut impl Step, program: &mut Program, body: &mut Body) 
         tails: SecondaryMap::new(),
     };
     rebuild.all(step).and_then(|()| rebuild.b.reserve(0)).map_err(|why| (rebuild.b.origin, why))?;
-    *body = rebuild.b.body;
-    Ok(true)
+    Ok(Some(rebuild.b.body))
 }
 
 struct Rebuild<'a> {

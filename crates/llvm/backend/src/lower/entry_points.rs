@@ -58,7 +58,7 @@ impl Lowerer {
             if !data.function().is_some_and(|function| function.is_kernel && self.is_defined(global)) {
                 continue;
             }
-            let (id, origin) = (self.globals[global].id, data.origin);
+            let (id, origin) = (self.function_ids[global], data.origin);
             self.start(global, origin);
             let name = printable(&self.program.module.globals[global].name);
             self.builder

@@ -1,14 +1,14 @@
 //! Functions: their headers, blocks, `phi`s and terminators.
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
-use spiracle_binary::{Id, Section, Stream};
+use spiracle_binary::{Builder, Id, Section, Stream};
 use spiracle_grammar::{Decoration, Extension, FunctionControl, FunctionParameterAttribute, Op as Spirv};
-use spiracle_llvm::{Attribute, Block, Body, Global, Instruction, Local, Op, Type, TypeData, Value};
+use spiracle_llvm::{Attribute, Block, Body, Global, Instruction, Local, Module, Op, Type, TypeData, Value};
 use spiracle_support::{Diagnostic, Graph, HashMap};
 
 use super::{Lowerer, Typed};
-use crate::pointees::{holds_same_pointer, pointee, pointer_to};
+use crate::pointees::{self, holds_same_pointer, pointee, pointer_to};
 use crate::target::space;
 
 /// What is known of the function being lowered.
@@ -29,8 +29,6 @@ pub(crate) struct State {
     pub(super) has_freeze: bool,
     /// Whether the current `alloca` may run again while its earlier memory is still in use.
     pub(super) variables_pile_up: bool,
-    /// The functions that had a body, which lowering consumes.
-    defined: EntitySet<Global>,
 }
 
 impl State {
@@ -48,35 +46,51 @@ struct Incoming {
     ids: [Id; 2],
 }
 
+/// An id for each function, those with a body first. That of a builtin stays unused.
+pub(super) fn deal_ids(module: &Module, builder: &mut Builder) -> SecondaryMap<Global, Id> {
+    let functions = module.globals.iter().filter(|(_, data)| data.function().is_some());
+    let (defined, declared): (Vec<_>, Vec<_>) = functions.partition(|(_, data)| data.body().is_some());
+    let mut ids = SecondaryMap::new();
+    for (function, _) in defined.into_iter().chain(declared) {
+        ids[function] = builder.fresh_id();
+    }
+    ids
+}
+
 impl Lowerer {
     pub(super) fn is_defined(&self, function: Global) -> bool {
-        self.function.defined.contains(function)
+        self.defined.contains(function)
     }
 
     /// Defines every function that has a body, and declares those that they use.
     pub(super) fn functions(&mut self) -> Result<(), Diagnostic> {
-        for global in self.program.module.globals.keys() {
-            if self.program.module.globals[global].body().is_some() {
-                self.function.defined.insert(global);
-            }
+        let bodies = self.program.module.take_bodies();
+        for (global, body) in &bodies {
+            self.defined.insert(*global);
+            self.declare_alias_scopes(body);
         }
-        for global in self.program.module.globals.keys() {
-            if let Some(body) =
-                self.program.module.globals[global].function_mut().and_then(|it| it.body.take())
-            {
-                self.function.body = body;
-                self.header(global, Section::Functions)?;
-                self.blocks(global)?;
-            }
-        }
-        for global in self.program.module.globals.keys() {
-            let is_function = self.program.module.globals[global].function().is_some();
-            if is_function && self.globals[global] != Typed::VOID && !self.is_defined(global) {
-                self.header(global, Section::Prototypes)?;
-                self.emit(Section::Prototypes, Spirv::FunctionEnd, &[]);
-            }
+        self.define_all(bodies)?;
+        for global in self.imports() {
+            self.header(global, Section::Prototypes)?;
+            self.emit(Section::Prototypes, Spirv::FunctionEnd, &[]);
         }
         Ok(())
+    }
+
+    pub(super) fn define(&mut self, global: Global, mut body: Body) -> Result<(), Diagnostic> {
+        if self.unrefined.contains(&global) {
+            pointees::refine(&mut self.program.module, global, Some(&mut body));
+        }
+        self.function.body = body;
+        self.header(global, Section::Functions)?;
+        self.blocks(global)
+    }
+
+    /// The functions that have been used, and have no body.
+    pub(super) fn imports(&self) -> Vec<Global> {
+        let functions = self.program.module.globals.iter().filter(|(_, data)| data.function().is_some());
+        let is_import = |&global: &Global| self.globals[global] != Typed::VOID && !self.is_defined(global);
+        functions.map(|(global, _)| global).filter(is_import).collect()
     }
 
     /// The id of a function, and its type.
@@ -104,7 +118,7 @@ impl Lowerer {
             }
         }
         let ty = self.types().intern(TypeData::Function(Box::new(signature)));
-        self.globals[global] = Typed { id: self.builder.fresh_id(), ty };
+        self.globals[global] = Typed { id: self.function_ids[global], ty };
         self.globals[global]
     }
 

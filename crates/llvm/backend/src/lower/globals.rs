@@ -1,7 +1,7 @@
 //! Global variables, and the addresses of globals.
 
 use cranelift_entity::EntitySet;
-use spiracle_grammar::{BuiltIn, Decoration, Extension, Op};
+use spiracle_grammar::{BuiltIn, Decoration, Extension, Op, StorageClass};
 use spiracle_llvm::{Constant, ConstantData, Definition, Global, Module, Type, TypeData, Variable};
 use spiracle_support::{Diagnostic, Graph};
 
@@ -43,9 +43,8 @@ pub(super) fn initializer_references(module: &Module) -> Vec<(Global, Global)> {
 
 impl Lowerer {
     /// Declares every variable, each after those that its initializer refers to.
-    pub(super) fn variables(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn variables(&mut self, references: &[(Global, Global)]) -> Result<(), Diagnostic> {
         let root = self.program.module.globals.len() as u32;
-        let references = initializer_references(&self.program.module);
         let mut held = EntitySet::new();
         references.iter().for_each(|reference| _ = held.insert(reference.1));
         let edges = references.iter().map(|(holder, held)| (holder.as_u32(), held.as_u32()));
@@ -128,24 +127,50 @@ impl Lowerer {
         Some(self.declare_variable(space::CONSTANT, variable.ty, Some(initializer)))
     }
 
-    /// The value of a built-in variable, which is declared as a `content` on first use.
+    /// The value of a built-in variable, as a `content` if it can be one.
     pub fn read_builtin(&mut self, builtin: BuiltIn, content: Type) -> Typed {
-        let variable = self.builtin_variables.get(&builtin).copied().unwrap_or_else(|| {
-            let variable = self.declare_variable(space::INPUT, content, None);
-            self.name(variable.id, &format!("__spirv_BuiltIn{builtin}"));
-            self.builder.decorate(variable.id, Decoration::BuiltIn).word(builtin);
-            self.builder.decorate(variable.id, Decoration::Constant);
-            self.builtin_variables.insert(builtin, variable);
-            variable
-        });
-        let (value, types) =
-            (self.op(Op::Load, self.pointee_of(variable), &[variable.id]), &self.program.module.types);
-        let are_integers = [value.ty, content].iter().all(|&ty| types.int_bits(ty).is_some());
-        if are_integers && types.lanes(value.ty) == types.lanes(content) {
-            self.resize(value, content, false)
-        } else {
-            value
+        let known = self.builtin_variables.get(&(builtin, content)).copied();
+        let variable = known.unwrap_or_else(|| self.declare_builtin(builtin, content));
+        let value = self.op(Op::Load, self.pointee_of(variable), &[variable.id]);
+        self.resize(value, content, false)
+    }
+
+    /// Integers get the width that OpenCL gives them, so that all uses share one variable.
+    #[cold]
+    fn declare_builtin(&mut self, builtin: BuiltIn, content: Type) -> Typed {
+        use BuiltIn as B;
+        let lane = match builtin {
+            _ if self.types().int_bits(content).is_none_or(|bits| bits == 1) => self.types().scalar(content),
+            B::GlobalInvocationId
+            | B::LocalInvocationId
+            | B::WorkgroupId
+            | B::NumWorkgroups
+            | B::WorkgroupSize
+            | B::EnqueuedWorkgroupSize
+            | B::GlobalSize
+            | B::GlobalOffset
+            | B::GlobalLinearId
+            | B::LocalInvocationIndex => self.program.target.size_type(),
+            B::WorkDim
+            | B::SubgroupSize
+            | B::SubgroupMaxSize
+            | B::NumSubgroups
+            | B::NumEnqueuedSubgroups
+            | B::SubgroupId
+            | B::SubgroupLocalInvocationId => Type::I32,
+            _ => self.types().scalar(content),
+        };
+        let declared = self.types().shaped_like(content, lane);
+        let ty = pointer_to(self.types(), space::INPUT, declared);
+        let type_id = Some(self.type_id(ty));
+        let (id, is_new) =
+            self.builder.declare_once(Some(builtin.0), Op::Variable, type_id, &[StorageClass::Input.0]);
+        if is_new {
+            self.name(id, &format!("__spirv_BuiltIn{builtin}"));
+            self.builder.decorate(id, Decoration::BuiltIn).word(builtin);
+            self.builder.decorate(id, Decoration::Constant);
         }
+        *self.builtin_variables.entry((builtin, content)).or_insert(Typed { id, ty })
     }
 
     /// The address of a global, to which LLVM gives the type `ty`.

@@ -19,13 +19,13 @@ const MAX_CALL_DEPTH: usize = 32;
 pub(super) fn piling_up(module: &Module) -> HashSet<(Global, Local)> {
     let mut search = Search { module, callees: HashMap::default(), call_depth: 0 };
     let mut piling = HashSet::default();
-    for (global, data) in module.globals.iter() {
-        let Some(body) = data.body() else { continue };
+    let needs_a_search = |_, body: &Body| {
         let later = body.blocks().skip(1).flat_map(|block| body.block(block));
         let has = |is_wanted: fn(Op) -> bool| later.clone().any(|local| is_wanted(body[local].op));
-        if !has(|op| matches!(op, Op::Alloca(_))) || has(|op| op == Op::Intrinsic(Intrinsic::StackRestore)) {
-            continue;
-        }
+        has(|op| matches!(op, Op::Alloca(_))) && !has(|op| op == Op::Intrinsic(Intrinsic::StackRestore))
+    };
+    for (global, is_needed) in module.map_bodies(needs_a_search) {
+        let Some(body) = module.globals[global].body().filter(|_| is_needed) else { continue };
         let mut flow = Flow::new(body);
         let in_loops = blocks_in_loops(body).into_iter().flat_map(|block| body.block(block).rev());
         let variables: Vec<Local> =

@@ -3,12 +3,16 @@
 use smallvec::{SmallVec, smallvec};
 use spiracle_binary::{Id, Section};
 use spiracle_grammar::{Extension, MemoryAccess, Op, StorageClass};
-use spiracle_llvm::{Atomic, Flags, Instruction, Metadata, Ordering, RmwOp, Type, TypeData, Value};
+use spiracle_llvm::{Atomic, Body, Flags, Instruction, Metadata, Ordering, RmwOp, Type, TypeData, Value};
 
 use super::ordering::is_ordered;
 use super::{Lowerer, Typed};
 use crate::builtins;
 use crate::pointees::{holds_same_pointer, pointer_to};
+
+/// The attachments that list scopes of aliasing, each with its bit in the mask of an access.
+const ALIAS_LISTS: [(&str, MemoryAccess); 2] =
+    [("alias.scope", MemoryAccess::AliasScopeINTELMask), ("noalias", MemoryAccess::NoAliasINTELMask)];
 
 impl Lowerer {
     pub fn local_variable(&mut self, content: Type) -> Typed {
@@ -85,10 +89,7 @@ impl Lowerer {
             add(MemoryAccess::Nontemporal, None);
         }
         if self.program.target.allows(Extension::SPV_INTEL_memory_access_aliasing) {
-            for (kind, bit) in [
-                ("alias.scope", MemoryAccess::AliasScopeINTELMask),
-                ("noalias", MemoryAccess::NoAliasINTELMask),
-            ] {
+            for (kind, bit) in ALIAS_LISTS {
                 if let Some(list) = attached(self, kind)
                     .and_then(|list| self.alias_declaration(list, Op::AliasScopeListDeclINTEL))
                 {
@@ -98,6 +99,18 @@ impl Lowerer {
         }
         words.truncate(if words[0] == 0 { 0 } else { words.len() });
         words
+    }
+
+    /// Declares the lists of scopes that the accesses of a function name, before any function is lowered.
+    pub(super) fn declare_alias_scopes(&mut self, body: &Body) {
+        if !self.program.target.allows(Extension::SPV_INTEL_memory_access_aliasing) {
+            return;
+        }
+        for (local, (kind, _)) in body.locals().flat_map(|local| ALIAS_LISTS.map(|row| (local, row))) {
+            if let Some(list) = self.program.module.metadata.attached(body[local].origin.attachments, kind) {
+                self.alias_declaration(list, Op::AliasScopeListDeclINTEL);
+            }
+        }
     }
 
     /// A list of scopes, a scope or a domain. The second member of a scope's node is its domain.

@@ -19,6 +19,7 @@ mod lifetimes;
 mod memory;
 mod ordering;
 mod private_globals;
+mod threads;
 mod types;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -55,11 +56,17 @@ pub(crate) struct Lowerer {
     constants: SecondaryMap<Constant, Typed>,
     /// The address of each variable, and the id of each function that is defined or used.
     globals: SecondaryMap<Global, Typed>,
+    /// These are dealt beforehand, so that all threads agree on them.
+    function_ids: SecondaryMap<Global, Id>,
+    /// The functions that had a body, which lowering consumes.
+    defined: EntitySet<Global>,
+    /// The functions whose pointer types are recovered only as they are lowered.
+    unrefined: HashSet<Global>,
     /// The builtin that each declaration is, if any, once it has been called.
     pub builtins: HashMap<Global, Option<builtins::Builtin>>,
     /// The types of samplers, events and the like, by name.
     pub handles: HashMap<&'static str, Type>,
-    builtin_variables: HashMap<BuiltIn, Typed>,
+    builtin_variables: HashMap<(BuiltIn, Type), Typed>,
     /// The constants that depend on an address or on specialization.
     pub late_constants: HashSet<Id>,
     /// Whether [`Self::op`] is computing a constant, not running in a function.
@@ -79,9 +86,14 @@ pub(crate) struct Lowerer {
 pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
     let private = private_globals::place(&program.module, program.findings.is_flat);
     let piling_up = lifetimes::piling_up(&program.module);
-    pointees::recover(&mut program.module);
+    let in_initializers = globals::initializer_references(&program.module);
+    let unrefined = pointees::recover(&mut program.module, &in_initializers);
+    let mut builder = Builder::default();
     let mut lowerer = Lowerer {
-        builder: Builder::default(),
+        function_ids: function::deal_ids(&program.module, &mut builder),
+        defined: EntitySet::new(),
+        unrefined,
+        builder,
         refusal: None,
         type_ids: SecondaryMap::new(),
         constants: SecondaryMap::new(),
@@ -103,7 +115,7 @@ pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
         function: function::State::default(),
     };
     lowerer.preamble();
-    lowerer.variables()?;
+    lowerer.variables(&in_initializers)?;
     lowerer.functions()?;
     lowerer.entry_points()?;
     Ok(lowerer.builder)

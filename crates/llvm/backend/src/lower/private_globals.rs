@@ -11,7 +11,7 @@ use spiracle_llvm::{Body, CastOp, Global, Local, Module, Op, Value};
 use crate::builtins;
 use crate::target::space;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Placement {
     /// Whether pointers into address space 0 are generic.
     pub is_generic: bool,
@@ -100,8 +100,8 @@ fn has_flat_cast(module: &Module, body: &Body) -> bool {
 }
 
 pub(super) fn place(module: &Module, is_flat: bool) -> Placement {
-    let is_generic = is_flat
-        || module.globals.values().filter_map(|global| global.body()).any(|body| has_flat_cast(module, body));
+    let is_generic =
+        is_flat || module.map_bodies(|_, body| has_flat_cast(module, body)).iter().any(|found| found.1);
     let mut placement = Placement { is_generic, ..Placement::default() };
     if !module.globals.keys().any(|global| is_private_variable(module, global)) {
         return placement;

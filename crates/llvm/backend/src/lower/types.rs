@@ -1,6 +1,6 @@
 //! SPIR-V's types for LLVM's.
 
-use spiracle_binary::Id;
+use spiracle_binary::{Id, encode_string};
 use spiracle_grammar::{Decoration, Extension, FPEncoding, Op, StorageClass};
 use spiracle_llvm::{FloatKind, StructType, TargetType, Type, TypeData};
 
@@ -58,12 +58,12 @@ impl Lowerer {
             ),
             TypeData::Vector { element, length } => (Op::TypeVector, vec![self.type_id(element).0, length]),
             // Only a value can have this type by now, and it holds nothing.
-            TypeData::Array { length: 0, .. } => return self.declare_struct(&StructType::default()),
+            TypeData::Array { length: 0, .. } => return self.declare_struct(ty, &StructType::default()),
             TypeData::Array { element, length } => {
                 let counter = if length > u32::MAX.into() { Type::I64 } else { Type::I32 };
                 (Op::TypeArray, vec![self.type_id(element).0, self.number(counter, length as i64).0])
             }
-            TypeData::Struct(body) => return self.declare_struct(&body),
+            TypeData::Struct(body) => return self.declare_struct(ty, &body),
             TypeData::Function(signature) => {
                 let parts = std::iter::once(&signature.result).chain(&signature.parameters);
                 (Op::TypeFunction, parts.map(|&part| self.type_id(part).0).collect())
@@ -82,18 +82,20 @@ impl Lowerer {
         self.builder.fresh_id()
     }
 
-    fn declare_struct(&mut self, body: &StructType) -> Id {
+    fn declare_struct(&mut self, ty: Type, body: &StructType) -> Id {
+        let name = super::decorations::printable(body.name.as_deref().unwrap_or_default());
+        let identity = (body.name.is_some() || body.packed).then_some(ty.as_u32());
         if body.opaque {
-            let id = self.builder.fresh_id();
-            let name = super::decorations::printable(body.name.as_deref().unwrap_or_default());
-            self.builder.emit(spiracle_binary::Section::Declarations, Op::TypeOpaque).word(id).string(name);
-            return id;
+            let name: Vec<u32> = encode_string(name.as_bytes()).collect();
+            return self.builder.declare_once(identity, Op::TypeOpaque, None, &name).0;
         }
         let members: Vec<u32> = body.members.iter().map(|&member| self.type_id(member).0).collect();
-        let id = self.builder.declare_distinct(Op::TypeStruct, None, &members);
-        self.name(id, body.name.as_deref().unwrap_or_default());
-        if body.packed {
-            self.builder.decorate(id, Decoration::CPacked);
+        let (id, is_new) = self.builder.declare_once(identity, Op::TypeStruct, None, &members);
+        if is_new {
+            self.name(id, name);
+            if body.packed {
+                self.builder.decorate(id, Decoration::CPacked);
+            }
         }
         id
     }

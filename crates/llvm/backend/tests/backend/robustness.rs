@@ -13,43 +13,81 @@ fn text_and_bitcode_give_the_same_words() {
     assert_eq!(text.words(), bitcode.words());
 }
 
+/// What functions share, each in a few forms: structs, built-in variables, imports, files and scopes.
+const SHARING: &str = r#"
+  %id = call i64 @_Z13get_global_idj(i32 0), !dbg !1FORM
+  %dimensions = call i32 @_Z12get_work_dimv()
+  %record = alloca %struct.FORM
+  %loaded = call <4 x float> @_Z6vload4mPU3AS1Kf(i64 %id, ptr addrspace(1) %p), !dbg !1FORM
+  %lane = extractelement <4 x float> %loaded, i32 3
+  store float %lane, ptr %record, align 4, !alias.scope !2FORM
+  call void @import.FORM(ptr %record)
+  %tuned = call i32 @_Z20__spirv_SpecConstantii(i32 NUMBER, i32 NUMBER)
+  switch i64 %id, label %end [ i64 NUMBER, label %end i64 4294967296, label %end ]
+end:
+"#;
+
+const SHARED_BY_ALL: &str = r#"
+@g = external addrspace(1) global i8
+declare i64 @_Z13get_global_idj(i32)
+declare i32 @_Z12get_work_dimv()
+declare i32 @_Z20__spirv_SpecConstantii(i32, i32)
+declare <4 x float> @_Z6vload4mPU3AS1Kf(i64, ptr addrspace(1))
+!0 = !{i32 1}
+"#;
+
+const SHARED_BY_SOME: &str = r#"
+%struct.FORM = type <{ float, i8 }>
+declare void @import.FORM(ptr)
+!1FORM = !DILocation(line: 1, column: 2, scope: !DISubprogram(file: !DIFile(filename: "FORM.cl")))
+!2FORM = !{!{!"scope", !0}}
+"#;
+
 /// Enough functions for threads to start, each with types, constants and attachments of its own.
 fn large_module() -> String {
+    const FORMS: u32 = 7;
     let function = |at: u32| {
         let (bits, length) = (2 + at % 60, 1 + at);
+        let form = at * FORMS / 1000;
+        let sharing = SHARING.replace("FORM", &form.to_string()).replace("NUMBER", &at.to_string());
         let step = |turn| {
             format!(
                 "  %p{turn} = getelementptr [{length} x {{ i8, <2 x i32> }}], ptr addrspace(1) %p, i64 {turn}, i64 0, i32 1\n  \
                  store <2 x i32> <i32 {at}, i32 {turn}>, ptr addrspace(1) %p{turn}, !kind{bits} !0, !nontemporal !0\n"
             )
         };
-        let steps: String = (0..10).map(step).collect();
+        let steps: String = (0..5).map(step).collect();
         let last = format!(
             "  store i{bits} 1, ptr addrspace(1) getelementptr ([{length} x i16], ptr addrspace(1) @g, i64 1)"
         );
-        format!("define void @f{at}(ptr addrspace(1) %p) {{\n{steps}{last}\n  ret void\n}}\n")
+        format!("define void @f{at}(ptr addrspace(1) %p) {{{sharing}{steps}{last}\n  ret void\n}}\n")
     };
-    (0..1000)
-        .map(function)
-        .chain(["@g = external addrspace(1) global i8\n!0 = !{i32 1}\n".to_owned()])
-        .collect()
+    let shared = (0..FORMS).map(|form| SHARED_BY_SOME.replace("FORM", &form.to_string()));
+    (0..1000).map(function).chain(shared).chain([SHARED_BY_ALL.to_owned()]).collect()
 }
 
 #[test]
 fn threads_change_neither_the_words_nor_the_error() {
     let valid = large_module();
-    let invalid = valid.replace("i32 700, i32 3", "i32 700, i8 3").replace("i32 900, i32 3", "i32 900");
-    let outcomes = [1, 5].map(|threads| {
+    // The reader, legalization and lowering each refuse two functions of one of these.
+    let damages =
+        ["%bad = add i32 %id, 1", "%bad = load [9999999999 x i3], ptr %record", "%bad = alloca fp128"];
+    let invalid = damages.map(|damage| {
+        let damaged = |text: String, at| {
+            let line = format!("switch i64 %id, label %end [ i64 {at},");
+            text.replace(&line, &format!("{damage}\n{line}"))
+        };
+        [700, 900].into_iter().fold(valid.clone(), damaged)
+    });
+    let [alone, together] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let compile = |text: &String| compile(text.as_bytes(), "+SPV_INTEL_memory_access_aliasing");
         pool.install(|| {
-            (
-                compile(valid.as_bytes(), "").unwrap().into_words(),
-                compile(invalid.as_bytes(), "").unwrap_err(),
-            )
+            (compile(&valid).unwrap().into_words(), invalid.each_ref().map(|it| compile(it).unwrap_err()))
         })
     });
-    assert!(outcomes[0] == outcomes[1]);
-    assert!(outcomes[0].1.message.starts_with("in function `f700`"));
+    assert!(alone == together);
+    assert!(alone.1.iter().all(|error| error.message.starts_with("in function `f700`")), "{:?}", alone.1);
 }
 
 #[test]

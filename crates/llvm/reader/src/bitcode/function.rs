@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
                         let [line, column, scope] = Fields(&record.fields).array()?;
                         let position = Position { line: line as u32, column: column as u32 };
                         let node = Node::Location { position, scope: self.optional_node(scope) };
-                        location = Some(self.module.metadata.nodes.push(node));
+                        location = Some(self.module.metadata.nodes_mut().push(node));
                     }
                     if let Some(last) = last {
                         self.body[last].origin.location = location.into();

@@ -5,6 +5,7 @@ use spiracle_support::Position;
 
 use super::stream::{Bits, Block, Record};
 use super::{Fields, Reader, bytes, entry, malformed, text};
+use crate::metadata::is_hint;
 use crate::{Metadata, Node, Origin, Result};
 
 const STRING: u64 = 1;
@@ -44,7 +45,9 @@ impl<'a> Reader<'a> {
                 (INDEX_OFFSET | INDEX, _) => {}
                 (STRINGS, &[count, offset]) => self.strings(count, offset, record.blob)?,
                 (KIND, [number, name @ ..]) => {
-                    self.metadata_kinds.insert(*number, self.module.metadata.kind(&bytes(name)));
+                    let name = bytes(name);
+                    self.metadata_kinds
+                        .insert(*number, (!is_hint(&name)).then(|| self.module.metadata.kind(&name)));
                 }
                 (NAME, fields) => name = bytes(fields),
                 (NAMED_LIST, fields) => {
@@ -57,7 +60,10 @@ impl<'a> Reader<'a> {
                     self.module.globals[global].origin =
                         self.attach(self.module.globals[global].origin, Fields(pairs))?;
                 }
-                (_, fields) => _ = self.module.metadata.nodes.push(self.node_record(code, fields)),
+                (_, fields) => {
+                    let node = self.node_record(code, fields);
+                    self.module.metadata.nodes_mut().push(node);
+                }
             }
         }
         Ok(())
@@ -95,7 +101,7 @@ impl<'a> Reader<'a> {
         let mut lengths = Bits::new(lengths);
         for _ in 0..count {
             let text = characters.split_off(..lengths.variable(6)? as usize).ok_or_else(too_short)?;
-            self.module.metadata.nodes.push(Node::String(String::from_utf8_lossy(text).into()));
+            self.module.metadata.nodes_mut().push(Node::String(String::from_utf8_lossy(text).into()));
         }
         Ok(())
     }
@@ -106,8 +112,10 @@ impl<'a> Reader<'a> {
             let [kind, node] = pairs.array()?;
             let kind =
                 *self.metadata_kinds.get(&kind).ok_or_else(|| malformed("a kind of metadata has no name"))?;
-            let node = self.node(node);
-            self.module.metadata.attach(&mut origin.attachments, kind, node);
+            if let Some(kind) = kind {
+                let node = self.node(node);
+                self.module.metadata.attach(&mut origin.attachments, kind, node);
+            }
         }
         Ok(origin)
     }

@@ -14,6 +14,7 @@ mod types;
 use spiracle_support::{Diagnostic, HashMap, Place, parallel};
 use stream::{Block, BlockInfo, Entry, Record};
 
+use crate::forks::Fork;
 use crate::metadata::Kind;
 use crate::module::in_function;
 use crate::{Attributes, Body, Global, Module, Result, SyncScope, Type, Value, forks};
@@ -118,7 +119,7 @@ struct Reader<'a> {
     values: Vec<Value>,
     attribute_groups: HashMap<u64, (attributes::Slot, Attributes)>,
     attribute_lists: Vec<attributes::List>,
-    metadata_kinds: HashMap<u64, Kind>,
+    metadata_kinds: HashMap<u64, Option<Kind>>,
     /// The number of the first node that is local to the function being read, and its handle.
     local_nodes: Option<(u64, u64)>,
     sync_scopes: Vec<SyncScope>,
@@ -190,7 +191,7 @@ impl<'a> Reader<'a> {
         let instructions =
             bodies.iter().map(|(_, block)| block.bytes()).sum::<usize>() / BYTES_PER_INSTRUCTION;
         let count = runs.unwrap_or_else(|| forks::threads_for(instructions));
-        let runs = forks::runs(&bodies, count, |(_, block)| block.bytes());
+        let runs = forks::runs(bodies.clone(), count, |(_, block)| block.bytes());
         if runs.len() < 2 {
             return self.bodies(&bodies);
         }
@@ -201,12 +202,12 @@ impl<'a> Reader<'a> {
             |(), run| {
                 let mut fork = self.clone();
                 fork.module.budget = self.module.budget.share(runs.len());
-                fork.bodies(run).ok().map(|()| fork.module)
+                fork.bodies(run).ok().map(|()| Fork::of(fork.module))
             },
         );
         // A fork may only have run out of its share of the budget, so one thread finds the error.
         let Some(forks) = forks.into_iter().collect() else { return self.bodies(&bodies) };
-        forks::merge(&mut self.module, forks);
+        forks::join(&mut self.module, forks);
         Ok(())
     }
 

@@ -109,11 +109,14 @@ fn name_intrinsics(module: &mut Module) {
     for (global, data) in module.globals.iter() {
         callees[global] = Callee::named(&data.name);
     }
-    for global in module.globals.keys() {
-        let Some(mut body) = module.globals[global].take_body() else { continue };
+    let instructions = module.instruction_count();
+    let mut bodies = module.take_bodies();
+    parallel::map_mut(&mut bodies, instructions, |_, (_, body)| {
         body.replace_calls(|callee, arguments| {
             callees[module.global_at(callee)?]?.operation(module, arguments)
         });
+    });
+    for (global, body) in bodies {
         module.globals[global].set_body(body);
     }
 }

@@ -12,8 +12,9 @@ pub(super) fn check(
     result: Type,
     operands: &[Value],
 ) -> Result<(), String> {
-    let of: SmallVec<[Type; 8]> =
-        operands.iter().map(|&value| body.type_of(&module.constants, value)).collect();
+    // Pushing is much quicker than collecting, for so few.
+    let mut of = SmallVec::<[Type; 8]>::new();
+    operands.iter().for_each(|&value| of.push(body.type_of(&module.constants, value)));
     if is_well_typed(module, op, result, operands, &of) {
         return Ok(());
     }

@@ -4,6 +4,7 @@ use spiracle_support::Position;
 
 use super::lexer::{Kind, Token};
 use super::{Named, Parser};
+use crate::metadata::is_hint;
 use crate::{Metadata, Node, Origin, Result};
 
 impl<'a> Parser<'a> {
@@ -27,13 +28,13 @@ impl<'a> Parser<'a> {
         let node = self.node()?;
         let named = self.numbered_node(number, name);
         let (handle, was_pending) = (named.handle, named.pending.take().is_some());
-        self.module.metadata.nodes[handle] = node;
+        self.module.metadata.nodes_mut()[handle] = node;
         if was_pending { Ok(()) } else { Err(self.redefined(&name)) }
     }
 
     fn numbered_node(&mut self, number: u64, name: Token<'a>) -> &mut Named<'a, Metadata> {
         let first_use =
-            || Named { handle: self.module.metadata.nodes.push(Node::Other), pending: Some(name) };
+            || Named { handle: self.module.metadata.nodes_mut().push(Node::Other), pending: Some(name) };
         self.nodes.entry(number).or_insert_with(first_use)
     }
 
@@ -48,7 +49,7 @@ impl<'a> Parser<'a> {
         }
         Ok(Some(match self.nested(Self::node)? {
             Node::Other => Metadata::OTHER,
-            node => self.module.metadata.nodes.push(node),
+            node => self.module.metadata.nodes_mut().push(node),
         }))
     }
 
@@ -84,7 +85,7 @@ impl<'a> Parser<'a> {
                 (b"filename", Node::File { name: field, .. })
                 | (b"directory", Node::File { directory: field, .. }) => {
                     let text = Node::String(parser.string()?.name());
-                    *field = Some(parser.module.metadata.nodes.push(text));
+                    *field = Some(parser.module.metadata.nodes_mut().push(text));
                 }
                 _ => parser.skip_field()?,
             }
@@ -109,7 +110,7 @@ impl<'a> Parser<'a> {
         let node = self.metadata()?;
         if kind == b"dbg" {
             origin.location = node.into();
-        } else if let Some(node) = node {
+        } else if let Some(node) = node.filter(|_| !is_hint(kind)) {
             let kind = self.module.metadata.kind(kind);
             self.module.metadata.attach(&mut origin.attachments, kind, node);
         }

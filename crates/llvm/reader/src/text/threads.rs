@@ -9,6 +9,7 @@ use spiracle_support::parallel;
 
 use super::Parser;
 use super::function::Parameter;
+use crate::forks::Fork;
 use crate::{Global, Result, forks};
 
 const BYTES_PER_INSTRUCTION: usize = 40;
@@ -29,7 +30,7 @@ pub(super) fn read(source: &[u8], runs: Option<usize>) -> Option<Parser<'_>> {
     }
     let mut parser = super::top_level(source, Some(Vec::new())).ok()?;
     let skipped = parser.skipped.take()?;
-    let runs = forks::runs(&skipped, threads, |body| body.text.len());
+    let runs = forks::runs(skipped, threads, |body| body.text.len());
     if runs.len() < 2 {
         return None;
     }
@@ -41,10 +42,10 @@ pub(super) fn read(source: &[u8], runs: Option<usize>) -> Option<Parser<'_>> {
             let mut fork = parser.clone();
             fork.module.budget = parser.module.budget.share(runs.len());
             run.iter().try_for_each(|body| fork.skipped_body(body))?;
-            (fork.name_count() == parser.name_count()).then_some(fork.module)
+            (fork.name_count() == parser.name_count()).then(|| Fork::of(fork.module))
         },
     );
-    forks::merge(&mut parser.module, forks.into_iter().collect::<Option<_>>()?);
+    forks::join(&mut parser.module, forks.into_iter().collect::<Option<_>>()?);
     Some(parser)
 }
 

@@ -1,7 +1,7 @@
 //! One look at every call of the module, which spares most modules the steps that follow.
 
 use cranelift_entity::EntitySet;
-use spiracle_llvm::{Constant, ConstantData, Definition, Global, Module, Op, Variable};
+use spiracle_llvm::{Body, Constant, ConstantData, Definition, Global, Module, Op};
 
 use super::traps;
 use crate::Program;
@@ -24,34 +24,50 @@ impl Calls {
         let module = &program.module;
         let holders = holding_a_function(module);
         let mut calls = Self::default();
-        for (caller, data) in module.globals.iter() {
-            if let Definition::Variable(Variable { initializer: Some(value), .. }) = data.definition {
-                calls.has_function_pointers |= holders.contains(value);
+        let mut initializers = module.globals.values().filter_map(|data| data.variable()?.initializer);
+        calls.has_function_pointers = initializers.any(|value| holders.contains(value));
+        for (caller, own) in module.map_bodies(|_, body| OwnCalls::of(program, body, &holders)) {
+            for callee in own.callees {
+                calls.edges.push((caller, callee));
+                calls.called.insert(callee);
             }
-            let Some(body) = data.body() else { continue };
-            let mut direct_calls = 0;
-            let mut has_trap = false;
-            for local in body.locals() {
-                has_trap = has_trap || traps::is_trap(program, body, local);
-                if !matches!(body[local].op, Op::Call) {
-                    continue;
-                }
-                let Some(callee) = module.global_at(body.operands(local)[0]) else {
-                    calls.indirect.push(caller);
-                    calls.has_function_pointers = true;
-                    continue;
-                };
-                direct_calls += 1;
-                if module.globals[callee].body().is_some() {
-                    calls.edges.push((caller, callee));
-                    calls.called.insert(callee);
-                }
-            }
-            calls.trapping.extend(has_trap.then_some(caller));
-            calls.has_function_pointers |=
-                body.constants().filter(|&constant| holders.contains(constant)).count() > direct_calls;
+            calls.trapping.extend(own.has_trap.then_some(caller));
+            calls.indirect.extend(own.has_indirect_call.then_some(caller));
+            calls.has_function_pointers |= own.has_indirect_call || own.takes_an_address;
         }
         calls
+    }
+}
+
+/// What one function adds to [`Calls`].
+#[derive(Default)]
+struct OwnCalls {
+    callees: Vec<Global>,
+    has_trap: bool,
+    has_indirect_call: bool,
+    takes_an_address: bool,
+}
+
+impl OwnCalls {
+    fn of(program: &Program, body: &Body, holders: &EntitySet<Constant>) -> Self {
+        let module = &program.module;
+        let mut own = Self::default();
+        let mut direct_calls = 0;
+        for local in body.locals() {
+            own.has_trap = own.has_trap || traps::is_trap(program, body, local);
+            if !matches!(body[local].op, Op::Call) {
+                continue;
+            }
+            let Some(callee) = module.global_at(body.operands(local)[0]) else {
+                own.has_indirect_call = true;
+                continue;
+            };
+            direct_calls += 1;
+            own.callees.extend(module.globals[callee].body().map(|_| callee));
+        }
+        own.takes_an_address =
+            body.constants().filter(|&constant| holders.contains(constant)).count() > direct_calls;
+        own
     }
 }
 

@@ -63,9 +63,9 @@ fn is_defined_kernel(data: &GlobalData) -> bool {
 
 /// Runs a step on one function.
 fn rewrite_function(program: &mut Program, global: Global, step: &mut impl Step) -> Result<(), Diagnostic> {
-    let body = program.module.globals[global].function_mut().and_then(|function| function.body.take());
-    let Some(mut body) = body else { return Ok(()) };
-    let outcome = rewrite::run(step, program, &mut body);
-    super::set_body(program, global, body);
-    outcome.map(drop).map_err(|(origin, why)| program.module.error(global, origin, &why))
+    let Some(body) = program.module.globals[global].take_body() else { return Ok(()) };
+    let outcome = rewrite::rebuilt(step, program, &body);
+    let changed = outcome.map_err(|(origin, why)| program.module.error(global, origin, &why))?;
+    program.module.globals[global].set_body(changed.unwrap_or(body));
+    Ok(())
 }

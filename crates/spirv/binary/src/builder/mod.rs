@@ -1,5 +1,7 @@
 //! Writes a module's sections in any order, and shares equal types and constants.
 
+mod forks;
+
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -10,8 +12,10 @@ use spiracle_support::{Diagnostic, HashMap};
 use crate::{Header, Id, Module, Origin, Pending, Section, Stream};
 
 /// A shared declaration, whose inputs are a range of the declarations' words.
+#[derive(Clone)]
 struct Shared {
     hash: u64,
+    identity: Option<u32>,
     op: Op,
     result_type: Option<Id>,
     inputs: std::ops::Range<usize>,
@@ -54,19 +58,33 @@ impl Builder {
 
     /// The id of a type or constant, which is written on first use. Never decorate one: it is shared.
     pub fn declare(&mut self, op: Op, result_type: Option<Id>, inputs: &[u32]) -> Id {
-        let hash = FixedState::default().hash_one((op, result_type, inputs));
+        self.declare_once(None, op, result_type, inputs).0
+    }
+
+    /// A declaration that is shared only with those of the same `identity`, and whether it is new. A new
+    /// one that has an identity may be named and decorated.
+    #[inline]
+    pub fn declare_once(
+        &mut self,
+        identity: Option<u32>,
+        op: Op,
+        result_type: Option<Id>,
+        inputs: &[u32],
+    ) -> (Id, bool) {
+        let hash = FixedState::default().hash_one((identity.unwrap_or(0), op, result_type, inputs));
         let words = &self.sections[Section::Declarations as usize].words;
         let is_same = |old: &Shared| {
-            (old.op, old.result_type) == (op, result_type) && words[old.inputs.clone()] == *inputs
+            (old.identity, old.op, old.result_type) == (identity, op, result_type)
+                && words[old.inputs.clone()] == *inputs
         };
         if let Some(old) = self.shared.find(hash, is_same) {
-            return old.id;
+            return (old.id, false);
         }
         let id = self.declare_distinct(op, result_type, inputs);
         let end = self.section(Section::Declarations).position();
-        let shared = Shared { hash, op, result_type, inputs: end - inputs.len()..end, id };
+        let shared = Shared { hash, identity, op, result_type, inputs: end - inputs.len()..end, id };
         self.shared.insert_unique(hash, shared, |old| old.hash);
-        id
+        (id, true)
     }
 
     /// A new declaration with an identity of its own, such as a variable or a decorated struct.
