@@ -45,11 +45,12 @@ impl Lowerer {
     /// Declares every variable, each after those that its initializer refers to.
     pub(super) fn variables(&mut self, references: &[(Global, Global)]) -> Result<(), Diagnostic> {
         let root = self.program.module.globals.len() as u32;
-        let mut held = EntitySet::new();
-        references.iter().for_each(|reference| _ = held.insert(reference.1));
         let edges = references.iter().map(|(holder, held)| (holder.as_u32(), held.as_u32()));
-        let order = Graph::new(root as usize + 1, edges.chain((0..root).map(|global| (root, global))))
-            .reverse_postorder(root);
+        // An alias needs a value here only if a variable holds it, perhaps through other aliases.
+        let globals = &self.program.module.globals;
+        let variables = (0..root).filter(|&global| globals[Global::from_u32(global)].variable().is_some());
+        let from_variables = edges.chain(variables.map(|global| (root, global)));
+        let order = Graph::new(root as usize + 1, from_variables).reverse_postorder(root);
         for global in order[1..].iter().rev().map(|&global| Global::from_u32(global)) {
             let data = &self.program.module.globals[global];
             let origin = data.origin;
@@ -58,8 +59,7 @@ impl Lowerer {
                     self.start(global, origin);
                     self.globals[global] = self.variable(global, variable);
                 }
-                // Functions have looked through their aliases already.
-                Definition::Alias(target) if held.contains(global) => {
+                Definition::Alias(target) => {
                     self.is_in_constant = true;
                     self.globals[global] = self.constant_operand(target);
                     self.is_in_constant = false;

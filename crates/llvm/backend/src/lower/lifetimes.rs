@@ -14,6 +14,8 @@ use crate::builtins;
 type Depth = u8;
 const MAX_DEPTH: Depth = 3;
 const MAX_CALL_DEPTH: usize = 32;
+/// One to another type, and one to another address space.
+const MAX_CASTS: usize = 2;
 
 /// The `alloca`s that may run again while their earlier memory is still in use.
 pub(super) fn piling_up(module: &Module) -> HashSet<(Global, Local)> {
@@ -58,37 +60,40 @@ struct Flow<'a> {
     users: Graph,
     /// The position of each instruction's block in dominance order.
     rank: SecondaryMap<Local, u32>,
+    /// The variable that each address points into.
+    variables: SecondaryMap<Local, Option<Local>>,
     followed: [EntitySet<Local>; MAX_DEPTH as usize + 1],
 }
 
 impl<'a> Flow<'a> {
     fn new(body: &'a Body) -> Self {
         let mut rank = SecondaryMap::new();
+        let mut variables = SecondaryMap::new();
         let mut uses = Vec::new();
         for (position, block) in (0..).zip(body.dominance_order()) {
             for user in body.block(block) {
                 rank[user] = position;
+                variables[user] = match body[user].op {
+                    Op::Alloca(_) => Some(user),
+                    Op::GetElementPtr(_) | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => {
+                        body.operands(user)[0].as_local().and_then(|base| variables[base])
+                    }
+                    _ => None,
+                };
                 let used = body.operands(user).iter().filter_map(|operand| operand.as_local());
                 uses.extend(used.map(|used| (used.as_u32(), user.as_u32())));
             }
         }
         let users = Graph::new(body.locals().len(), uses.iter().copied());
-        Self { body, users, rank, followed: Default::default() }
+        Self { body, users, rank, variables, followed: Default::default() }
     }
 
     fn is_earlier(&self, a: Local, b: Local) -> bool {
         (self.rank[a], a) < (self.rank[b], b)
     }
 
-    /// The variable that `address` points into.
     fn variable(&self, address: Value) -> Option<Local> {
-        let mut local = address.as_local()?;
-        while let Op::GetElementPtr(_) | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) =
-            self.body[local].op
-        {
-            local = self.body.operands(local)[0].as_local()?;
-        }
-        matches!(self.body[local].op, Op::Alloca(_)).then_some(local)
+        self.variables[address.as_local()?]
     }
 
     /// Whether `store` comes straight after the `alloca` whose address it stores, and fills a variable.
@@ -101,6 +106,7 @@ impl<'a> Flow<'a> {
                 && module.bits(body.operands(slot)[0]) == Some(1)
         };
         source < store
+            && between.len() <= MAX_CASTS
             && between.all(|local| matches!(body[local].op, Op::Cast(_)))
             && self.variable(operands[1]) == Some(source)
             && self.variable(operands[0]).is_some_and(is_filled)

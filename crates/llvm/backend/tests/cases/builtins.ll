@@ -235,7 +235,9 @@ define spir_kernel void @k(ptr addrspace(1) %p) {
 }
 ; ---
 ; A block's literal is packed, so its alignment is that of its variable.
+; KERNEL: k
 ; HAS: %uint_24 %uint_8
+; HAS: OpFunctionParameter %_ptr_Generic_uchar
 declare i32 @__get_kernel_work_group_size_impl(ptr addrspace(4), ptr addrspace(4))
 define spir_kernel void @k_block_invoke_kernel(ptr addrspace(4) %literal) {
   ret void

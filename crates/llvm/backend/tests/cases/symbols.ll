@@ -23,6 +23,14 @@ define spir_kernel void @k(ptr addrspace(1) %out) !reqd_work_group_size !{i32 4,
   ret void
 }
 ; ---
+; An alias of an alias takes no function's address.
+; HAS: "third" Export
+@second = alias void (), ptr @first
+@third = alias void (), ptr @second
+define void @first() {
+  ret void
+}
+; ---
 ; An alias can be the kernel.
 ; KERNEL: entry
 ; RUN: => 3

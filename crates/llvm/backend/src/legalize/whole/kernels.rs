@@ -122,13 +122,15 @@ pub(super) fn needing_a_wrapper(program: &Program, calls: &Calls) -> impl Iterat
 
 /// A host passes buffers, so where a kernel that was not written for SPIR takes a flat or a generic
 /// pointer, it gets a global one. Only the signature changes: lowering converts at the uses that need it.
-pub(super) fn adapt_signatures(program: &mut Program) {
+pub(super) fn adapt_signatures(program: &mut Program, named: Option<&[Global]>) {
     let Program { module, findings, .. } = program;
     if !findings.has_foreign_kernels {
         return;
     }
-    for data in module.globals.values_mut().filter(|data| is_defined_kernel(data)) {
-        let Some(function) = data.function_mut() else {
+    // A kernel that the named ones enqueue is not the host's to call.
+    let all = || module.globals.keys().filter(|&global| is_defined_kernel(&module.globals[global])).collect();
+    for kernel in named.map_or_else(all, <[Global]>::to_vec) {
+        let Some(function) = module.globals[kernel].function_mut() else {
             continue;
         };
         for (ty, attributes) in

@@ -30,7 +30,7 @@ pub(super) fn program(program: &mut Program) -> Result<(), Diagnostic> {
     let silenced = panic_handlers::reduce_to_traps(program, &mut calls);
     let entries: Vec<Global> = kernels::needing_a_wrapper(program, &calls).collect();
     forwarding::move_bodies(program, &entries, &mut calls);
-    kernels::adapt_signatures(program);
+    kernels::adapt_signatures(program, named.as_deref());
     traps::propagate(program, &mut calls)?;
     let lacks_pointers =
         calls.has_function_pointers && !program.target.allows(Extension::SPV_INTEL_function_pointers);
