@@ -6,7 +6,7 @@
 //! |---|---|
 //! | none | the validator, for binaries and on one thread |
 //! | `threads` | threads for large modules; each feature below has it |
-//! | `assembly` | the assembler, the disassembler, requirements, compiling and linking SPIR-V, and rendered errors |
+//! | `assembly` | the assembler, the disassembler, requirements, reflection, compiling and linking SPIR-V, and rendered errors |
 //! | `mlir`, `llvm` | a front end, and `assembly` |
 //! | `cli` (default) | the program, and all of the above |
 
@@ -33,6 +33,8 @@ mod mlir;
 mod mlir_module;
 #[cfg(feature = "mlir")]
 mod optimize;
+#[cfg(feature = "assembly")]
+mod reflect;
 #[cfg(feature = "assembly")]
 mod render;
 #[cfg(feature = "assembly")]
@@ -63,7 +65,11 @@ pub use mlir_module::{MlirLocations, MlirModule, MlirOptions};
 #[cfg(feature = "mlir")]
 pub use optimize::{Pipeline, optimize};
 #[cfg(feature = "assembly")]
+pub use reflect::reflect;
+#[cfg(feature = "assembly")]
 pub use requirements::{Feature, Needed, Requirements, requirements};
+#[cfg(feature = "assembly")]
+pub use spiracle_reflect::report as reflection;
 pub use spiracle_rules::TargetEnv;
 pub use spiracle_support::{Diagnostic, ErrorKind, Note, Place, Position, Severity, Span};
 #[cfg(feature = "mlir")]

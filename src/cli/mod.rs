@@ -16,6 +16,7 @@ mod llc;
 mod mlir;
 mod module_flags;
 mod opt;
+mod reflect;
 mod report;
 mod requirements;
 mod translate;
@@ -58,6 +59,8 @@ enum Command {
     Dis(dis::Arguments),
     /// List the least version, capabilities and extensions that a module needs, and why
     Requirements(requirements::Arguments),
+    /// Describe a module's entry points, bindings, constants and block layouts
+    Reflect(reflect::Arguments),
     /// Draw control flow as a Graphviz graph, with dashed merge edges and dotted continue edges
     Cfg(cfg::Arguments),
     /// Make links named after mlir-opt, llc, spirv-val and the other tools, which act as those
@@ -89,6 +92,7 @@ impl Command {
             Self::As(arguments) => arguments.run(),
             Self::Dis(arguments) => arguments.run(),
             Self::Requirements(arguments) => arguments.run(),
+            Self::Reflect(arguments) => arguments.run(),
             Self::Cfg(arguments) => arguments.run(),
             Self::Aliases(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),

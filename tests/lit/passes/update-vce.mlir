@@ -30,6 +30,13 @@ module attributes {spirv.target_env = #spirv.target_env<
       spirv.Return
     }
   }
+  spirv.module @barrier_in_a_vertex_shader Logical GLSL450 {
+    spirv.func @main() "None" {
+      spirv.ControlBarrier <Subgroup>, <Subgroup>, <None>
+      spirv.Return
+    }
+    spirv.EntryPoint "Vertex" @main
+  }
   spirv.module @wide_atomic Logical GLSL450 {
     spirv.func @count(%p: !spirv.ptr<i64, Workgroup>) "None" {
       %0 = spirv.AtomicIIncrement <Workgroup> <None> %p : !spirv.ptr<i64, Workgroup>

@@ -28,26 +28,41 @@ enum Override {
     ListedLast(C),
     /// A capability is declared if the target allows it, and is no error otherwise.
     Optional(C),
+    /// An extension is not listed merely because another depends on it.
+    NoDependency(Extension),
 }
 
 /// Where MLIR's tests pin another answer than the grammar's.
-const OVERRIDES: [Override; 7] = [
+const OVERRIDES: [Override; 11] = [
     Override::Choice(&[C::SampledBuffer], &[C::ImageBuffer, C::SampledBuffer]),
     Override::Choice(&[C::DotProductInput4x8Bit, C::DotProductInputAll], &[C::DotProductInput4x8Bit]),
     Override::Implies(C::TensorsARM, C::Int8),
     Override::Extensions(C::GraphARM, &[Extension::SPV_ARM_graph, Extension::SPV_ARM_tensors]),
     Override::RaisesVersion(C::VulkanMemoryModel),
     Override::ListedLast(C::BFloat16TypeKHR),
+    Override::NoDependency(Extension::SPV_KHR_storage_buffer_storage_class),
     Override::Optional(C::Int64ImageEXT),
+    Override::Optional(C::GroupNonUniformArithmetic),
+    Override::Optional(C::VariablePointers),
+    Override::Optional(C::VariablePointersStorageBuffer),
 ];
 
-/// The capabilities of which a requirement needs one. MLIR tries them in the order of their names.
-pub fn choices(requirement: &Requirement) -> Vec<C> {
+fn alternatives(requirement: &Requirement) -> &'static [C] {
     let replaced = OVERRIDES.iter().find_map(|row| match *row {
         Override::Choice(grammar, mlir) if grammar == requirement.capabilities => Some(mlir),
         _ => None,
     });
-    let mut choices = replaced.unwrap_or(requirement.capabilities).to_vec();
+    replaced.unwrap_or(requirement.capabilities)
+}
+
+/// One of the [`choices`], as a list that a requirement can hold.
+pub fn alone(requirement: &Requirement, choice: C) -> &'static [C] {
+    alternatives(requirement).iter().find(|&&one| one == choice).map_or(&[], std::slice::from_ref)
+}
+
+/// The capabilities of which a requirement needs one. MLIR tries them in the order of their names.
+pub fn choices(requirement: &Requirement) -> Vec<C> {
+    let mut choices = alternatives(requirement).to_vec();
     choices.sort_by_cached_key(|&capability| enums::spell(enums::CAPABILITY, capability));
     choices
 }
@@ -88,12 +103,16 @@ pub fn is_listed_last(requirement: &Requirement) -> bool {
     OVERRIDES.iter().any(|row| matches!(*row, Override::ListedLast(one) if requirement.capabilities == [one]))
 }
 
+pub fn is_no_dependency(extension: Extension) -> bool {
+    OVERRIDES.iter().any(|row| matches!(*row, Override::NoDependency(one) if one == extension))
+}
+
 pub fn is_optional(requirement: &Requirement) -> bool {
     OVERRIDES.iter().any(|row| matches!(*row, Override::Optional(one) if requirement.capabilities == [one]))
 }
 
 /// The core instruction of a named op or of a generic one.
-pub fn opcode_of(ir: &Ir, op: Op) -> Option<Opcode> {
+fn opcode_of(ir: &Ir, op: Op) -> Option<Opcode> {
     match ir.code(op) {
         Code::Core(opcode) => Some(opcode),
         _ => Some(Instruction::of(ir, op)?.opcode),
@@ -111,7 +130,7 @@ fn instruction_entry(ir: &Ir, op: Op) -> Option<&'static Entry> {
 }
 
 /// What an enumerant needs, or each bit of a mask.
-pub fn of_enumerant(namespace: Namespace, mut value: u32, found: &mut Vec<Requirement>) {
+fn of_enumerant(namespace: Namespace, mut value: u32, found: &mut Vec<Requirement>) {
     if namespace == MemorySemantics::NAMESPACE {
         // Compilers set the bit for atomic counters in every full barrier, though Vulkan has none.
         value &= !MemorySemantics::AtomicCounterMemory.0;
@@ -123,7 +142,7 @@ pub fn of_enumerant(namespace: Namespace, mut value: u32, found: &mut Vec<Requir
     }
 }
 
-pub fn of_instruction(instruction: &Instruction, found: &mut Vec<Requirement>) {
+fn of_instruction(instruction: &Instruction, found: &mut Vec<Requirement>) {
     for operand in &instruction.operands {
         if let Operand::Named(namespace, value) = *operand {
             of_enumerant(namespace, value, found);
@@ -131,7 +150,7 @@ pub fn of_instruction(instruction: &Instruction, found: &mut Vec<Requirement>) {
     }
 }
 
-pub fn shape(ir: &Ir, ty: Type) -> Shape {
+fn shape(ir: &Ir, ty: Type) -> Shape {
     Types(ir).shape(ty, &mut Vec::new())
 }
 

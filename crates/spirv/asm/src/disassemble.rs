@@ -186,7 +186,6 @@ impl Listing<'_> {
                 return Ok(());
             }
             Unprintable::Malformed(malformed) => malformed.to_string(),
-            Unprintable::ZeroId => "an id is 0".into(),
             Unprintable::UntypedLiteral => "the literal's type is not an integer or float type".into(),
             Unprintable::LiteralSize => "the literal does not have the size of its type".into(),
         };

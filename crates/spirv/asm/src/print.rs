@@ -25,7 +25,6 @@ pub fn instruction_text(module: &Module, names: &Names, instruction: Instruction
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unprintable {
     Malformed(Malformed),
-    ZeroId,
     UntypedLiteral,
     LiteralSize,
 }
@@ -91,10 +90,13 @@ impl Printer<'_> {
             return Err(Unprintable::Malformed(Malformed::UnknownOpcode(instruction.op())));
         };
         self.text(entry.name());
-        let mut outcome = instruction.result_type().map_or(Ok(()), |ty| self.id(ty));
+        if let Some(ty) = instruction.result_type() {
+            self.id(ty);
+        }
+        let mut outcome = Ok(());
         let mut printed = 0;
         let walked = if has_only_ids(entry, instruction.inputs().len()) {
-            instruction.inputs().iter().for_each(|&id| outcome = outcome.and(self.id(Id(id))));
+            instruction.inputs().iter().for_each(|&id| self.id(Id(id)));
             Ok(())
         } else {
             operands::walk(
@@ -102,10 +104,10 @@ impl Printer<'_> {
                 self.module,
                 #[inline(always)]
                 |operand| {
-                    outcome = outcome.and(match operand.kind {
-                        Kind::IdRef => self.id(Id(operand.words[0])),
-                        _ => self.operand(instruction, operand),
-                    });
+                    match operand.kind.category() {
+                        Category::Id => self.id(Id(operand.words[0])),
+                        _ => outcome = outcome.and(self.operand(instruction, operand)),
+                    }
                     printed = operand.at + operand.words.len();
                 },
             )
@@ -114,7 +116,7 @@ impl Printer<'_> {
             self.raw(instruction.inputs_from(printed));
             return Err(Unprintable::Malformed(malformed));
         }
-        if instruction.result() == Some(Id(0)) { Err(Unprintable::ZeroId) } else { outcome }
+        outcome
     }
 
     /// `OpUnknown(opcode, length)` and the other words as numbers.
@@ -127,20 +129,18 @@ impl Printer<'_> {
     }
 
     #[inline(always)]
-    fn id(&mut self, id: Id) -> Result<(), Unprintable> {
+    fn id(&mut self, id: Id) {
         self.out.push(b' ');
         self.colour(Colour::ID);
         self.out.push(b'%');
         self.names.print(self.module, id, &mut self.out);
         self.colour(Colour::PLAIN);
-        if id == Id(0) { Err(Unprintable::ZeroId) } else { Ok(()) }
     }
 
     /// One operand, after a space.
     pub fn operand(&mut self, instruction: Instruction<'_>, operand: Operand<'_>) -> Result<(), Unprintable> {
         let Operand { kind, words, .. } = operand;
         match (kind, kind.category()) {
-            (_, Category::Id) => return self.id(Id(words[0])),
             (_, Category::ValueEnum | Category::BitEnum) => self.enumerant(kind, words[0]),
             (Kind::LiteralString, _) => self.string(words),
             (Kind::LiteralFloat, _) => self.number(NumberType::Float(FloatFormat::SINGLE), words),

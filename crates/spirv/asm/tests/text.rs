@@ -193,3 +193,11 @@ fn the_names_of_a_long_chain_of_types_take_bounded_room() {
     let module = spiracle_asm::assemble_module(text.as_bytes(), Default::default()).unwrap().module;
     assert!(spiracle_asm::disassemble(&module, Default::default()).unwrap().len() < 40 << 20);
 }
+
+#[test]
+fn the_id_zero_is_shown_where_it_is_used() {
+    let module =
+        assemble_module(b"%sum = OpIAdd %type !0 %sum  OpNop", AssemblyOptions::default()).unwrap().module;
+    let text = String::from_utf8(spiracle_asm::disassemble(&module, Default::default()).unwrap()).unwrap();
+    assert!(text.contains("OpIAdd %1 %0 %2") && text.contains("OpNop"), "{text}");
+}

@@ -17,6 +17,7 @@ mod stages;
 mod types;
 mod uses;
 pub mod want;
+mod workgroup_size;
 
 pub use cfg::{Block, Cfg};
 pub use constructs::{Construct, ConstructKind, Constructs};
@@ -25,3 +26,4 @@ pub use model::{Def, EntryPoint, Function, Model, Role};
 pub use names::DebugNames;
 pub use stages::Stages;
 pub use types::{ByType, Holds, Ty, TypeInfo};
+pub use workgroup_size::Extent;

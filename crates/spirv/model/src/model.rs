@@ -265,6 +265,14 @@ impl<'m> Model<'m> {
         self.ty(self.defined_by(function, Op::Function).map_or(Id(0), |function| function.input(1)))
     }
 
+    /// The parameters of a function.
+    pub fn parameters(&self, function: Id) -> impl Iterator<Item = Id> {
+        let range =
+            self.function_number(function).map_or(0..0, |number| self.functions[number].range.clone());
+        let head = self.module.instructions_in(range).take_while(|instruction| instruction.op() != Op::Label);
+        head.filter(|instruction| instruction.op() == Op::FunctionParameter).filter_map(Instruction::result)
+    }
+
     /// The function that holds an instruction.
     pub fn function_at(&self, index: InstructionIndex) -> Option<&Function> {
         let next = self.functions.partition_point(|function| function.range.end <= index.0);

@@ -57,3 +57,12 @@ fn an_unmet_need_points_at_its_origin() {
     let Place::Text(span) = error.place else { panic!("no place in the text") };
     assert!(text[span.start as usize..].starts_with("%y"));
 }
+
+#[test]
+fn the_cure_for_a_missing_memory_model_is_named() {
+    let error =
+        completed(&loads_a_byte("", "NonPrivatePointer"), Version::V1_5, Version::LATEST).unwrap_err();
+    let expected =
+        "OpLoad NonPrivatePointer needs the Vulkan memory model; change the module's from GLSL450 to Vulkan";
+    assert_eq!(error.message, expected);
+}

@@ -3,6 +3,7 @@
 //! Everything here is a pure function over plain values. The binary layer and the dialect each
 //! choose which rules apply, and word the violations.
 
+mod extensions;
 mod features;
 pub mod instructions;
 pub mod memory_access;

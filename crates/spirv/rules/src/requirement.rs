@@ -51,23 +51,4 @@ impl Requirement {
     pub fn to_declare(capability: Capability) -> Self {
         Self { capabilities: &[], ..Self::of_value(capability) }
     }
-
-    /// What it takes to declare an extension, which only its specification says.
-    pub fn to_enable(extension: Extension) -> Self {
-        use Extension::*;
-        Self::version(match extension {
-            SPV_KHR_vulkan_memory_model | SPV_QCOM_cooperative_matrix_conversion => Version::V1_3,
-            SPV_KHR_workgroup_memory_explicit_layout
-            | SPV_KHR_opacity_micromap
-            | SPV_KHR_ray_tracing
-            | SPV_EXT_mesh_shader
-            | SPV_EXT_shader_invocation_reorder
-            | SPV_NV_shader_invocation_reorder
-            | SPV_NV_cluster_acceleration_structure
-            | SPV_NV_linear_swept_spheres
-            | SPV_QCOM_image_processing
-            | SPV_QCOM_image_processing2 => Version::V1_4,
-            _ => Version::V1_0,
-        })
-    }
 }

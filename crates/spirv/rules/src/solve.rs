@@ -1,5 +1,6 @@
 //! Grows a set of features until it meets a list of requirements.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use spiracle_grammar::{Capability, Extension, Version};
@@ -66,7 +67,7 @@ pub fn solve(
     for index in order {
         let requirement = requirements[index];
         if !requirement.capabilities.is_empty() {
-            let capability = choose(&features, requirement.capabilities, &allowance);
+            let capability = choose(&features, requirement.capabilities, requirements, &allowance);
             let capability = capability.ok_or((index, Unmet::Capability(requirement.capabilities)))?;
             if !features.has(capability) {
                 features.add_capability(capability);
@@ -77,15 +78,54 @@ pub fn solve(
     }
 
     // Likewise, a version that nothing can stand in for may make an extension needless.
-    availability.sort_by_key(|(index, requirement)| (!requirement.extensions.is_empty(), *index));
+    availability.sort_by_key(|(index, requirement)| (requirement.extensions.len().min(2), *index));
     for (index, requirement) in availability {
         make_available(&mut features, &requirement, &allowance).map_err(|unmet| (index, unmet))?;
     }
+    add_dependencies(&mut features, allowance);
     Ok(features)
 }
 
-/// The capability that changes the module least.
-fn choose(features: &Features, any_of: &[Capability], allowance: &Allowance<'_>) -> Option<Capability> {
+/// A device that has an extension has those that it depends on, so they need no allowance of their own.
+fn add_dependencies(features: &mut Features, allowance: Allowance<'_>) {
+    let allowance = Allowance { preferred_version: Version::V1_0, ..allowance };
+    let anything = Allowance { extension: &|_| true, ..allowance };
+    let mut next = 0;
+    while let Some(&extension) = features.extensions().get(next) {
+        for dependency in Requirement::dependencies(extension) {
+            // Of several that would do, an allowed one comes first. None fits only a module that is too
+            // old for the extension itself, which the validator judges.
+            let _ = make_available(features, dependency, &allowance)
+                .or_else(|_| make_available(features, dependency, &anything));
+        }
+        next += 1;
+    }
+}
+
+/// How many devices can be expected to have something, from most to fewest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Core,
+    Khronos,
+    SeveralVendors,
+    OneVendor,
+}
+
+fn reach(extension: Extension) -> Reach {
+    match extension.name().split('_').nth(1) {
+        Some("KHR") => Reach::Khronos,
+        Some("EXT") => Reach::SeveralVendors,
+        _ => Reach::OneVendor,
+    }
+}
+
+/// The most portable capability, and of those the one that serves the most of `all` requirements.
+fn choose(
+    features: &Features,
+    any_of: &[Capability],
+    all: &[Requirement],
+    allowance: &Allowance<'_>,
+) -> Option<Capability> {
     let cost = |&capability: &Capability| {
         let mut grown = features.clone();
         grown.add_capability(capability);
@@ -97,8 +137,12 @@ fn choose(features: &Features, any_of: &[Capability], allowance: &Allowance<'_>)
         } else {
             features.has(Capability::Kernel) && gains(Capability::Shader)
         };
-        let extensions = grown.extensions().len();
-        (mixes_families, !features.has(capability), !is_reachable, extensions)
+        let added = &grown.extensions()[features.extensions().len()..];
+        let reach = added.iter().copied().map(reach).max().unwrap_or(Reach::Core);
+        let served = all
+            .iter()
+            .filter(|one| one.capabilities.contains(&capability) && !features.meets_capabilities(one));
+        (mixes_families, !features.has(capability), !is_reachable, reach, Reverse(served.count()))
     };
     any_of.iter().copied().filter(|&one| features.has(one) || (allowance.capability)(one)).min_by_key(cost)
 }
@@ -116,9 +160,7 @@ fn make_available(
     let usable = |&extension: &Extension| {
         (allowance.extension)(extension) && needed_for(extension) <= allowance.max_version
     };
-    // Where a vendor's extension became a Khronos one, drivers are likelier to have the latter.
-    let extension =
-        need.extensions.iter().copied().filter(usable).min_by_key(|one| !one.name().starts_with("SPV_KHR"));
+    let extension = need.extensions.iter().copied().filter(usable).min_by_key(|&one| reach(one));
     match (version, extension) {
         (Some(version), _) if version <= allowance.preferred_version || extension.is_none() => {
             features.version = version
@@ -134,7 +176,7 @@ fn make_available(
 
 #[cfg(test)]
 mod tests {
-    use spiracle_grammar::{BuiltIn, Decoration, Op};
+    use spiracle_grammar::{BuiltIn, Decoration, ExecutionModel, Op};
 
     use super::*;
 
@@ -161,6 +203,28 @@ mod tests {
         assert_eq!(shader.unwrap().capabilities(), [Capability::Shader, Capability::GroupNonUniform]);
         let kernel = solved(Capability::Kernel, &[Requirement::of_value(Op::BitReverse)], Version::LATEST);
         assert_eq!(kernel.unwrap().capabilities(), [Capability::Kernel, Capability::BitInstructions]);
+    }
+
+    #[test]
+    fn a_vendors_capability_is_the_last_resort() {
+        let needs = [
+            Requirement::of_value(Op::TypeAccelerationStructureKHR),
+            Requirement::of_value(ExecutionModel::MissKHR),
+        ];
+        let portable = solved(Capability::Shader, &needs, Version::LATEST).unwrap();
+        assert_eq!(portable.capabilities(), [Capability::Shader, Capability::RayTracingKHR]);
+        assert_eq!(portable.extensions(), [Extension::SPV_KHR_ray_tracing]);
+        // Khronos's extension is for SPIR-V 1.4.
+        let old = solved(Capability::Shader, &needs[1..], Version::V1_3).unwrap();
+        assert_eq!(old.extensions(), [Extension::SPV_NV_ray_tracing]);
+    }
+
+    #[test]
+    fn an_extension_brings_those_that_it_depends_on() {
+        let needs = [Requirement::any_of(&[Capability::AtomicFloat16AddEXT])];
+        let extensions =
+            [Extension::SPV_EXT_shader_atomic_float16_add, Extension::SPV_EXT_shader_atomic_float_add];
+        assert_eq!(solved(Capability::Shader, &needs, Version::LATEST).unwrap().extensions(), extensions);
     }
 
     #[test]

@@ -53,6 +53,9 @@ impl TargetEnv {
         env("opencl2.1embedded", Api::OpenClEmbedded(2, 1), 0),
         env("opencl2.2", Api::OpenCl(2, 2), 2),
         env("opencl2.2embedded", Api::OpenClEmbedded(2, 2), 2),
+        // A device of OpenCL 3.0 says which versions it takes, and may take any.
+        env("opencl3.0", Api::OpenCl(3, 0), 6),
+        env("opencl3.0embedded", Api::OpenClEmbedded(3, 0), 6),
         env("opengl4.0", Api::OpenGl(4, 0), 0),
         env("opengl4.1", Api::OpenGl(4, 1), 0),
         env("opengl4.2", Api::OpenGl(4, 2), 0),

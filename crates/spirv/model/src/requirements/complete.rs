@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use spiracle_grammar::{Capability, Enumerant, Extension, Op, StorageClass, Version, is_variable};
+use spiracle_grammar::{
+    Capability, Enumerant, Extension, MemoryModel, Op, StorageClass, Version, is_variable,
+};
 use spiracle_rules::{Allowance, Features, Requirement, Unmet, solve};
 use spiracle_support::{Diagnostic, ErrorKind, HashSet, parallel};
 
@@ -76,6 +78,7 @@ pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Com
 
 fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> Result<Features, Diagnostic> {
     let module = model.module;
+    check_memory_model(model, &needs)?;
     let ceiling =
         needs.iter().filter_map(|need| need.requirement.last_version).fold(allowance.max_version, Ord::min);
     // Declarations go last, so that an error names a use where there is one.
@@ -102,6 +105,21 @@ fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> 
     }
     solve(start, &requirements, allowance)
         .map_err(|(index, unmet)| unmet_error(module, &needs, index, unmet, allowance.max_version))
+}
+
+/// A capability can be added, but another memory model would change what the module means.
+fn check_memory_model(model: &Model<'_>, needs: &[Need]) -> Result<(), Diagnostic> {
+    let is_unmet = |need: &&Need| {
+        need.requirement.capabilities == [Capability::VulkanMemoryModel]
+            && model.memory_model != MemoryModel::Vulkan
+    };
+    let Some(need) = needs.iter().find(is_unmet) else { return Ok(()) };
+    let message = format!(
+        "{} needs the Vulkan memory model; change the module's from {} to Vulkan",
+        need.subject(model.module),
+        model.memory_model
+    );
+    Err(Diagnostic::error(model.module.place(need.instruction), message).of_kind(ErrorKind::Validation))
 }
 
 /// Blames the target, or else another instruction that holds the version down.

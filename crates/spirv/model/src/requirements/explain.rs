@@ -57,6 +57,12 @@ pub fn explain(module: &Module) -> Result<Explanation, Diagnostic> {
         Some(Need { requirement: Requirement::to_declare(capability), ..*first_user(capability)? })
     });
     let mut all: Vec<_> = needs.iter().copied().chain(declarations).collect();
+    // So are the extensions that an extension builds on, which come later in the list.
+    for &extension in least.extensions() {
+        if let Some(&user) = all.iter().find(|need| need.requirement.extensions.contains(&extension)) {
+            all.extend(Requirement::dependencies(extension).map(|&requirement| Need { requirement, ..user }));
+        }
+    }
     all.sort_by_key(|need| need.instruction);
     let first = |test: &dyn Fn(&Requirement) -> bool| all.iter().find(|need| test(&need.requirement));
     let is_core = |need: &Requirement| need.version.is_some_and(|version| version <= least.version);

@@ -9,4 +9,4 @@ mod shapes;
 
 pub use complete::{Completion, complete};
 pub use explain::{Declaration, Explanation, Reason, explain};
-pub use needs::{Need, needs};
+pub use needs::{Need, needs, needs_so_far};

@@ -30,9 +30,22 @@ impl Need {
     }
 }
 
-/// The distinct requirements of a module's contents. Declaring a capability, an extension or an
-/// interface is not a need.
+/// The distinct requirements of a module. Declaring a capability, an extension or an interface is not a need.
 pub fn needs(model: &Model<'_>) -> Vec<Need> {
+    let mut found = scan(model);
+    let has_graph = || model.declarations().any(|declaration| declaration.op() == Op::GraphEntryPointARM);
+    if model.entry_points.is_empty() && !has_graph() && model.module.instruction_count() > 0 {
+        found.add(Requirement::any_of(&[C::Linkage]), Some("in a module with no entry point"));
+    }
+    found.needs
+}
+
+/// What a module needs as it stands, if it may still gain entry points but its interfaces stay.
+pub fn needs_so_far(model: &Model<'_>) -> Vec<Need> {
+    scan(model).needs.into_iter().chain(super::complete::whole_interface_need(model)).collect()
+}
+
+fn scan(model: &Model<'_>) -> Found {
     let module = model.module;
     let mut scan = Scan {
         model,
@@ -47,11 +60,7 @@ pub fn needs(model: &Model<'_>) -> Vec<Need> {
     for instruction in module.instructions() {
         scan.instruction(instruction);
     }
-    let has_graph = || model.declarations().any(|declaration| declaration.op() == Op::GraphEntryPointARM);
-    if model.entry_points.is_empty() && !has_graph() && module.instruction_count() > 0 {
-        scan.found.add(Requirement::any_of(&[C::Linkage]), Some("in a module with no entry point"));
-    }
-    scan.found.needs
+    scan.found
 }
 
 pub(super) struct Found {

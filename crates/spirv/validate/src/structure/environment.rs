@@ -36,7 +36,8 @@ fn capability(cx: &Context<'_>, capability: C) -> Check {
     match capability {
         C::CooperativeMatrixKHR if cx.is_shader => ensure!(
             cx.has(C::VulkanMemoryModel),
-            "a shader with cooperative matrices needs the capability VulkanMemoryModel"
+            "a shader with cooperative matrices needs the capability VulkanMemoryModel; change its memory model from {} to Vulkan",
+            cx.memory_model
         ),
         C::TileShadingQCOM if cx.is_vulkan => {
             let is_tiled = |model| matches!(model, ExecutionModel::GLCompute | ExecutionModel::Fragment);
@@ -85,7 +86,12 @@ fn is_in_opencl(cx: &Context<'_>, capability: C, version: (u8, u8)) -> bool {
         C::Addresses | C::Float16Buffer | C::Int8 | C::Int16 | C::Int64 | C::Kernel | C::Linkage => true,
         C::Vector16 | C::ImageBasic | C::Float64 | C::Float16 => true,
         C::DeviceEnqueue | C::GenericPointer | C::Groups | C::Pipes => version >= (2, 0),
-        C::SubgroupDispatch | C::PipeStorage => version >= (2, 2),
+        C::SubgroupDispatch => version >= (2, 2),
+        C::PipeStorage => version == (2, 2),
+        // Nearly all of OpenCL 3.0 is optional, so its environment has what Khronos's extensions add too.
+        C::Int64Atomics | C::ImageMipmap | C::NamedBarrier => version >= (3, 0),
+        C::DotProduct | C::DotProductInput4x8Bit | C::DotProductInput4x8BitPacked => version >= (3, 0),
+        _ if (C::GroupNonUniform..=C::GroupNonUniformClustered).contains(&capability) => version >= (3, 0),
         C::LiteralSampler | C::Sampled1D | C::Image1D | C::SampledBuffer | C::ImageBuffer => {
             cx.has(C::ImageBasic)
         }
@@ -106,12 +112,17 @@ fn models(cx: &Context<'_>) -> Check {
     let (addressing, env) = (cx.addressing, cx.options.target_env);
     forbid!(
         cx.has(C::VulkanMemoryModel) && cx.memory_model != MemoryModel::Vulkan,
-        "a module with the capability VulkanMemoryModel must use the Vulkan memory model"
+        "the module has the capability VulkanMemoryModel, so change its memory model from {} to Vulkan",
+        cx.memory_model
     );
     if cx.is_opencl {
         let is_physical = matches!(addressing, AddressingModel::Physical32 | AddressingModel::Physical64);
         ensure!(is_physical, "{env} needs Physical32 or Physical64 addressing, not {addressing}");
-        ensure!(cx.memory_model == MemoryModel::OpenCL, "{env} needs the OpenCL memory model");
+        ensure!(
+            cx.memory_model == MemoryModel::OpenCL,
+            "{env} needs the OpenCL memory model, not {}",
+            cx.memory_model
+        );
     }
     forbid!(cx.is_vulkan && !cx.is_logical(), ["None-04635"], "{env} does not have {addressing} addressing");
     Ok(())

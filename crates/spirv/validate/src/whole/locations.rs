@@ -100,6 +100,12 @@ impl Assignment<'_> {
             _ => class == S::Input && has(D::PerVertexKHR),
         };
         let data = if is_arrayed { data.without_array() } else { data };
+        let vuid = if class == S::Input { vuid!("Execution-10584") } else { vuid!("Execution-10585") };
+        forbid!(
+            has(D::Component) && data.is_array() && data.element().is_array(),
+            [vuid],
+            "an array of arrays cannot have a Component, unless the outer one has an element for each vertex"
+        );
         if data.is_struct() && data.holds.any(Holds::BUILT_IN) {
             return Ok(());
         }
