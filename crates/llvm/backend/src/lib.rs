@@ -17,12 +17,14 @@ mod pointees;
 mod target;
 mod warnings;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 pub use places::Places;
 use spiracle_grammar::{Capability, Version};
 use spiracle_llvm::{Global, GlobalData, Module};
 use spiracle_model::requirements;
 use spiracle_rules::{Allowance, Api, TargetEnv};
-use spiracle_support::{Diagnostic, HashSet, Place};
+use spiracle_support::{Diagnostic, ErrorKind, HashSet, Place};
 pub use target::{Extensions, Target};
 pub use warnings::linkages;
 
@@ -92,18 +94,25 @@ pub fn compile(module: Module, target: Target, options: Options) -> Result<Compi
     let mut warnings = std::mem::take(&mut program.warnings);
     let places = Places::of(&program.module);
     let lowered = lower::program(program)?.finish(target.min_version);
+    let was_denied = AtomicBool::new(false);
     let allowance = Allowance {
         max_version: target.max_version,
         preferred_version: target.min_version.max(Version::V1_4),
         capability: &|capability| capability != Capability::Shader,
-        extension: &|extension| target.allows(extension),
+        extension: &|extension| {
+            let is_allowed = target.allows(extension);
+            if !is_allowed {
+                was_denied.store(true, Ordering::Relaxed);
+            }
+            is_allowed
+        },
     };
     match lowered.and_then(|module| requirements::complete(module, allowance)) {
         Ok((module, _)) => {
             warnings.extend(warnings::about(&module));
             Ok(Compiled { module, places, warnings })
         }
-        Err(error) if error.message.contains("extension") => {
+        Err(error) if error.kind == ErrorKind::Target && was_denied.load(Ordering::Relaxed) => {
             Err(places.locate(error).with_note(Place::Whole, "`--spirv-ext=+NAME` allows an extension"))
         }
         Err(error) => Err(places.locate(error)),
