@@ -124,8 +124,7 @@ impl<'a> MlirModule<'a> {
             source: self.options.serialize_lines.then_some(source),
             ..ExportOptions::default()
         };
-        let exported = spiracle_translate::export(&self.ir, module, options);
-        exported.map(Module::into_words).map_err(|errors| self.located(errors))
+        spiracle_translate::export_words(&self.ir, module, options).map_err(|errors| self.located(errors))
     }
 
     fn located(&self, errors: impl Into<Errors>) -> Errors {

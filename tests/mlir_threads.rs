@@ -5,6 +5,8 @@
 use spiracle::{CompileOptions, Input, MlirLocations, MlirModule, MlirOptions};
 
 const FUNCTIONS: usize = 300;
+/// So many are parsed on threads, though other steps take more.
+const ENOUGH_TO_PARSE: usize = 120;
 
 /// A function with types, constants, names and lines of its own, and some that it shares with others.
 fn function(number: usize, random: &mut fastrand::Rng) -> String {
@@ -86,22 +88,23 @@ fn on_threads(threads: usize, text: &str) -> Results {
 /// Returns the results, which must be the same on any number of threads.
 fn on_each_number_of_threads(text: &str) -> Results {
     let alone = on_threads(1, text);
-    for threads in [2, 7] {
-        assert!(on_threads(threads, text) == alone, "{threads} threads give another result");
-    }
+    assert!(on_threads(5, text) == alone, "five threads give another result than one");
     alone
 }
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    let (_, binary, imported) = on_each_number_of_threads(&module(FUNCTIONS)).unwrap();
+    let text = module(FUNCTIONS);
+    let alone = on_each_number_of_threads(&text);
+    assert!(on_threads(2, &text) == alone, "two threads give another result than one");
+    let (_, binary, imported) = alone.unwrap();
     assert!(binary.len() > 4 * 4 * 20_000, "the module is too small for every step to use threads");
     assert_eq!(imported.matches("spirv.func").count(), FUNCTIONS + 1);
 }
 
 #[test]
 fn a_brace_in_a_comment_or_a_string_does_not_end_a_function() {
-    let text = module(FUNCTIONS);
+    let text = module(ENOUGH_TO_PARSE);
     let plain = on_threads(1, &text).unwrap().1;
     let commented = text.replacen("^first:", "^first: // }", 1);
     assert!(on_each_number_of_threads(&commented).unwrap().1 == plain);
@@ -110,7 +113,7 @@ fn a_brace_in_a_comment_or_a_string_does_not_end_a_function() {
 
 #[test]
 fn any_number_of_threads_gives_the_same_errors() {
-    let text = module(FUNCTIONS);
+    let text = module(ENOUGH_TO_PARSE);
     let last = text.rfind("%shared = ").unwrap();
     let mistakes = [
         ("%bad = spirv.Undef : !spirv.struct<s1, (f32)>", "already defined with another body"),

@@ -231,7 +231,5 @@ pub(crate) fn quoted<T: From<u32>>(parser: &mut Parser<'_>, enumeration: Enum) -
 
 /// A value's name in the dialect.
 pub fn spell(enumeration: Enum, value: impl Into<u32>) -> String {
-    let mut text = String::new();
-    enumeration.spell(value.into(), &mut text);
-    text
+    enumeration.spell(value.into()).into_owned()
 }

@@ -1,6 +1,7 @@
 //! Attributes: the constant data on operations.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -108,13 +109,13 @@ impl Enum {
         text.split('|').try_fold(0, |mask, name| Some(mask | self.0.value_of(name.trim())?))
     }
 
-    pub fn spell(self, value: u32, out: &mut String) {
+    pub fn spell(self, value: u32) -> Cow<'static, str> {
         if let Some(name) = self.0.name_of(value) {
-            return out.push_str(name);
+            return name.into();
         }
         let names =
             (0..u32::BITS).filter(|bit| value >> bit & 1 == 1).filter_map(|bit| self.0.name_of(1 << bit));
-        out.push_str(&names.collect::<Vec<_>>().join("|"));
+        names.collect::<Vec<_>>().join("|").into()
     }
 }
 
@@ -296,6 +297,9 @@ impl Ir {
 
     #[inline]
     pub fn entry(&self, dictionary: Attr, name: &str) -> Option<Attr> {
+        if dictionary == Attr::EMPTY_DICTIONARY {
+            return None;
+        }
         self.entries(dictionary).iter().find(|entry| self.text(entry.0) == name).map(|entry| entry.1)
     }
 }

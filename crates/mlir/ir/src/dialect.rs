@@ -233,6 +233,9 @@ impl Traits {
     /// It must be directly inside a symbol table.
     pub const IN_MODULE: Self = Self(1 << 9);
 
+    /// Its form's `verify` looks only at its attributes and at the types of its operands and results.
+    pub const SELF_CONTAINED: Self = Self(1 << 10);
+
     /// A trait whose meaning the dialect defines, numbered from zero.
     pub const fn of_dialect(number: u32) -> Self {
         Self(1 << (16 + number))

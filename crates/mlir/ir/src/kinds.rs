@@ -52,6 +52,11 @@ impl Ir {
         self.context.kinds[kind].def
     }
 
+    /// The kinds in use.
+    pub fn kinds(&self) -> impl Iterator<Item = OpKind> {
+        self.context.kinds.iter().map(|(kind, _)| kind)
+    }
+
     pub fn kind_name(&self, kind: OpKind) -> &str {
         &self.context.kinds[kind].name
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spiracle_support::{Graph, HashMap};
 
 use crate::operations::ValueData;
-use crate::{Ir, Location, Op, Traits, Type, Value, ValueDef};
+use crate::{Ir, Location, Op, PlainOp, Traits, Type, Value, ValueDef};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Block(u32);
@@ -18,9 +18,9 @@ entity_impl!(Region, "region");
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Links {
-    parent: PackedOption<Block>,
-    previous: PackedOption<Op>,
-    next: PackedOption<Op>,
+    pub parent: PackedOption<Block>,
+    pub previous: PackedOption<Op>,
+    pub next: PackedOption<Op>,
 }
 
 #[derive(Clone, Default)]
@@ -141,6 +141,16 @@ impl Ir {
     #[inline]
     pub fn append(&mut self, block: Block, op: Op) {
         self.link(op, block, self.last_op(block), None);
+    }
+
+    /// [`Self::create`] and [`Self::append`] in one step.
+    #[inline]
+    pub fn append_plain(&mut self, block: Block, op: PlainOp<'_>) -> Op {
+        let previous = self.blocks[block].last;
+        let op = self.push_op(op, Links { parent: block.into(), previous, next: None.into() });
+        self.blocks[block].last = op.into();
+        self.set_next(block, previous.expand(), op.into());
+        op
     }
 
     pub fn prepend(&mut self, block: Block, op: Op) {

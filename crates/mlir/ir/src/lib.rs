@@ -21,6 +21,7 @@ mod symbols;
 mod template;
 mod types;
 pub mod verify;
+mod view;
 
 pub use arenas::SideTable;
 pub use attributes::{Attr, AttrData, DialectAttr, Enum, Enumeration, NamedAttr, sign_extend, truncate};
@@ -35,9 +36,10 @@ pub use intern::Name;
 pub use kinds::OpKind;
 pub use layout::{Block, Region};
 pub use location::{Location, LocationData};
-pub use operations::{Op, OpState, Successor, Value, ValueDef};
+pub use operations::{Op, OpState, PlainOp, Successor, Value, ValueDef};
 pub use symbols::{SYMBOL_NAME, SymbolTable};
 pub use types::{DYNAMIC, DialectType, Signedness, Type, TypeData};
+pub use view::{View, Views};
 
 use crate::arenas::Arenas;
 use crate::context::Context;

@@ -50,16 +50,23 @@ pub struct Successor {
 
 #[derive(Clone)]
 pub(crate) struct OpData {
-    kind: OpKind,
-    first_operand: PoolIndex,
-    operand_count: u32,
+    pub kind: OpKind,
+    pub first_operand: PoolIndex,
+    pub operand_count: u32,
     /// Results are consecutive values.
     first_result: Value,
     result_count: u32,
-    attributes: Attr,
+    pub attributes: Attr,
     after_offset: u32,
     extra: PackedOption<Extra>,
     pub links: layout::Links,
+}
+
+impl OpData {
+    #[inline]
+    pub fn results(&self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
+        (self.first_result.0..self.first_result.0 + self.result_count).map(Value)
+    }
 }
 
 const _: () = assert!(size_of::<OpData>() == 44 && size_of::<ValueData>() == 12);
@@ -67,10 +74,20 @@ const _: () = assert!(size_of::<OpData>() == 44 && size_of::<ValueData>() == 12)
 /// What few operations have.
 #[derive(Clone, Default)]
 pub(crate) struct ExtraData {
-    successors: SmallVec<[Successor; 2]>,
-    regions: SmallVec<[Region; 2]>,
+    pub successors: SmallVec<[Successor; 2]>,
+    pub regions: SmallVec<[Region; 2]>,
     location: PackedOption<Attr>,
     properties: PackedOption<Attr>,
+}
+
+/// An operation with no successors or regions, whose attributes are a dictionary already.
+#[derive(Clone, Copy)]
+pub struct PlainOp<'a> {
+    pub kind: OpKind,
+    pub location: Location,
+    pub operands: &'a [Value],
+    pub result_types: &'a [Type],
+    pub attributes: Attr,
 }
 
 /// An operation that is being put together.
@@ -122,8 +139,11 @@ impl Ir {
     /// Creates an operation that is in no block yet.
     pub fn create(&mut self, state: &OpState) -> Op {
         let attributes = self.dictionary_attr(&state.attributes);
-        let op =
-            self.create_plain(state.kind, state.location, &state.operands, &state.result_types, attributes);
+        let OpState { kind, location, ref operands, ref result_types, .. } = *state;
+        let op = self.push_op(
+            PlainOp { kind, location, operands, result_types, attributes },
+            layout::Links::default(),
+        );
         if !state.successors.is_empty() || !state.regions.is_empty() || state.properties.is_some() {
             *self.extra_mut(op) = ExtraData {
                 successors: state.successors.clone(),
@@ -136,16 +156,9 @@ impl Ir {
         op
     }
 
-    /// [`Self::create`] for an op with no successors or regions, whose attributes are a dictionary already.
-    #[inline]
-    pub fn create_plain(
-        &mut self,
-        kind: OpKind,
-        location: Location,
-        operands: &[Value],
-        result_types: &[Type],
-        attributes: Attr,
-    ) -> Op {
+    #[inline(always)]
+    pub(crate) fn push_op(&mut self, op: PlainOp<'_>, links: layout::Links) -> Op {
+        let PlainOp { kind, location, operands, result_types, attributes } = op;
         let (first_operand, pool) = self.operand_pool.room_for(operands.len());
         // Too few to be worth a call to copy them.
         operands.iter().for_each(|&operand| pool.push(operand));
@@ -159,7 +172,7 @@ impl Ir {
             attributes,
             after_offset: location.after_offset,
             extra: None.into(),
-            links: layout::Links::default(),
+            links,
         });
         result_types.iter().for_each(|&ty| values.push(ValueData { ty, def: ValueDef::Result(op) }));
         if location.attr.is_some() {
@@ -196,7 +209,12 @@ impl Ir {
 
     #[inline]
     fn extra(&self, op: Op) -> Option<&ExtraData> {
-        Some(&self.op_extras[self.ops[op].extra.expand()?])
+        self.extra_of(&self.ops[op])
+    }
+
+    #[inline]
+    pub(crate) fn extra_of(&self, data: &OpData) -> Option<&ExtraData> {
+        Some(&self.op_extras[data.extra.expand()?])
     }
 
     fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
@@ -212,10 +230,13 @@ impl Ir {
 
     #[inline]
     pub fn location(&self, op: Op) -> Location {
-        Location {
-            after_offset: self.ops[op].after_offset,
-            attr: self.extra(op).map(|extra| extra.location).unwrap_or_default(),
-        }
+        self.location_of(&self.ops[op])
+    }
+
+    #[inline]
+    pub(crate) fn location_of(&self, data: &OpData) -> Location {
+        let attr = self.extra_of(data).map(|extra| extra.location).unwrap_or_default();
+        Location { after_offset: data.after_offset, attr }
     }
 
     pub fn set_location(&mut self, op: Op, location: Location) {
@@ -264,8 +285,7 @@ impl Ir {
         &self,
         op: Op,
     ) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
-        let data = &self.ops[op];
-        (data.first_result.0..data.first_result.0 + data.result_count).map(Value)
+        self.ops[op].results()
     }
 
     #[inline]

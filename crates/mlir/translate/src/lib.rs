@@ -10,5 +10,5 @@ mod export;
 mod fields;
 mod import;
 
-pub use export::{ExportOptions, SourceFile, export};
+pub use export::{ExportOptions, SourceFile, export, export_words};
 pub use import::import;

@@ -107,6 +107,17 @@ impl Stream {
         Ok(Module { origins, ..Module::from_words(words)? })
     }
 
+    /// The words of [`Self::into_module`], which need no index.
+    pub fn into_words(header: Header, streams: Vec<Self>) -> Result<Vec<u32>, Diagnostic> {
+        streams.iter().try_for_each(Self::check_lengths)?;
+        Ok(join(
+            [header.words().into()]
+                .into_iter()
+                .chain(streams.into_iter().map(|stream| stream.words))
+                .collect(),
+        ))
+    }
+
     /// `module` with `header`, and with `start` in place of its first `count` instructions. The rest is
     /// moved, not read again, so `start` may only add instructions without a result, ahead of all with one.
     pub fn replace_start(

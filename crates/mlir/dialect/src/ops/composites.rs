@@ -16,7 +16,7 @@ const CONSTRUCT: Form = Form {
     results: &[one("result", &COMPOSITE)],
     syntax: Syntax::Template("$constituents$attrs : (type(constituents)) -> type(result)"),
     verify: Some(verify_construct),
-    ..PURE
+    ..PLAIN
 };
 
 const EXTRACT: Form = Form {
@@ -46,7 +46,7 @@ const EXTRACT: Form = Form {
         );
         Ok(())
     }),
-    ..PURE
+    ..PLAIN
 };
 
 const INSERT: Form = Form {
@@ -75,7 +75,7 @@ const SHUFFLE: Form = Form {
         "$attrs $components $vector1, $vector2 : type(vector1), type(vector2) -> type(result)",
     ),
     verify: Some(verify_shuffle),
-    ..PURE
+    ..PLAIN
 };
 
 const fn element_of_vector(target: &'static str, message: &'static str) -> Relation {
@@ -87,7 +87,7 @@ const EXTRACT_DYNAMIC: Form = Form {
     results: &[one("result", &SCALAR)],
     relations: &[element_of_vector("result", "type of 'result' matches element type of 'vector'")],
     syntax: Syntax::Template("$vector[$index]$attrs : type(vector), type(index)"),
-    ..PURE
+    ..PLAIN
 };
 
 const INSERT_DYNAMIC: Form = Form {
@@ -98,7 +98,7 @@ const INSERT_DYNAMIC: Form = Form {
         Relation::Same(&["vector", "result"]),
     ],
     syntax: Syntax::Template("$component, $vector[$index]$attrs : type(vector), type(index)"),
-    ..PURE
+    ..PLAIN
 };
 
 /// The type of the part of `ty` that a list of literal indices selects.

@@ -20,7 +20,7 @@ rows! {
 const CONSTANT: Form = Form {
     results: &[one("constant", &ANY)],
     attributes: &[attr(key::VALUE, &ANY_ATTR)],
-    traits: Traits::PURE.and(Traits::CONSTANT),
+    traits: Traits::PURE.and(Traits::CONSTANT).and(Traits::SELF_CONTAINED),
     syntax: Syntax::Custom(parse_constant, print_constant),
     verify: Some(|&Verifier { ir, .. }, op| {
         constants::check(ir, value(ir, op), ir.result_type(op)).map_err(|message| ir.op_error(op, message))
@@ -37,7 +37,7 @@ const REPLICATED: Form = Form {
     attributes: &[attr(key::VALUE, &ANY_ATTR)],
     syntax: Syntax::Template("[$value] : type(result)$attrs"),
     verify: Some(verify_replicated),
-    ..PURE
+    ..PLAIN
 };
 
 const SPEC_SCALAR: Form = Form {
@@ -173,7 +173,7 @@ fn name_constant(ir: &Ir, op: Op, name: &mut String) {
         (&AttrData::Int { bits, .. }, Some((_, spiracle_ir::Signedness::Unsigned))) => {
             name.push_str(digits.format(bits))
         }
-        _ => name.extend(ir.int_value(value).map(|number| digits.format(number))),
+        _ => name.push_str(ir.int_value(value).map_or("", |number| digits.format(number))),
     }
     let (length, scalar) = ir.components(ty);
     match (ir.type_data(scalar), length) {

@@ -64,7 +64,7 @@ const SELECT: Form = Form {
     relations: &[Relation::Same(&["true_value", "false_value", "result"])],
     syntax: Syntax::Template("$operands$attrs : type(condition), type(result)"),
     verify: Some(verify_select),
-    ..PURE
+    ..PLAIN
 };
 
 const ASSUME: Form = Form {

@@ -15,7 +15,7 @@ const TRANSPOSE: Form = Form {
     results: &[one("result", &MATRIX)],
     syntax: Syntax::Template("$operands$attrs : type(operands) -> type(result)"),
     verify: Some(verify_transpose),
-    ..PURE
+    ..PLAIN
 };
 
 const WITH_VECTOR: Form = Form {
@@ -48,7 +48,7 @@ const TIMES_SCALAR: Form = Form {
             )],
         )
     }),
-    ..PURE
+    ..PLAIN
 };
 
 #[derive(Clone, Copy)]

@@ -32,6 +32,7 @@ const LOAD: Form = Form {
     operands: &[one("ptr", &POINTER)],
     results: &[one("value", &ANY)],
     attributes: memory_operands!(ACCESS),
+    traits: Traits::SELF_CONTAINED,
     syntax: Syntax::Custom(parse_load, print_access),
     verify: Some(|&Verifier { ir, .. }, op| {
         check_value(ir, op, ir.result_type(op)).and_then(|()| check_operand(ir, op, ACCESS, Direction::Read))

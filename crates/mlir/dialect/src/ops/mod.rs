@@ -33,6 +33,9 @@ mod prelude {
 
     pub const PURE: Form = Form { traits: Traits::PURE, ..Form::EMPTY };
 
+    /// A pure op whose `verify` looks only at its attributes and types.
+    pub const PLAIN: Form = Form { traits: Traits::PURE.and(Traits::SELF_CONTAINED), ..Form::EMPTY };
+
     pub const SYMMETRIC: Traits = Traits::PURE.and(Traits::COMMUTATIVE);
 }
 
@@ -138,6 +141,12 @@ impl Code {
             Self::OpenCl(number) => 3 << 16 | number.0,
             Self::Pseudo(pseudo) => 4 << 16 | pseudo as u32,
         }
+    }
+
+    /// Of an op with this row.
+    #[inline]
+    pub fn of(def: Option<&OpDef>) -> Self {
+        def.map_or(Self::Foreign, |def| Self::from_bits(def.code))
     }
 
     #[inline]

@@ -134,7 +134,7 @@ pub trait Spirv {
 impl Spirv for Ir {
     #[inline]
     fn code(&self, op: Op) -> Code {
-        self.def(op).map_or(Code::Foreign, |def| Code::from_bits(def.code))
+        Code::of(self.def(op))
     }
 
     #[inline]

@@ -78,17 +78,29 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_trivia(&mut self) {
-        let (text, mut at) = (self.text.as_bytes(), self.at);
+    #[inline]
+    pub(super) fn skip_trivia(&mut self) {
+        // Nearly always, this is the end of a line and the indentation of the next.
+        if let [b'\n', after @ ..] = self.rest()
+            && let Some(&next) = after.first_chunk()
+        {
+            let spaces = (u128::from_le_bytes(next) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() / 8;
+            self.at += 1 + spaces as usize;
+        }
+        if matches!(self.peek(), 0..=b' ' | b'/') {
+            self.skip_other_trivia();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_other_trivia(&mut self) {
         loop {
-            at += match text[at..] {
-                [b' ', b' ', b' ', b' ', ..] => 4,
+            self.at += match self.rest() {
                 [b' ' | b'\n' | b'\r' | b'\t', ..] => 1,
-                [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', &text[at..]).unwrap_or(text.len() - at),
-                _ => break,
+                rest @ [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+                _ => return,
             };
         }
-        self.at = at;
     }
 
     #[inline]
@@ -172,10 +184,16 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The name after the `%`, `^`, `#` or `!` here, without moving.
+    /// The name after the `%`, `^`, `#` or `!` at `offset`. It may be empty.
+    #[inline]
+    pub(super) fn sigil_name_at(&self, offset: usize) -> &'a str {
+        self.run(offset + 1, SUFFIX)
+    }
+
+    /// That name here, without moving.
     #[inline]
     pub(super) fn peek_sigil_name(&self) -> Parsed<&'a str> {
-        let name = self.run(self.at + 1, SUFFIX);
+        let name = self.sigil_name_at(self.at);
         if name.is_empty() {
             return Err(self.error(format!("expected a name after '{}'", self.peek() as char)));
         }

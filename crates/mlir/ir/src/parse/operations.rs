@@ -16,13 +16,14 @@ impl<'a> Parser<'a> {
         let start = self.at;
         // Nearly every op has one result, which needs no list.
         if self.peek() == b'%'
-            && let Some((name, length)) = self.peek_value_name()
+            && let Some((name, length)) = self.value_name_at(start)
             && self.rest()[length..].starts_with(b" = ")
         {
             self.advance(length + 2);
             let op = self.unnamed_operation(block)?;
-            return match self.ir.results(op).len() {
-                1 => self.define(name, self.ir.result(op), 1),
+            let mut results = self.ir.results(op);
+            return match (results.len(), results.next()) {
+                (1, Some(result)) => self.define(name, result, 1),
                 _ => self.name_results(op, &[(name, 1)], start),
             };
         }
@@ -35,12 +36,12 @@ impl<'a> Parser<'a> {
         self.name_results(op, &names, start)
     }
 
+    #[inline]
     fn unnamed_operation(&mut self, block: Block) -> Parsed<Op> {
-        let op = if self.peek() == b'"' {
-            self.generic_operation()?
-        } else {
-            self.repeated_or_custom_operation()?
-        };
+        if self.peek() != b'"' {
+            return self.repeated_or_custom_operation(block);
+        }
+        let op = self.generic_operation()?;
         self.ir.append(block, op);
         Ok(op)
     }

@@ -4,22 +4,25 @@
 //! form before it is parsed. A line that is not found, or whose values have other types, is parsed as
 //! usual, which also keeps every error as it would be.
 
-use smallvec::SmallVec;
-use spiracle_support::{HashMap, limits};
+use hashbrown::HashTable;
+use spiracle_support::limits;
 
 use super::{Parsed, Parser};
-use crate::{Attr, Location, Op, OpKind, Type, Value};
+use crate::{Attr, Block, Ir, Location, Op, OpKind, PlainOp, Type, Value};
 
 /// Text with no repeats stops paying for the table here.
 const MOST_LINES: usize = 1 << 14;
-const LONGEST_LINE: usize = 1 << 10;
+/// The longest skeleton.
+const MOST_WORDS: usize = 128;
 
 /// What a line parsed to.
 struct Shape {
+    hash: u64,
+    skeleton: Box<[u64]>,
     kind: OpKind,
     attributes: Attr,
-    operand_types: SmallVec<[Type; 4]>,
-    result_types: SmallVec<[Type; 2]>,
+    operand_types: Box<[Type]>,
+    result_types: Box<[Type]>,
     /// The line named one value several times, and so did not show the order of its operands.
     is_splat: bool,
     /// How deeply its types and attributes nest.
@@ -28,12 +31,27 @@ struct Shape {
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    shapes: HashMap<Box<[u8]>, Shape>,
-    /// The current line without its value names, and the values that those stand for.
-    skeleton: Vec<u8>,
+    shapes: HashTable<Shape>,
+    /// The current line without its value names, eight bytes to a word. A word ends early after a `%`.
+    skeleton: Vec<u64>,
+    /// What those names stand for.
     values: Vec<Value>,
     /// Whether the op being parsed has looked at more of its operands than their types.
     is_particular: bool,
+}
+
+/// Sets the high bit of the first byte of `word` that is `byte`, and of none before it.
+#[inline(always)]
+fn mark(word: u64, byte: u8) -> u64 {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let differences = word ^ (ONES * u64::from(byte));
+    differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+}
+
+#[inline(always)]
+fn mix(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
 }
 
 impl Parser<'_> {
@@ -43,96 +61,116 @@ impl Parser<'_> {
         self.repeats.is_particular = true;
     }
 
-    /// Reads an op in its custom form.
+    /// Reads an op in its custom form, and appends it to `block`.
     #[inline]
-    pub(super) fn repeated_or_custom_operation(&mut self) -> Parsed<Op> {
+    pub(super) fn repeated_or_custom_operation(&mut self, block: Block) -> Parsed<Op> {
         let start = self.at;
-        let Some(end) = self.scan_line() else {
-            self.at = start;
-            return self.custom_operation();
-        };
+        let hash = self.scan_line();
         let Repeats { shapes, skeleton, values, .. } = &self.repeats;
-        if let Some(shape) = shapes.get(&skeleton[..])
+        if let Some(hash) = hash
+            && let Some(shape) = shapes.find(hash, |shape| shape.has_skeleton(skeleton))
             && shape.suits(self.ir, values)
             && self.depth + shape.levels <= limits::NESTING
         {
-            return Ok(self.ir.create_plain(
-                shape.kind,
-                Location::at(start),
-                values,
-                &shape.result_types,
-                shape.attributes,
-            ));
+            let Shape { kind, attributes, ref result_types, .. } = *shape;
+            let op =
+                PlainOp { kind, location: Location::at(start), operands: values, result_types, attributes };
+            return Ok(self.ir.append_plain(block, op));
         }
+        self.new_line(block, start, hash)
+    }
+
+    #[inline(never)]
+    fn new_line(&mut self, block: Block, start: usize, hash: Option<u64>) -> Parsed<Op> {
+        let end = std::mem::replace(&mut self.at, start);
         let before = (self.late_locations.len(), self.payments);
-        (self.at, self.repeats.is_particular) = (start, false);
+        self.repeats.is_particular = false;
         let (op, levels) = self.measuring_depth(Self::custom_operation)?;
+        self.ir.append(block, op);
         let after = (self.late_locations.len(), self.payments);
-        if self.at == end && !self.repeats.is_particular && after == before {
-            self.remember(op, levels);
+        // A name without its dialect means one op here and another there.
+        let has_full_name = self.text[start..].starts_with(self.ir.op_name(op));
+        if let Some(hash) = hash
+            && self.at == end
+            && has_full_name
+            && after == before
+            && !self.repeats.is_particular
+        {
+            self.remember(op, hash, levels);
         }
         Ok(op)
     }
 
-    /// Fills in the skeleton and the values of the line here, and moves to the token after it.
-    #[inline]
-    fn scan_line(&mut self) -> Option<usize> {
+    /// Fills in the skeleton and the values of the line here, moves to the token after it, and returns the
+    /// skeleton's hash.
+    #[inline(always)]
+    fn scan_line(&mut self) -> Option<u64> {
         let text = self.text.as_bytes();
-        let end = self.at + memchr::memchr(b'\n', &text[self.at..text.len().min(self.at + LONGEST_LINE)])?;
+        let mut at = self.at;
+        let mut hash = 0;
         self.repeats.skeleton.clear();
         self.repeats.values.clear();
-        while let Some(length) = memchr::memchr(b'%', &text[self.at..end]) {
-            self.repeats.skeleton.extend_from_slice(&text[self.at..=self.at + length]);
-            self.at += length;
-            loop {
-                let (operand, length) = self.peek_value_name()?;
+        while self.repeats.skeleton.len() < MOST_WORDS {
+            let word = u64::from_le_bytes(*text.get(at..)?.first_chunk()?);
+            let stops = mark(word, b'%') | mark(word, b'\n');
+            let word = word & (stops ^ stops.wrapping_sub(1));
+            self.repeats.skeleton.push(word);
+            hash = mix(hash, word);
+            if stops == 0 {
+                at += 8;
+                continue;
+            }
+            let length = stops.trailing_zeros() / 8;
+            at += length as usize;
+            if (word >> (8 * length)) as u8 == b'%' {
+                let (operand, length) = self.value_name_at(at)?;
                 let value = self.defined_value(operand)?;
                 self.repeats.values.push(value);
-                self.at += length;
-                if !self.rest().starts_with(b", %") {
-                    break;
-                }
-                self.repeats.skeleton.extend_from_slice(b", %");
-                self.at += 2;
+                at += length;
+                continue;
             }
+            self.at = at;
+            self.skip_trivia();
+            // An op may go on in the next line, with an operand or a keyword, so what follows is part of the key.
+            let next = self.peek();
+            self.repeats.skeleton.push(next.into());
+            let starts_op = matches!(next, b'%' | b'^' | b'}') || self.peek_word().contains('.');
+            return starts_op.then_some(mix(hash, next.into()));
         }
-        self.repeats.skeleton.extend_from_slice(&text[self.at..end]);
-        self.advance(end - self.at);
-        // An op may go on in the next line, with an operand or a keyword, so what follows is part of the key.
-        let next = self.peek();
-        self.repeats.skeleton.push(next);
-        (matches!(next, b'%' | b'^' | b'}') || self.peek_word().contains('.')).then_some(self.at)
+        None
     }
 
-    fn remember(&mut self, op: Op, levels: usize) {
-        let (ir, Repeats { shapes, skeleton, values, .. }) = (&*self.ir, &mut self.repeats);
-        // A name without its dialect means one op here and another there.
-        let has_full_name = skeleton.starts_with(ir.op_name(op).as_bytes());
-        let is_plain =
-            ir.regions(op).is_empty() && ir.successors(op).is_empty() && ir.location(op).attr().is_none();
-        if !has_full_name || !is_plain || ir.operands(op) != &values[..] || shapes.len() >= MOST_LINES {
+    fn remember(&mut self, op: Op, hash: u64, levels: usize) {
+        let Repeats { shapes, skeleton, values, .. } = &mut self.repeats;
+        let op = self.ir.view(op);
+        let is_splat = values.len() > 1 && is_splat(values);
+        let shows_order = is_splat || (1..values.len()).all(|at| !values[..at].contains(&values[at]));
+        let is_plain = op.is_plain() && op.location().attr().is_none();
+        if !is_plain || !shows_order || op.operands != &values[..] || shapes.len() >= MOST_LINES {
             return;
         }
-        let is_splat = values.len() > 1 && is_splat(values);
-        if is_splat || (1..values.len()).all(|at| !values[..at].contains(&values[at])) {
-            let operand_types = values.iter().map(|&value| ir.type_of(value)).collect();
-            let result_types = ir.results(op).map(|result| ir.type_of(result)).collect();
-            let shape = Shape {
-                kind: ir.kind(op),
-                attributes: ir.dictionary(op),
-                operand_types,
-                result_types,
-                is_splat,
-                levels,
-            };
-            shapes.insert(skeleton[..].into(), shape);
-        }
+        let shape = Shape {
+            hash,
+            skeleton: skeleton[..].into(),
+            kind: op.kind(),
+            attributes: op.dictionary(),
+            operand_types: values.iter().map(|&value| self.ir.type_of(value)).collect(),
+            result_types: op.results().map(|result| self.ir.type_of(result)).collect(),
+            is_splat,
+            levels,
+        };
+        shapes.entry(hash, |old| old.has_skeleton(skeleton), |old| old.hash).insert(shape);
     }
 }
 
 impl Shape {
     #[inline]
-    fn suits(&self, ir: &crate::Ir, values: &[Value]) -> bool {
+    fn has_skeleton(&self, skeleton: &[u64]) -> bool {
+        *self.skeleton == *skeleton
+    }
+
+    #[inline]
+    fn suits(&self, ir: &Ir, values: &[Value]) -> bool {
         values.iter().zip(&self.operand_types).all(|(&value, &ty)| ir.type_of(value) == ty)
             && (!self.is_splat || is_splat(values))
     }

@@ -77,15 +77,18 @@ impl<'a> Parser<'a> {
     /// `%name`, without the `#index` that a use may have.
     #[inline]
     pub(super) fn value_name(&mut self) -> Parsed<Use> {
-        let (name, length) = self.peek_value_name().ok_or_else(|| self.error("expected a name after '%'"))?;
+        let (name, length) =
+            self.value_name_at(self.at).ok_or_else(|| self.error("expected a name after '%'"))?;
         self.advance(length);
         Ok(name)
     }
 
-    /// The name after the `%` here, and how long both are.
+    /// The name after the `%` at `offset`, and how long both are.
     #[inline(always)]
-    pub(super) fn peek_value_name(&mut self) -> Option<(Use, usize)> {
-        let (after, mut number, mut digits) = (&self.rest()[1..], 0usize, 0);
+    pub(super) fn value_name_at(&mut self, offset: usize) -> Option<(Use, usize)> {
+        let after = &self.text.as_bytes()[offset + 1..];
+        let mut number = 0usize;
+        let mut digits = 0;
         while let Some(digit @ b'0'..=b'9') = after.get(digits) {
             number = number.wrapping_mul(10).wrapping_add((digit - b'0').into());
             digits += 1;
@@ -94,13 +97,14 @@ impl<'a> Parser<'a> {
         // The bound keeps the table in proportion to the text.
         let (key, length) = match is_plain_number && number <= self.text.len() / 16 {
             true => (Key::numbered(number as u32), digits),
-            false => self.named_key()?,
+            false => self.named_key(offset)?,
         };
-        Some((Use { key, index: 0, offset: self.at as u32 }, 1 + length))
+        Some((Use { key, index: 0, offset: offset as u32 }, 1 + length))
     }
 
-    fn named_key(&mut self) -> Option<(Key, usize)> {
-        let (name, unused) = (self.peek_sigil_name().ok()?, Key::named(self.scopes.keys.len()));
+    fn named_key(&mut self, offset: usize) -> Option<(Key, usize)> {
+        let name = Some(self.sigil_name_at(offset)).filter(|name| !name.is_empty())?;
+        let unused = Key::named(self.scopes.keys.len());
         Some((*self.scopes.keys.entry(name).or_insert(unused), name.len()))
     }
 

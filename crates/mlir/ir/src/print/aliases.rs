@@ -71,7 +71,8 @@ impl Printer<'_> {
         for (defined, (part, name)) in self.shared.aliases.definitions.iter().enumerate() {
             let mut definition = Printer { defined_aliases: defined, ..Printer::new(self.ir, self.shared) };
             definition.spell(*part);
-            self.text(name).text(" = ").text(&definition.out).text("\n").flush();
+            self.text(name).text(" = ").out.append(&mut definition.out);
+            self.text("\n").flush();
         }
     }
 }

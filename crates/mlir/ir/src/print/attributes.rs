@@ -73,8 +73,7 @@ impl Printer<'_> {
     }
 
     pub fn enumerant(&mut self, enumeration: Enum, value: impl Into<u32>) -> &mut Self {
-        enumeration.spell(value.into(), &mut self.out);
-        self
+        self.text(&enumeration.spell(value.into()))
     }
 
     fn scalar(&mut self, ty: Type, bits: u64) -> &mut Self {
@@ -126,16 +125,15 @@ impl Printer<'_> {
     }
 
     fn hexadecimal(&mut self, byte: u8) {
-        self.out
-            .extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])));
+        self.out.extend([byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]));
     }
 
     pub fn string(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
-        self.out.push('"');
+        self.out.push(b'"');
         for &byte in bytes.as_ref() {
             match byte {
-                b'\\' => self.out.push_str("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.push(byte.into()),
+                b'\\' => _ = self.text("\\\\"),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte),
                 _ => self.text("\\").hexadecimal(byte),
             }
         }
@@ -174,9 +172,20 @@ impl Printer<'_> {
 
     #[inline]
     fn attributes_after(&mut self, prefix: &str, op: Op, placed: &[&str]) -> &mut Self {
+        match self.ir.dictionary(op) {
+            Attr::EMPTY_DICTIONARY => self,
+            dictionary => self.entries_after(prefix, dictionary, placed),
+        }
+    }
+
+    fn entries_after(&mut self, prefix: &str, dictionary: Attr, placed: &[&str]) -> &mut Self {
         let ir = self.ir;
-        let mut others =
-            ir.attributes(op).iter().copied().filter(|entry| !placed.contains(&ir.text(entry.0))).peekable();
+        let mut others = ir
+            .entries(dictionary)
+            .iter()
+            .copied()
+            .filter(|entry| !placed.contains(&ir.text(entry.0)))
+            .peekable();
         if others.peek().is_some() { self.text(prefix).dictionary(others) } else { self }
     }
 }

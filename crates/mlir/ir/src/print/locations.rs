@@ -80,10 +80,16 @@ impl Printer<'_> {
     /// ` loc(...)`, if the options ask for it. An argument's own location is never an alias.
     #[inline]
     pub(super) fn trailing_location(&mut self, location: Location, is_argument: bool) -> &mut Self {
+        match (&self.shared.locations.mode, location.attr()) {
+            (Locations::None, _) | (Locations::Explicit, None) => self,
+            _ => self.wanted_location(location, is_argument),
+        }
+    }
+
+    fn wanted_location(&mut self, location: Location, is_argument: bool) -> &mut Self {
         let is_unknown = |attr| self.ir.as_location(attr) == Some(&LocationData::Unknown);
         match self.shared.locations.mode {
-            Locations::None => self,
-            Locations::Explicit if location.attr().is_none_or(is_unknown) => self,
+            Locations::Explicit if location.attr().is_some_and(is_unknown) => self,
             _ if is_argument => self.text(" loc(").location_contents(location.into(), true).text(")"),
             _ => self.text(" loc(").location(location.into(), true).text(")"),
         }

@@ -9,14 +9,16 @@ mod locations;
 mod names;
 mod operations;
 mod templates;
+mod texts;
 mod types;
 
-use std::fmt::{self, Write};
-use std::ops::Range;
+use std::fmt;
+use std::io::Write;
 
 use aliases::Part;
 pub(crate) use aliases::{LONGEST_IN_PLACE, may_have_alias};
 use cranelift_entity::EntityRef;
+use texts::{Text, Texts};
 
 use crate::{Attr, Ir, Op, Type};
 
@@ -57,7 +59,8 @@ pub type Sink<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 pub struct Printer<'a> {
     pub ir: &'a Ir,
     shared: &'a Shared<'a>,
-    out: String,
+    /// Always UTF-8.
+    out: Vec<u8>,
     /// Takes the text before `out`. Only the outermost printer has one.
     sink: Option<Sink<'a>>,
     namer: names::Namer,
@@ -77,9 +80,9 @@ pub struct Printer<'a> {
 /// The text of the types and attributes printed before, by handle.
 #[derive(Default)]
 struct Spellings {
-    text: String,
-    types: Vec<Range<u32>>,
-    attrs: Vec<Range<u32>>,
+    texts: Texts,
+    types: Vec<Text>,
+    attrs: Vec<Text>,
 }
 
 /// The text of `op`.
@@ -109,7 +112,7 @@ impl<'a> Printer<'a> {
         Self {
             ir,
             shared,
-            out: String::new(),
+            out: Vec::new(),
             sink: None,
             namer: names::Namer::default(),
             indent: 0,
@@ -127,7 +130,7 @@ impl<'a> Printer<'a> {
             self.name_values(op);
         }
         self.location_aliases(true);
-        self.operation(op);
+        self.operation(&self.ir.view(op));
         self.text("\n");
         self.location_aliases(false);
     }
@@ -143,7 +146,7 @@ impl<'a> Printer<'a> {
 
     fn flush(&mut self) {
         if let Some(sink) = &mut self.sink {
-            sink(self.out.as_bytes());
+            sink(&self.out);
             self.out.clear();
         } else if self.outline.is_some() {
             self.out.clear();
@@ -152,7 +155,7 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.out.push_str(text);
+        self.out.extend_from_slice(text.as_bytes());
         self
     }
 
@@ -162,7 +165,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn display(&mut self, value: impl fmt::Display) -> &mut Self {
-        // Writing to a string cannot fail.
+        // Writing to memory cannot fail.
         let _ = write!(self.out, "{value}");
         self
     }
@@ -184,11 +187,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a line, `extra` levels deeper than the current op.
+    #[inline]
     pub fn newline(&mut self, extra: usize) -> &mut Self {
         const SPACES: &str = "\n                                ";
         let width = 2 * (self.indent + extra);
-        self.text(&SPACES[..SPACES.len().min(1 + width)]);
-        self.out.extend(std::iter::repeat_n(' ', (1 + width).saturating_sub(SPACES.len())));
+        let at_once = SPACES.len().min(1 + width);
+        texts::append_prefix(&mut self.out, SPACES.as_bytes(), at_once);
+        self.out.resize(self.out.len() + 1 + width - at_once, b' ');
         self
     }
 
@@ -198,14 +203,15 @@ impl<'a> Printer<'a> {
         let (table, index) = self.spellings.table(part);
         match table.get(index) {
             // Inside a named type, the spelling depends on which names are open.
-            Some(&Range { start, end }) if start < end && self.open_types.is_empty() => {
-                self.out.push_str(&self.spellings.text[start as usize..end as usize]);
+            Some(&text) if !text.is_empty() && self.open_types.is_empty() => {
+                self.spellings.texts.copy(text, &mut self.out);
             }
             _ => self.new_part(part),
         }
         self
     }
 
+    #[inline(never)]
     fn new_part(&mut self, part: Part) {
         let start = self.out.len();
         if let Some(parts) = &mut self.outline {
@@ -214,7 +220,7 @@ impl<'a> Printer<'a> {
             return;
         }
         match self.shared.aliases.name_of(part, self.defined_aliases) {
-            Some(name) => self.out.push_str(name),
+            Some(name) => _ = self.text(name),
             None => self.spell(part),
         }
         if self.open_types.is_empty() {
@@ -232,22 +238,23 @@ impl<'a> Printer<'a> {
 
 impl Spellings {
     #[inline]
-    fn table(&mut self, part: Part) -> (&mut Vec<Range<u32>>, usize) {
+    fn table(&mut self, part: Part) -> (&mut Vec<Text>, usize) {
         match part {
             Part::Type(ty) => (&mut self.types, ty.index()),
             Part::Attr(attr) => (&mut self.attrs, attr.index()),
         }
     }
 
-    fn keep(&mut self, part: Part, spelling: &str) {
-        if spelling.len() > LONGEST_IN_PLACE || self.text.len() > u32::MAX as usize / 2 {
+    fn keep(&mut self, part: Part, spelling: &[u8]) {
+        if spelling.len() > LONGEST_IN_PLACE || self.texts.bytes.len() > u32::MAX as usize / 2 {
             return;
         }
-        let start = self.text.len() as u32;
-        self.text.push_str(spelling);
+        let start = self.texts.bytes.len();
+        self.texts.bytes.extend_from_slice(spelling);
+        let text = self.texts.since(start);
         let (table, index) = self.table(part);
-        table.resize(table.len().max(index + 1), 0..0);
-        table[index] = start..start + spelling.len() as u32;
+        table.resize(table.len().max(index + 1), Text::default());
+        table[index] = text;
     }
 }
 
@@ -262,7 +269,7 @@ impl Ir {
     }
 
     /// A type's whole text.
-    pub fn spell(&self, ty: Type) -> String {
+    pub(crate) fn spell(&self, ty: Type) -> String {
         self.text_within(Part::Type(ty), usize::MAX)
     }
 
@@ -274,7 +281,7 @@ impl Ir {
         let shared = Shared::default();
         let mut printer = Printer { room, ..Printer::new(self, &shared) };
         printer.spell(part);
-        let mut text = printer.out;
+        let mut text = String::from_utf8_lossy(&printer.out).into_owned();
         if let Some(end) = (room..text.len()).find(|&end| text.is_char_boundary(end)) {
             text.replace_range(end.., "...");
         }

@@ -1,26 +1,13 @@
 //! Gives every value the name that `mlir-opt` gives it.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
-use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::Printer;
-use crate::{Ir, Op, Region, SideTable, Traits, Value};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Style {
-    #[default]
-    Unknown,
-    Number,
-    /// One of several results, which share a number.
-    Member,
-    Argument,
-    /// The number is an index into the namer's texts.
-    Text,
-}
+use super::texts::{Text, Texts};
+use crate::{Ir, Op, Region, SideTable, Traits, Value, View};
 
 /// Whether every value below `op` is inside a function. Each function's names then start afresh.
 pub(super) fn are_all_in_functions(ir: &Ir, op: Op) -> bool {
@@ -45,13 +32,14 @@ fn next(counter: &mut u32) -> u32 {
 
 #[derive(Default)]
 pub(super) struct Namer {
-    names: SideTable<Value, (Style, u32)>,
+    /// With the `%`.
+    names: SideTable<Value, Text>,
+    texts: Texts,
     counters: Counters,
-    /// The names that ops suggested, one after another, and the hash and place of each.
-    text: String,
-    texts: Vec<(u64, Range<usize>)>,
-    /// The indices of the texts in the enclosing regions.
-    taken: HashTable<usize>,
+    /// The names that ops suggested in the open regions, each with its hash.
+    taken: HashTable<(u64, Text)>,
+    /// The same, outermost first.
+    trail: Vec<(u64, Text)>,
     draft: String,
 }
 
@@ -60,95 +48,114 @@ impl Printer<'_> {
     pub(super) fn name_values(&mut self, op: Op) {
         let namer = &mut self.namer;
         namer.counters = Counters::default();
-        namer.text.clear();
-        namer.texts.clear();
-        self.name_results(op);
+        namer.texts.bytes.clear();
+        self.name_results(&self.ir.view(op));
         self.ir.regions(op).iter().rev().for_each(|&region| self.name_region(region));
+        self.namer.release_from(0);
     }
 
     /// A region's own values come before those nested in it. In the custom form, sibling regions reuse names.
     fn name_region(&mut self, region: Region) {
-        let (ir, counters, first_text) = (self.ir, self.namer.counters, self.namer.texts.len());
+        let ir = self.ir;
+        let counters = self.namer.counters;
+        let first_own = self.namer.trail.len();
         let mut nested = Vec::new();
         for (position, &block) in ir.blocks(region).iter().enumerate() {
+            let namer = &mut self.namer;
             for &argument in ir.arguments(block) {
-                let name = match position {
-                    0 => (Style::Argument, next(&mut self.namer.counters.argument)),
-                    _ => (Style::Number, next(&mut self.namer.counters.value)),
+                let (prefix, number) = match position {
+                    0 => ("%arg", next(&mut namer.counters.argument)),
+                    _ => ("%", next(&mut namer.counters.value)),
                 };
-                self.namer.names[argument] = name;
+                namer.names[argument] = namer.numbered(prefix, number);
             }
-            for op in ir.ops(block) {
-                self.name_results(op);
-                nested.extend(ir.regions(op).iter().copied());
+            for op in ir.views(block) {
+                self.name_results(&op);
+                op.regions().iter().for_each(|&inner| nested.push(inner));
             }
         }
-        let own_texts = first_text..self.namer.texts.len();
         nested.into_iter().rev().for_each(|inner| self.name_region(inner));
-        for index in own_texts {
-            let entry = self.namer.taken.find_entry(self.namer.texts[index].0, |&taken| taken == index);
-            entry.into_iter().for_each(|entry| _ = entry.remove());
-        }
+        self.namer.release_from(first_own);
         if !self.shared.is_generic {
             self.namer.counters = counters;
         }
     }
 
-    #[inline]
-    fn name_results(&mut self, op: Op) {
-        let (results, namer) = (self.ir.results(op), &mut self.namer);
-        namer.draft.clear();
-        if let Some(suggest) =
-            self.ir.def(op).and_then(|def| def.form.name_result).filter(|_| !self.shared.is_generic)
-        {
-            suggest(self.ir, op, &mut namer.draft);
+    #[inline(always)]
+    fn name_results(&mut self, op: &View<'_>) {
+        let namer = &mut self.namer;
+        let mut results = op.results();
+        let count = results.len();
+        let Some(first) = results.next() else { return };
+        if count > 1 {
+            return namer.name_group(op.results());
         }
-        let name = match results.len() {
-            0 => return,
-            1 if !namer.draft.is_empty() => (Style::Text, namer.claim_draft()),
-            1 => (Style::Number, next(&mut namer.counters.value)),
-            _ => (Style::Member, next(&mut namer.counters.value)),
+        namer.draft.clear();
+        if let Some(suggest) = op.def.and_then(|def| def.form.name_result).filter(|_| !self.shared.is_generic)
+        {
+            suggest(self.ir, op.op, &mut namer.draft);
+        }
+        namer.names[first] = if namer.draft.is_empty() {
+            let number = next(&mut namer.counters.value);
+            namer.numbered("%", number)
+        } else {
+            namer.claim_draft()
         };
-        results.for_each(|result| namer.names[result] = name);
     }
 
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        match self.namer.names[value] {
-            (Style::Number, number) => self.text("%").integer(number),
-            (Style::Text, index) => {
-                self.out.push('%');
-                self.out.push_str(&self.namer.text[self.namer.texts[index as usize].1.clone()]);
-                self
-            }
-            (Style::Argument, number) => self.text("%arg").integer(number),
-            (Style::Member, number) => {
-                let first = self.ir.defining_op(value).map_or(value, |op| self.ir.result(op));
-                self.text("%").integer(number).text("#").integer(value.index() - first.index())
-            }
-            (Style::Unknown, _) => self.text("<<UNKNOWN SSA VALUE>>"),
+        let name = self.namer.names[value];
+        if name.is_empty() {
+            return self.text("<<UNKNOWN SSA VALUE>>");
         }
+        self.namer.texts.copy(name, &mut self.out);
+        self
     }
 
+    #[inline]
     pub fn values(&mut self, values: &[Value]) -> &mut Self {
         self.list(values.iter().copied(), Self::value)
     }
 
     /// `%name = ` or `%name:count = `, if the op has results.
     #[inline]
-    pub(super) fn result_names(&mut self, op: Op) {
-        let mut results = self.ir.results(op);
-        let (count, Some(first)) = (results.len(), results.next()) else { return };
-        match self.namer.names[first] {
-            (Style::Member, number) => self.text("%").integer(number).text(":").integer(count),
-            _ => self.value(first),
-        };
+    pub(super) fn result_names(&mut self, op: &View<'_>) {
+        let mut results = op.results();
+        let count = results.len();
+        let Some(first) = results.next() else { return };
+        self.value(first);
+        if count > 1 {
+            self.out.truncate(self.out.len() - "#0".len());
+            self.text(":").integer(count);
+        }
         self.text(" = ");
     }
 }
 
 impl Namer {
-    fn claim_draft(&mut self) -> u32 {
+    #[inline]
+    fn numbered(&mut self, prefix: &str, number: u32) -> Text {
+        let start = self.texts.bytes.len();
+        self.texts.bytes.extend_from_slice(prefix.as_bytes());
+        self.push_number(number);
+        self.texts.since(start)
+    }
+
+    #[inline]
+    fn push_number(&mut self, number: u32) {
+        self.texts.bytes.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+
+    /// Several results share a number.
+    fn name_group(&mut self, results: impl Iterator<Item = Value>) {
+        let prefix = format!("%{}#", next(&mut self.counters.value));
+        for (index, result) in (0..).zip(results) {
+            self.names[result] = self.numbered(&prefix, index);
+        }
+    }
+
+    fn claim_draft(&mut self) -> Text {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-');
         if !self.draft.bytes().all(is_plain) {
             let escape = |byte| match byte {
@@ -158,24 +165,35 @@ impl Namer {
             };
             self.draft = self.draft.bytes().map(escape).collect();
         }
-        if self.draft.starts_with(|first: char| first.is_ascii_digit()) {
-            self.draft.insert(0, '_');
+        let start = self.texts.bytes.len();
+        self.texts.bytes.push(b'%');
+        if self.draft.as_bytes()[0].is_ascii_digit() {
+            self.texts.bytes.push(b'_');
         }
-        let stem = self.draft.len();
-        let hash = loop {
-            let hash = FixedState::default().hash_one(&self.draft);
-            if self.taken.find(hash, |&index| self.text[self.texts[index].1.clone()] == self.draft).is_none()
-            {
-                break hash;
+        self.texts.bytes.extend_from_slice(self.draft.as_bytes());
+        let stem_end = self.texts.bytes.len();
+        loop {
+            let name = &self.texts.bytes[start..];
+            let hash = FixedState::default().hash_one(name);
+            if self.taken.find(hash, |&(_, text)| self.texts.get(text) == name).is_none() {
+                let claim = (hash, self.texts.since(start));
+                self.taken.insert_unique(hash, claim, |&(hash, _)| hash);
+                self.trail.push(claim);
+                return claim.1;
             }
-            self.draft.truncate(stem);
-            self.draft.push('_');
-            self.draft.push_str(itoa::Buffer::new().format(next(&mut self.counters.conflict)));
-        };
-        let (index, start) = (self.texts.len(), self.text.len());
-        self.text.push_str(&self.draft);
-        self.texts.push((hash, start..self.text.len()));
-        self.taken.insert_unique(hash, index, |&index| self.texts[index].0);
-        index as u32
+            self.texts.bytes.truncate(stem_end);
+            self.texts.bytes.push(b'_');
+            let number = next(&mut self.counters.conflict);
+            self.push_number(number);
+        }
+    }
+
+    /// Frees the suggested names from this one of the trail on.
+    fn release_from(&mut self, first: usize) {
+        for claim in self.trail.drain(first..) {
+            if let Ok(entry) = self.taken.find_entry(claim.0, |&other| other == claim) {
+                entry.remove();
+            }
+        }
     }
 }

@@ -6,30 +6,35 @@ use smallvec::SmallVec;
 use spiracle_support::parallel;
 
 use super::Printer;
-use crate::{Attr, Block, Op, Region, SYMBOL_NAME, Successors, Syntax, Traits, Type, Value};
+use crate::{Attr, Block, Op, Region, SYMBOL_NAME, Successors, Syntax, Traits, Type, Value, View};
 
 impl Printer<'_> {
-    pub(super) fn operation(&mut self, op: Op) {
-        if self.shared.names_by_function
-            && self.ir.has_trait(op, Traits::FUNCTION)
+    pub(super) fn operation(&mut self, view: &View<'_>) {
+        let op = view.op;
+        if view.has_trait(Traits::FUNCTION)
+            && self.shared.names_by_function
             && self.ir.enclosing(op, Traits::FUNCTION).is_none()
         {
             self.name_values(op);
         }
-        self.result_names(op);
-        match self.ir.def(op).filter(|_| !self.shared.is_generic) {
+        self.result_names(view);
+        match view.def.filter(|_| !self.shared.is_generic) {
             None => _ = self.generic_operation(op),
             Some(def) => {
-                let short =
-                    def.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
-                self.text(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
+                self.text(if self.default_dialect.is_empty() { def.name } else { self.short_name(def.name) });
                 match def.form.syntax {
                     Syntax::Custom(_, print) => print(self, op),
-                    Syntax::Template(_) | Syntax::Upgraded(..) => self.by_template(def.form, op),
+                    Syntax::Template(_) | Syntax::Upgraded(..) => self.by_template(def.form, view),
                 }
             }
         }
-        self.trailing_location(self.ir.location(op), false).flush_if_full();
+        self.trailing_location(view.location(), false).flush_if_full();
+    }
+
+    /// Without the dialect's prefix, if that is the default here.
+    fn short_name(&self, name: &'static str) -> &'static str {
+        let short = name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        short.filter(|short| !short.contains('.')).unwrap_or(name)
     }
 
     /// The op from its quoted name on.
@@ -127,7 +132,7 @@ impl Printer<'_> {
             if owner.is_some_and(|def| def.traits.has(Traits::SYMBOL_TABLE)) {
                 self.symbols_side_by_side(block);
             } else {
-                ir.ops(block).for_each(|op| self.newline(0).operation(op));
+                ir.views(block).for_each(|op| self.newline(0).operation(&op));
             }
             self.indent -= 1;
         }
@@ -143,16 +148,16 @@ impl Printer<'_> {
             shared.names_by_function && ops.len() > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
         self.flush();
         let Some(sink) = self.sink.as_deref_mut().filter(|_| are_independent) else {
-            return ops.into_iter().for_each(|op| self.newline(0).operation(op));
+            return ir.views(block).for_each(|op| self.newline(0).operation(&op));
         };
         let new_printer = || Printer { indent, default_dialect, ..Printer::new(ir, shared) };
-        let fill = |printer: &mut Printer<'_>, ops: &&[Op], text: &mut String| {
+        let fill = |printer: &mut Printer<'_>, ops: &&[Op], text: &mut Vec<u8>| {
             std::mem::swap(&mut printer.out, text);
-            ops.iter().for_each(|&op| printer.newline(0).operation(op));
+            ops.iter().for_each(|&op| printer.newline(0).operation(&ir.view(op)));
             std::mem::swap(&mut printer.out, text);
         };
-        let write = |_: &&[Op], text: &mut String| {
-            sink(text.as_bytes());
+        let write = |_: &&[Op], text: &mut Vec<u8>| {
+            sink(text);
             text.clear();
             Ok::<(), Infallible>(())
         };

@@ -1,23 +1,34 @@
 //! Prints an op's custom form by following its template.
 
 use super::Printer;
-use crate::template::{Piece, Slot, group};
-use crate::{AttrData, Form, Op, Value};
+use crate::template::{Piece, Plan, Slot, group};
+use crate::{AttrData, Form, Op, Value, View};
 
 impl<'a> Printer<'a> {
-    pub(super) fn by_template(&mut self, form: &Form, op: Op) {
+    pub(super) fn by_template(&mut self, form: &Form, view: &View<'_>) {
+        let View { op, operands, .. } = *view;
         let ir = self.ir;
-        let template = &ir.context.kinds[ir.kind(op)].plan.template;
+        let Plan { template, is_fixed, .. } = &ir.context.kinds[view.kind()].plan;
         let mut pieces = &template.pieces[..];
         while let [piece, rest @ ..] = pieces {
             pieces = rest;
             match *piece {
                 Piece::Space => self.text(" "),
+                // Most are one byte, which is not worth a call to copy it.
+                Piece::Literal(text) if text.len() == 1 => self.text(&text[..1]),
                 Piece::Literal(text) => self.text(text),
+                Piece::Operands(slot) if *is_fixed => self.value(operands[slot]),
+                Piece::Types(slot) if *is_fixed => match slot.checked_sub(form.operands.len()) {
+                    Some(index) => self.type_of(ir.result_at(op, index)),
+                    None => self.type_of(operands[slot]),
+                },
                 Piece::Operands(slot) => self.values(self.slot_operands(form, op, slot)),
-                Piece::AllOperands => self.values(ir.operands(op)),
+                Piece::AllOperands => self.values(operands),
+                Piece::Types(slot) if slot < form.operands.len() => {
+                    self.types_of(self.slot_operands(form, op, slot))
+                }
                 Piece::Types(slot) => self.list(ir.slot_types(op, form, slot), Self::ty),
-                Piece::AllOperandTypes => self.types_of(ir.operands(op)),
+                Piece::AllOperandTypes => self.types_of(operands),
                 Piece::OtherAttributes => self.other_attributes(op, &template.placed),
                 Piece::Attribute(_, spec) => {
                     match ir.attr(op, spec.name).map(|attr| (attr, ir.attr_data(attr))) {

@@ -13,6 +13,7 @@ impl Printer<'_> {
         self.list(types.iter().copied(), Self::ty)
     }
 
+    #[inline]
     pub fn type_of(&mut self, value: Value) -> &mut Self {
         self.ty(self.ir.type_of(value))
     }

@@ -1,80 +1,70 @@
 //! The signatures that were checked before. Most ops repeat the kind, attributes and types of another.
 
-use cranelift_entity::EntityRef;
 use spiracle_support::HashSet;
 
-use super::{Checked, signature};
-use crate::{Attr, Form, Ir, NamedAttr, Op, OpKind, Relation, Type};
+use crate::{Ir, Traits, Value, View};
 
-const SLOTS: usize = 256;
+const SLOTS: usize = 512;
 
-/// An op's kind, attributes and counts, then the types of its results and operands.
-type Key = [u32; 8];
+/// An op's kind and attributes, then its counts and the types of its result and operands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Signature([u64; 4]);
 
-/// A cache with one key in each slot, for one [`Ir`].
-pub struct Accepted(Box<[Key; SLOTS]>, HashSet<(OpKind, Attr, Type)>);
+impl Signature {
+    /// An op with regions, successors or many values has none.
+    #[inline(always)]
+    pub fn of(ir: &Ir, op: &View<'_>) -> Option<Self> {
+        let mut results = op.results();
+        let counts = 2 * op.operands.len() + results.len();
+        if results.len() > 1 || op.operands.len() > 4 || !op.is_plain() {
+            return None;
+        }
+        let type_of = |value: Option<Value>| value.map_or(0, |value| ir.type_of(value).as_u32());
+        let operand = |index: usize| type_of(op.operands.get(index).copied());
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        Some(Self([
+            pair(op.kind().as_u32(), op.dictionary().as_u32()),
+            pair(counts as u32, type_of(results.next())),
+            pair(operand(0), operand(1)),
+            pair(operand(2), operand(3)),
+        ]))
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        let hash = self.0.iter().fold(0u64, |hash, &word| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        (hash >> (u64::BITS - SLOTS.ilog2())) as usize
+    }
+}
+
+/// A cache with one signature in each slot, for one [`Ir`].
+pub(super) struct Accepted {
+    slots: Box<[Signature; SLOTS]>,
+    /// None of these is ever displaced, as a check takes as long as writing the constant out.
+    array_constants: HashSet<Signature>,
+}
 
 impl Default for Accepted {
     fn default() -> Self {
-        Self(Box::new([[u32::MAX; 8]; SLOTS]), HashSet::default())
+        Self { slots: Box::new([Signature([u64::MAX; 4]); SLOTS]), array_constants: HashSet::default() }
     }
 }
 
 impl Accepted {
-    /// Checking a constant takes as long as writing it out, however short its alias is.
-    pub(super) fn unless_constant_passed(
-        &mut self,
-        ir: &Ir,
-        op: Op,
-        check: impl FnOnce() -> Checked,
-    ) -> Checked {
-        let is_array = |entry: &NamedAttr| ir.as_array(entry.1).is_some();
-        if !ir.attributes(op).iter().any(is_array) {
-            return check();
-        }
-        let key = (ir.kind(op), ir.dictionary(op), ir.result_type(op));
-        if !self.1.contains(&key) {
-            check()?;
-            self.1.insert(key);
-        }
-        Ok(())
+    #[inline(always)]
+    pub fn has(&self, signature: Signature) -> bool {
+        self.slots[signature.slot()] == signature
+            || (!self.array_constants.is_empty() && self.array_constants.contains(&signature))
     }
 
-    /// Checks an op against its form, unless an op with the same signature has passed.
-    #[inline]
-    pub(super) fn check(&mut self, ir: &Ir, op: Op, form: &Form) -> Checked {
-        let Some(key) = key_of(ir, op) else { return signature::check(ir, op, form) };
-        let hash = key.iter().fold(0u32, |hash, &word| (hash ^ word).wrapping_mul(0x9e37_79b1));
-        let slot = &mut self.0[(hash >> (u32::BITS - SLOTS.ilog2())) as usize];
-        if *slot != key {
-            signature::check(ir, op, form)?;
-            // A free-form relation may look beyond the signature.
-            if !form.relations.iter().any(|relation| matches!(relation, Relation::Holds(..))) {
-                *slot = key;
-            }
+    pub fn insert(&mut self, ir: &Ir, op: &View<'_>, signature: Signature) {
+        self.slots[signature.slot()] = signature;
+        let mut values = ir.entries(op.dictionary()).iter().map(|entry| entry.1);
+        if op.operands.is_empty()
+            && op.has_trait(Traits::SELF_CONTAINED)
+            && values.any(|value| ir.as_array(value).is_some())
+        {
+            self.array_constants.insert(signature);
         }
-        Ok(())
     }
-}
-
-#[inline]
-fn key_of(ir: &Ir, op: Op) -> Option<Key> {
-    let (mut results, operands) = (ir.results(op), ir.operands(op));
-    if results.len() > 1 || operands.len() > 4 || !ir.regions(op).is_empty() || !ir.successors(op).is_empty()
-    {
-        return None;
-    }
-    let mut key = [
-        ir.kind(op).index() as u32,
-        ir.dictionary(op).as_u32(),
-        (2 * operands.len() + results.len()) as u32,
-        0,
-        0,
-        0,
-        0,
-        0,
-    ];
-    key[3] = results.next().map_or(0, |result| ir.type_of(result).as_u32());
-    key[4..].iter_mut().zip(operands).for_each(|(word, &operand)| *word = ir.type_of(operand).as_u32());
-    Some(key)
 }

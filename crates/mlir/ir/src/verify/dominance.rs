@@ -1,12 +1,13 @@
 //! Checks that every operand is defined on all paths to its use, during a walk in textual order.
 
+use cranelift_entity::packed_option::PackedOption;
 use spiracle_support::{Diagnostic, DominatorTree};
 
 use super::Checked;
-use crate::{Block, Ir, Op, Region, SideTable, Traits, Value, ValueDef};
+use crate::{Block, Ir, Op, Region, SideTable, Traits, Value, ValueDef, View};
 
-/// The results of the ops that the walk has passed.
-pub(super) type Defined = SideTable<Value, bool>;
+/// The results of the ops that the walk has passed, each with its block.
+pub(super) type Defined = SideTable<Value, PackedOption<Block>>;
 
 struct Frame {
     region: Region,
@@ -49,35 +50,41 @@ impl<'a> Tracker<'a> {
         self.frames.pop();
     }
 
-    #[inline]
-    pub fn define_results(&mut self, op: Op) {
-        self.ir.results(op).for_each(|result| self.defined[result] = true);
+    #[inline(always)]
+    pub fn define_results(&mut self, op: &View<'_>, block: Block) {
+        op.results().for_each(|result| self.defined[result] = block.into());
     }
 
-    #[inline]
-    pub fn check_operands(&mut self, op: Op) {
-        if let Some(index) = self.ir.operands(op).iter().position(|&operand| !self.is_available(operand))
-            && self.first_error.is_ok()
-        {
-            self.first_error = Err(self.error(op, index).into());
+    /// `block` is the one that the walk is in.
+    #[inline(always)]
+    pub fn check_operands(&mut self, op: &View<'_>, block: Block) {
+        for (index, &operand) in op.operands.iter().enumerate() {
+            if self.defined[operand] != block.into()
+                && !self.is_available(operand)
+                && self.first_error.is_ok()
+            {
+                self.first_error = Err(self.error(op.op, index).into());
+            }
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn is_available(&self, value: Value) -> bool {
-        let Some(home) = self.ir.defining_block(value) else { return false };
-        let is_here = self.frames.last().is_some_and(|frame| frame.block == Some(home));
-        (is_here && self.defined[value]) || self.reaches_from(home, value)
+        match self.defined[value].expand() {
+            Some(home) if self.frames.iter().any(|frame| frame.block == Some(home)) => true,
+            home => home
+                .or_else(|| self.ir.defining_block(value))
+                .is_some_and(|home| self.reaches_from(home, value)),
+        }
     }
 
-    #[inline(never)]
     fn reaches_from(&self, home: Block, value: Value) -> bool {
         let ir = self.ir;
         let Some(frame) = self.frames.iter().rfind(|frame| Some(frame.region) == ir.parent_region(home))
         else {
             return false;
         };
-        if frame.block == Some(home) && (self.defined[value] || ir.defining_op(value).is_none()) {
+        if frame.block == Some(home) && ir.defining_op(value).is_none() {
             return true;
         }
         match (&frame.dominators, frame.block) {

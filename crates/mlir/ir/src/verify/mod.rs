@@ -11,8 +11,8 @@ use std::fmt::Display;
 
 use spiracle_support::{Diagnostic, parallel};
 
-use self::accepted::Accepted;
-use crate::{Block, Ir, Op, Region, SymbolTable, Traits};
+use self::accepted::{Accepted, Signature};
+use crate::{Block, Ir, Op, Region, Relation, SymbolTable, Traits, View};
 
 pub type Checked<T = ()> = Result<T, Box<Diagnostic>>;
 
@@ -73,7 +73,7 @@ impl Checker {
     /// Checks one op by its row and its own rules, but not what is inside it.
     #[inline]
     pub fn op(&mut self, verifier: &Verifier<'_>, op: Op) -> Checked {
-        check_alone(verifier, op, &mut self.accepted)
+        enter(verifier, &verifier.ir.view(op), &mut self.accepted)
     }
 
     /// Checks an isolated op and its regions, but not the isolated ops in them. Of an op for which
@@ -82,7 +82,7 @@ impl Checker {
         &mut self,
         verifier: &Verifier<'_>,
         op: Op,
-        has_passed: impl Fn(Op) -> bool + Sync,
+        has_passed: impl Fn(&View<'_>) -> bool + Sync,
     ) -> Checked {
         let errors = self.isolated(verifier, op, Depth::OneScope, &has_passed);
         errors.into_iter().next().map_or(Ok(()), |error| Err(error.into()))
@@ -93,7 +93,7 @@ impl Checker {
         outer: &Verifier<'_>,
         op: Op,
         depth: Depth,
-        has_passed: &(impl Fn(Op) -> bool + Sync),
+        has_passed: &(impl Fn(&View<'_>) -> bool + Sync),
     ) -> Vec<Diagnostic> {
         let ir = outer.ir;
         let own_symbols = ir.has_trait(op, Traits::SYMBOL_TABLE).then(|| SymbolTable::new(ir, op));
@@ -113,7 +113,7 @@ impl Checker {
             isolated: Vec::new(),
             dominance: dominance::Tracker::new(ir, &mut self.defined),
         };
-        if let Err(error) = enter(outer, op, walk.accepted).and_then(|()| walk.regions(op)) {
+        if let Err(error) = enter(outer, &ir.view(op), walk.accepted).and_then(|()| walk.regions(op)) {
             return vec![*error];
         }
         let Walk { isolated, dominance, .. } = walk;
@@ -130,25 +130,40 @@ impl Checker {
     }
 }
 
-#[inline]
-fn check_alone(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
-    let Some(def) = verifier.ir.def(op) else { return Ok(()) };
-    accepted.check(verifier.ir, op, def.form)?;
-    structure::check_traits(verifier, op, def.traits)?;
-    match def.form.verify {
-        Some(verify) if def.traits.has(Traits::CONSTANT) => {
-            accepted.unless_constant_passed(verifier.ir, op, || verify(verifier, op))?;
+/// Checks an op, but not what is inside it.
+#[inline(always)]
+fn enter(verifier: &Verifier<'_>, op: &View<'_>, accepted: &mut Accepted) -> Checked {
+    let signature = Signature::of(verifier.ir, op);
+    match (op.def, signature) {
+        (Some(def), Some(signature)) if accepted.has(signature) => {
+            structure::check_traits(verifier, op.op, def.traits)?;
+            match def.form.verify {
+                Some(verify) if !def.traits.has(Traits::SELF_CONTAINED) => verify(verifier, op.op),
+                _ => Ok(()),
+            }
         }
-        Some(verify) => verify(verifier, op)?,
-        None => {}
+        _ => {
+            check_alone(verifier, op.op)?;
+            // A free-form relation may look beyond the signature.
+            let relations = op.def.map_or(&[][..], |def| def.form.relations);
+            if let Some(signature) = signature
+                && !relations.iter().any(|relation| matches!(relation, Relation::Holds(..)))
+            {
+                accepted.insert(verifier.ir, op, signature);
+            }
+            Ok(())
+        }
     }
-    if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
 }
 
-#[inline]
-fn enter(verifier: &Verifier<'_>, op: Op, accepted: &mut Accepted) -> Checked {
+#[inline(never)]
+fn check_alone(verifier: &Verifier<'_>, op: Op) -> Checked {
     structure::check_dialect_attributes(verifier.ir, op)?;
-    check_alone(verifier, op, accepted)
+    let Some(def) = verifier.ir.def(op) else { return Ok(()) };
+    signature::check(verifier.ir, op, def.form)?;
+    structure::check_traits(verifier, op, def.traits)?;
+    def.form.verify.map_or(Ok(()), |verify| verify(verifier, op))?;
+    if def.traits.has(Traits::FUNCTION) { structure::check_function(verifier.ir, op) } else { Ok(()) }
 }
 
 fn leave(verifier: &Verifier<'_>, op: Op) -> Checked {
@@ -165,7 +180,7 @@ struct Walk<'a, F> {
     dominance: dominance::Tracker<'a>,
 }
 
-impl<F: Fn(Op) -> bool> Walk<'_, F> {
+impl<F: Fn(&View<'_>) -> bool> Walk<'_, F> {
     fn regions(&mut self, owner: Op) -> Checked {
         let ir = self.verifier.ir;
         for &region in ir.regions(owner) {
@@ -179,18 +194,18 @@ impl<F: Fn(Op) -> bool> Walk<'_, F> {
     fn block(&mut self, owner: Op, region: Region, block: Block) -> Checked {
         let ir = self.verifier.ir;
         self.dominance.enter(block);
-        for op in ir.ops(block) {
-            self.dominance.check_operands(op);
-            if ir.has_trait(op, Traits::ISOLATED) {
-                self.isolated.push(op);
-            } else if !(self.has_passed)(op) {
-                enter(self.verifier, op, self.accepted)?;
-                if !ir.regions(op).is_empty() {
-                    self.regions(op)?;
-                    leave(self.verifier, op)?;
+        for op in ir.views(block) {
+            self.dominance.check_operands(&op, block);
+            if op.has_trait(Traits::ISOLATED) {
+                self.isolated.push(op.op);
+            } else if !(self.has_passed)(&op) {
+                enter(self.verifier, &op, self.accepted)?;
+                if !op.regions().is_empty() {
+                    self.regions(op.op)?;
+                    leave(self.verifier, op.op)?;
                 }
             }
-            self.dominance.define_results(op);
+            self.dominance.define_results(&op, block);
         }
         structure::check_block_end(ir, owner, region, block)
     }

@@ -5,8 +5,14 @@ use spiracle_support::Diagnostic;
 use super::{Checked, Verifier};
 use crate::{Attr, AttrSite, Block, Ir, Op, Region, Successors, SymbolTable, Traits, require};
 
-#[inline]
+#[inline(always)]
 pub(super) fn check_traits(verifier: &Verifier<'_>, op: Op, traits: Traits) -> Checked {
+    const PLACED: Traits =
+        Traits::IN_FUNCTION.and(Traits::IN_MODULE).and(Traits::TERMINATOR).and(Traits::SYMBOL_TABLE);
+    if traits.has(PLACED) { check_place(verifier, op, traits) } else { Ok(()) }
+}
+
+fn check_place(verifier: &Verifier<'_>, op: Op, traits: Traits) -> Checked {
     let ir = verifier.ir;
     if traits.has(Traits::IN_FUNCTION) {
         require!(

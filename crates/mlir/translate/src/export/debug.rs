@@ -38,8 +38,10 @@ impl<'a> Lines<'a> {
 
     /// With the name of the file, unless that is the input.
     #[inline]
-    pub fn of(&self, ir: &Ir, op: Op) -> Option<(Option<Name>, Position)> {
-        let location = ir.location(op);
+    pub fn of(&self, ir: &Ir, location: Location) -> Option<(Option<Name>, Position)> {
+        if location.attr().is_none() && self.input.is_none() {
+            return None;
+        }
         match (DebugInfo::read(ir, location).line, &self.input) {
             (Some(line), _) => Some((Some(line.file), line.position)),
             (None, Some((_, lines))) => Some((None, lines.position(location.offset()?))),
@@ -75,7 +77,7 @@ pub(super) fn write_with_line(
 
 impl<'a> Exporter<'a> {
     pub(super) fn line_of(&mut self, op: Op) -> Checked<Option<LineWords>> {
-        let Some((file, position)) = self.lines.of(self.ir, op) else { return Ok(None) };
+        let Some((file, position)) = self.lines.of(self.ir, self.ir.location(op)) else { return Ok(None) };
         Ok(Some([self.file(file)?.0, position.line, position.column]))
     }
 

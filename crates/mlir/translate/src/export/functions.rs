@@ -37,7 +37,7 @@ impl Exporter<'_> {
 
         // Anything that the body refers to must be written before the function starts.
         let ids = self.take_steps(op, body)?;
-        let origin = origin_of(ir, op);
+        let origin = origin_of(ir.location(op));
         let stream = self.builder.section(section);
         write_with_line(stream, origin, line, opcode, &operands);
         body.start.move_to(stream, &ids);

@@ -21,7 +21,7 @@ use spiracle_dialect::attributes::Vce;
 use spiracle_dialect::{Code, Pseudo, Spirv, key};
 use spiracle_grammar::{Decoration, Op as Opcode, Version};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Ir, Name, Op, SymbolTable, Type};
+use spiracle_ir::{Attr, Ir, Location, Name, Op, SymbolTable, Type};
 use spiracle_support::{Diagnostic, HashMap, limits, parallel};
 
 #[derive(Clone, Copy, Default)]
@@ -65,6 +65,34 @@ struct Exporter<'a> {
 
 /// Writes the module as it is declared: nothing is deduced or validated.
 pub fn export(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Module, Diagnostic> {
+    write(ir, module, options)?.into_module()
+}
+
+/// The words of [`export`].
+pub fn export_words(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Vec<u32>, Diagnostic> {
+    match write(ir, module, options)? {
+        Written { builder, version, has_free_operands: false } => builder.into_words(version),
+        written => written.into_module().map(Module::into_words),
+    }
+}
+
+struct Written {
+    builder: Builder,
+    version: Version,
+    has_free_operands: bool,
+}
+
+impl Written {
+    fn into_module(self) -> Result<Module, Diagnostic> {
+        let module = self.builder.finish(self.version)?;
+        if self.has_free_operands {
+            module.check_operands()?;
+        }
+        Ok(module)
+    }
+}
+
+fn write(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Written, Diagnostic> {
     if ir.code(module) != Pseudo::Module.into() {
         return Err(
             *ir.error(module, format_args!("expected a 'spirv.module' op, got '{}'", ir.op_name(module)))
@@ -86,11 +114,7 @@ pub fn export(ir: &Ir, module: Op, options: ExportOptions<'_>) -> Result<Module,
         has_free_operands: false,
     };
     let version = exporter.module(module, options).map_err(|error| *error)?;
-    let module = exporter.builder.finish(version)?;
-    if exporter.has_free_operands {
-        module.check_operands()?;
-    }
-    Ok(module)
+    Ok(Written { builder: exporter.builder, version, has_free_operands: exporter.has_free_operands })
 }
 
 impl Exporter<'_> {
@@ -123,7 +147,8 @@ impl Exporter<'_> {
         let Self { ir, lines, .. } = *self;
         let functions: Vec<Op> = ir.children(module).filter(|&op| is_function(ir, op)).collect();
         let mut rest = ir.children(module);
-        let new_writer = || body::Writer::new(ir, lines, module);
+        let recipes = body::Recipes::new(ir);
+        let new_writer = || body::Writer::new(ir, lines, &recipes, module);
         let write = |writer: &mut body::Writer<'_>, &op: &Op, body: &mut body::Body| writer.write(op, body);
         parallel::in_order(&functions, 2 * ir.op_count(), new_writer, write, |&function, body| {
             rest.by_ref().take_while(|&op| op != function).try_for_each(|op| self.global(op))?;
@@ -135,7 +160,7 @@ impl Exporter<'_> {
     #[inline]
     fn point_at(&mut self, op: Op) {
         self.op = op;
-        self.builder.origin = origin_of(self.ir, op);
+        self.builder.origin = origin_of(self.ir.location(op));
     }
 
     #[cold]
@@ -171,8 +196,8 @@ fn is_function(ir: &Ir, op: Op) -> bool {
 }
 
 #[inline]
-fn origin_of(ir: &Ir, op: Op) -> Origin {
-    ir.location(op).offset().map(Origin::at).unwrap_or_default()
+fn origin_of(location: Location) -> Origin {
+    location.offset().map(Origin::at).unwrap_or_default()
 }
 
 /// An enum attribute that the verifier has seen.

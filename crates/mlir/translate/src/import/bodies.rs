@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spiracle_binary::{Id, Instruction};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::{Checked, Verifier};
-use spiracle_ir::{Block, Op, OpState, Traits, Type, Value};
+use spiracle_ir::{Block, Op, OpState, PlainOp, Traits, Type, Value, View};
 use spiracle_support::{Diagnostic, HashMap, Place};
 
 use super::control_flow::{Constructs, Nesting};
@@ -106,9 +106,7 @@ impl<'a> Importer<'a> {
         }
         let ir = &*self.ir;
         // Control flow is the only thing that cannot be checked as it is made.
-        let has_passed = |op| {
-            ir.regions(op).is_empty() && ir.successors(op).is_empty() && !ir.has_trait(op, Traits::TERMINATOR)
-        };
+        let has_passed = |op: &View<'_>| op.is_plain() && !op.has_trait(Traits::TERMINATOR);
         self.checker.scope(
             &Verifier { ir, symbols: &self.tables.symbols.ops, function: None },
             op,
@@ -151,16 +149,15 @@ impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn append(&mut self, state: &OpState) -> Op {
         let op = self.ir.create(state);
-        self.place(op)
-    }
-
-    /// Adds an op to the current block.
-    #[inline]
-    pub(super) fn place(&mut self, op: Op) -> Op {
         if let Some(block) = self.body.block {
             self.ir.append(block, op);
         }
         op
+    }
+
+    #[inline]
+    pub(super) fn append_plain(&mut self, op: PlainOp<'_>) -> Op {
+        self.ir.append_plain(self.body.block.expect("only the code of a body asks for values"), op)
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use spiracle_dialect::types::SpirvType;
 use spiracle_dialect::{Code, Pseudo, Spirv, constants, is_usable_in_spec_constant, key};
 use spiracle_grammar::{Category, Op as Opcode, OpClass, class_of};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, AttrData, Location, Op, OpKind, Type, Value, truncate};
+use spiracle_ir::{Attr, AttrData, Location, Op, OpKind, PlainOp, Type, Value, truncate};
 use spiracle_support::{HashMap, HashSet};
 
 use super::{ById, Importer};
@@ -322,8 +322,7 @@ impl<'a> Importer<'a> {
     }
 
     fn append_use(&mut self, Use { kind, attributes, ty, location }: Use) -> Op {
-        let op = self.ir.create_plain(kind, location, &[], &[ty], attributes);
-        self.place(op)
+        self.append_plain(PlainOp { kind, location, operands: &[], result_types: &[ty], attributes })
     }
 
     fn prepare_use(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Use> {

@@ -7,7 +7,7 @@ use spiracle_dialect::attributes::Vce;
 use spiracle_dialect::{Code, Pseudo, Spirv, enums, key};
 use spiracle_grammar::{Category, Extension, Op as Opcode, OpClass, Version, class_of};
 use spiracle_ir::verify::{Checked, Verifier};
-use spiracle_ir::{Attr, Location, Op, OpState, Type};
+use spiracle_ir::{Attr, Location, Op, OpState, Type, View};
 use spiracle_support::{Diagnostic, Place};
 
 use super::Importer;
@@ -79,9 +79,9 @@ impl<'a> Importer<'a> {
         }
         self.finish_module(root, preamble)?;
         let ir = &*self.ir;
-        let has_passed = |op| {
+        let has_passed = |op: &View<'_>| {
             matches!(
-                ir.code(op),
+                Code::of(op.def),
                 Code::Pseudo(Pseudo::GlobalVariable)
                     | Code::Core(Opcode::SpecConstant | Opcode::SpecConstantComposite)
             )

@@ -48,6 +48,8 @@ const DEEPEST_DECLARATION: usize = limits::NESTING - structure::DEEPEST as usize
 struct Tables<'a> {
     /// The first instruction of the first function or graph.
     code_start: u32,
+    /// How many repeated instructions a thread may remember.
+    most_shapes: usize,
     debug: debug::Table,
     decorations: decorations::Table<'a>,
     symbols: symbols::Table,
@@ -105,13 +107,14 @@ struct Importer<'a> {
 /// Returns a verified `spirv.module`, which is in no block.
 pub fn import(ir: &mut Ir, module: &Module) -> Result<Op, Vec<Diagnostic>> {
     let model = Model::new(module);
-    import_model(ir, &model).map_err(|error| vec![*error])
+    import_model(ir, &model, repeats::MOST_SHAPES).map_err(|error| vec![*error])
 }
 
-fn import_model(ir: &mut Ir, model: &Model<'_>) -> Checked<Op> {
+fn import_model(ir: &mut Ir, model: &Model<'_>, most_shapes: usize) -> Checked<Op> {
     let survey = survey::Survey::new(model)?;
     let tables = Tables {
         code_start: survey.code_start,
+        most_shapes,
         debug: debug::Table::new(ir, model),
         decorations: decorations::Table::new(model)?,
         symbols: symbols::Table::new(model.module),

@@ -6,9 +6,12 @@ use smallvec::SmallVec;
 use spiracle_binary::{Id, Instruction};
 use spiracle_dialect::Code;
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Location, Op, OpKind, Type, Value};
+use spiracle_ir::{Attr, Location, Op, OpKind, PlainOp, Type, Value};
 
 use super::Importer;
+
+/// Code with no repeats stops paying for the table here.
+pub(super) const MOST_SHAPES: usize = 1 << 14;
 
 /// An instruction's words, with a zero for its result and a type for each local value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,15 +45,17 @@ impl<'a> Importer<'a> {
                 attributes: ir.dictionary(op),
                 result: ir.results(op).next().map(|result| ir.type_of(result)),
             };
-            self.shapes.extend(op.map(|op| (pattern, shape(op))));
+            if let Some(op) = op.filter(|_| self.shapes.len() < self.tables.most_shapes) {
+                self.shapes.insert(pattern, shape(op));
+            }
             return Ok(op);
         };
         let mut operands = SmallVec::<[Value; 8]>::new();
         for &id in ids {
             operands.push(self.value(Id(id))?);
         }
-        let op = self.ir.create_plain(kind, location, &operands, result.as_slice(), attributes);
-        Ok(Some(self.place(op)))
+        let op = PlainOp { kind, location, operands: &operands, result_types: result.as_slice(), attributes };
+        Ok(Some(self.append_plain(op)))
     }
 
     /// Also returns the ids that are SSA operands.
@@ -85,5 +90,80 @@ impl<'a> Importer<'a> {
             Pattern(std::array::from_fn(|at| u64::from(words[2 * at]) << 32 | u64::from(words[2 * at + 1]))),
             ids,
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spiracle_binary::{Builder, Module, Section};
+    use spiracle_grammar::{Op as Opcode, StorageClass, Version};
+    use spiracle_ir::print;
+    use spiracle_model::Model;
+
+    use super::*;
+
+    /// One block of look-alike instructions. Their types often disagree, so that MLIR's ops refuse them.
+    fn random_module(random: &mut fastrand::Rng) -> Module {
+        let mut builder = Builder::default();
+        builder.emit(Section::MemoryModel, Opcode::MemoryModel).words(&[0u32, 1]);
+        let scalars = [0, 1].map(|sign| builder.declare(Opcode::TypeInt, None, &[32, sign]));
+        let pair = builder.declare(Opcode::TypeStruct, None, &scalars.map(u32::from));
+        let class = StorageClass::Function.0;
+        let pointers = [scalars[0], scalars[1], pair]
+            .map(|to| builder.declare(Opcode::TypePointer, None, &[class, to.0]));
+        let numbers = [0, 1].map(|number| builder.declare(Opcode::Constant, Some(scalars[0]), &[number]));
+        let void = builder.declare(Opcode::TypeVoid, None, &[]);
+        let signature = builder.declare(Opcode::TypeFunction, None, &[void.0]);
+        let [function, label] = [(); 2].map(|()| builder.fresh_id());
+        builder
+            .emit(Section::Functions, Opcode::Function)
+            .word(void)
+            .word(function)
+            .word(0u32)
+            .word(signature);
+        builder.emit(Section::Functions, Opcode::Label).word(label);
+
+        let mut values = numbers.to_vec();
+        for _ in 0..400 {
+            let mut value = || {
+                if random.bool() { numbers[random.usize(..2)] } else { values[random.usize(..values.len())] }
+            };
+            let [first, second] = [value().0, value().0];
+            let scalar = scalars[random.usize(..2)];
+            let pointer = pointers[random.usize(..3)];
+            let (opcode, ty, operands) = match random.u8(..7) {
+                0 => (Opcode::Variable, pointer, vec![class]),
+                1 => (Opcode::Variable, pointer, vec![class, first]),
+                2 => (Opcode::AccessChain, pointer, vec![first, second]),
+                3 => (Opcode::Load, scalar, vec![first, 1]),
+                4 => (Opcode::CompositeConstruct, pair, vec![first, second]),
+                5 => (Opcode::CompositeExtract, scalar, vec![first, random.u32(..3)]),
+                _ => (Opcode::IAdd, scalar, vec![first, second]),
+            };
+            let id = builder.fresh_id();
+            builder.emit(Section::Functions, opcode).word(ty).word(id).words(&operands);
+            if random.u8(..10) == 0 {
+                builder.decorate(id, spiracle_grammar::Decoration::RelaxedPrecision);
+            }
+            values.push(id);
+        }
+        builder.emit(Section::Functions, Opcode::Return);
+        builder.emit(Section::Functions, Opcode::FunctionEnd);
+        builder.finish(Version::V1_0).unwrap()
+    }
+
+    #[test]
+    fn remembering_changes_no_text() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20 {
+            let module = random_module(&mut random);
+            let [with, without] = [MOST_SHAPES, 0].map(|most_shapes| {
+                let mut ir = spiracle_dialect::new_ir();
+                let root = crate::import::import_model(&mut ir, &Model::new(&module), most_shapes).unwrap();
+                print::to_string(&ir, root, print::Options::default())
+            });
+            assert!(with.contains("spirv.IAdd") && with.contains("OpIAdd"));
+            assert_eq!(with, without);
+        }
     }
 }

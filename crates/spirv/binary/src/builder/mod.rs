@@ -125,6 +125,11 @@ impl Builder {
         instruction
     }
 
+    /// The words of [`Self::finish`].
+    pub fn into_words(self, version: Version) -> Result<Vec<u32>, Diagnostic> {
+        Stream::into_words(Header::new(version, self.last_id + 1), self.sections.into())
+    }
+
     pub fn finish(self, version: Version) -> Result<Module, Diagnostic> {
         Stream::into_module(Header::new(version, self.last_id + 1), self.sections.into())
     }

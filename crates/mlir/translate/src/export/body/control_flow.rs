@@ -144,12 +144,13 @@ impl Writer<'_> {
             self.write_merge(early)?;
             self.continue_in_new_block()?;
         }
-        for op in ir.ops(block) {
+        for view in ir.views(block) {
+            let op = view.op;
             self.op = op;
             let marked = |index: usize| ir.successors(op).get(index).map(|successor| successor.block);
-            match ir.code(op) {
+            match Code::of(view.def) {
                 Code::Pseudo(Pseudo::Selection | Pseudo::Loop) => {
-                    self.decorate(None);
+                    self.decorate(&view, None);
                     self.region(op)?;
                 }
                 Code::Pseudo(Pseudo::Merge) => {}
@@ -167,14 +168,14 @@ impl Writer<'_> {
                         merge.filter(|merge| merge.continuing.is_some() || opcode != Opcode::Branch),
                     )?;
                 }
-                code => self.instruction(op, code)?,
+                _ => self.instruction(&view)?,
             }
         }
         Ok(())
     }
 
     fn write_merge(&mut self, Merge { op, block, continuing }: Merge) -> Checked {
-        let line = self.line_of(op);
+        let line = self.line_of(self.ir.location(op));
         self.set_line(line)?;
         let mut operands: Words =
             [block].into_iter().chain(continuing).map(|block| self.label_of(block).into()).collect();
@@ -191,7 +192,7 @@ impl Writer<'_> {
 
     fn branch(&mut self, op: Op, opcode: Opcode, merge: Option<Merge>) -> Checked {
         let ir = self.ir;
-        self.decorate(None);
+        self.decorate(&ir.view(op), None);
         self.name(self.label, ir.location(op));
         let mut operands: Words = ir.own_operands(op).iter().map(|&value| self.value(value).into()).collect();
         let (labels, detours) = self.route_edges(op);
@@ -212,7 +213,7 @@ impl Writer<'_> {
         match merge {
             Some(merge) => self.write_merge(merge)?,
             None => {
-                let line = self.line_of(op);
+                let line = self.line_of(self.ir.location(op));
                 self.set_line(line)?;
             }
         }

@@ -1,82 +1,114 @@
 //! The ops inside a block that are one instruction each.
 
+use cranelift_entity::SecondaryMap;
 use spiracle_binary::Section;
 use spiracle_dialect::generic::{Instruction, Operand};
 use spiracle_dialect::key::{self, MemoryOperand};
 use spiracle_dialect::{Code, Pseudo, Spirv};
-use spiracle_grammar::{Enumerant, MemoryAccess, Op as Opcode, Yields};
+use spiracle_grammar::{Enumerant, ExtInstSet, MemoryAccess, Op as Opcode, Yields};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Op, Traits, Type};
+use spiracle_ir::{Attr, Ir, Op, OpDef, OpKind, Traits, Type, View};
 
 use super::{Local, Need, Request, Word, Writer, line_operands};
 use crate::export::constants::is_written_on_use;
-use crate::export::{literal, number_words};
+use crate::export::{literal, number_words, origin_of};
 use crate::fields::{self, Field, Fields, SCOPED_ACCESSES};
 
-impl Writer<'_> {
-    #[inline]
-    pub(super) fn instruction(&mut self, op: Op, code: Code) -> Checked {
-        let ir = self.ir;
-        self.operands.clear();
-        let opcode = match code {
-            _ if is_written_on_use(code) => {
-                self.keep_if_decorated(op, code);
-                return Ok(());
-            }
-            Code::Core(Opcode::SpecConstantOp | Opcode::GraphConstantARM) => {
-                return self.declared_operation(op);
-            }
-            Code::Pseudo(Pseudo::Generic | Pseudo::GenericExit) => {
-                let instruction =
-                    Instruction::of(ir, op).ok_or_else(|| ir.error(op, "expected an instruction"))?;
-                self.push_generic_operands(op, instruction)?;
-                let is_description = |&section: &Section| {
-                    section < Section::Declarations && instruction.yields() == Yields::Nothing
-                };
-                if let Some(section) = Section::of(instruction.opcode).filter(is_description) {
-                    self.request(Request::Describe(section, instruction.opcode, self.operands[..].into()));
-                    self.decorate(None);
-                    return Ok(());
-                }
-                instruction.opcode
-            }
-            _ => self.push_operands(op, code)?,
+/// How the named ops of one kind become an instruction.
+#[derive(Clone)]
+struct Recipe {
+    opcode: Opcode,
+    extended: Option<(ExtInstSet, u32)>,
+    yields: Yields,
+    fields: Fields,
+}
+
+pub(in crate::export) struct Recipes(SecondaryMap<OpKind, Option<Recipe>>);
+
+impl Recipes {
+    pub fn new(ir: &Ir) -> Self {
+        let recipe = |row: &OpDef| {
+            let code = Code::from_bits(row.code);
+            let opcode = if let Code::Core(opcode) = code { opcode } else { Opcode::ExtInst };
+            let yields = opcode.entry()?.yields;
+            Some(Recipe { opcode, extended: fields::extended(code), yields, fields: Fields::of(row)? })
         };
-        let yields = opcode.entry().map_or(Yields::Nothing, |entry| entry.yields);
+        let mut recipes = SecondaryMap::new();
+        ir.kinds().for_each(|kind| recipes[kind] = ir.kind_def(kind).and_then(recipe));
+        Self(recipes)
+    }
+}
+
+impl<'a> Writer<'a> {
+    #[inline(always)]
+    pub(super) fn instruction(&mut self, op: &View<'_>) -> Checked {
+        match Code::of(op.def) {
+            code if is_written_on_use(code) => {
+                self.keep_if_decorated(op, code);
+                Ok(())
+            }
+            Code::Core(Opcode::SpecConstantOp | Opcode::GraphConstantARM) => self.declared_operation(op.op),
+            Code::Pseudo(Pseudo::Generic | Pseudo::GenericExit) => self.generic_op(op),
+            _ => {
+                let recipe = self.push_operands(op)?;
+                self.finish_instruction(op, recipe.opcode, recipe.yields)
+            }
+        }
+    }
+
+    fn generic_op(&mut self, op: &View<'_>) -> Checked {
+        let instruction =
+            Instruction::of(self.ir, op.op).ok_or_else(|| self.ir.error(op.op, "expected an instruction"))?;
+        self.push_generic_operands(op.op, instruction)?;
+        match (Section::of(instruction.opcode), instruction.yields()) {
+            (Some(section), Yields::Nothing) if section < Section::Declarations => {
+                self.request(Request::Describe(section, instruction.opcode, self.operands[..].into()));
+                self.decorate(op, None);
+                Ok(())
+            }
+            (_, yields) => self.finish_instruction(op, instruction.opcode, yields),
+        }
+    }
+
+    /// Writes an instruction whose operands are pushed, with its result, line, name and decorations.
+    #[inline(always)]
+    fn finish_instruction(&mut self, op: &View<'_>, opcode: Opcode, yields: Yields) -> Checked {
         let id = (yields != Yields::Nothing).then(|| self.fresh_id());
         let mut ty = Local::NONE;
         if let Some(id) = id {
-            let result = ir.results(op).next();
-            ty = self.ty(result.map_or(Type::NONE, |result| ir.type_of(result)));
+            let result = op.results().next();
+            ty = self.ty(result.map_or(Type::NONE, |result| self.ir.type_of(result)));
             if let Some(result) = result {
                 self.values[result] = id;
             }
         }
+        let location = op.location();
         match (id, opcode) {
-            (Some(id), Opcode::Variable | Opcode::UntypedVariableKHR) => self.variable(op, opcode, ty, id)?,
+            (Some(id), Opcode::Variable | Opcode::UntypedVariableKHR) => {
+                self.variable(op.op, opcode, ty, id)?
+            }
             _ => {
-                let line = self.line_of(op);
+                let line = self.line_of(location);
                 self.set_line(line)?;
-                let origin = self.origin();
                 let code = &mut self.body.rest;
                 let start = code.begin();
-                if yields == Yields::TypedId {
-                    code.words.push(ty.into());
+                match (id, yields) {
+                    (Some(id), Yields::TypedId) => code.words.extend([ty.into(), Word::from(id)]),
+                    _ => code.words.extend(id.map(Word::from)),
                 }
-                code.words.extend(id.map(Word::from));
-                self.operands.iter().for_each(|&operand| code.words.push(operand));
-                code.end(start, opcode, origin)?;
+                code.words.extend_from_slice(&self.operands);
+                code.end(start, opcode, origin_of(location))?;
             }
         }
-        if let Some(named) = id.or_else(|| ir.has_trait(op, Traits::TERMINATOR).then_some(self.label)) {
-            self.name(named, ir.location(op));
+        if let Some(named) = id.or_else(|| op.has_trait(Traits::TERMINATOR).then_some(self.label)) {
+            self.name(named, location);
         }
-        self.decorate(id);
+        self.decorate(op, id);
         Ok(())
     }
 
     fn variable(&mut self, op: Op, opcode: Opcode, ty: Local, id: Local) -> Checked {
-        let line = self.line_of(op);
+        let line = self.line_of(self.ir.location(op));
         self.has_variables = true;
         // Past the first block, the op may run again, and must then start afresh.
         let starts_afresh = self.label != self.first_label && self.ir.code(op) == opcode.into();
@@ -96,12 +128,11 @@ impl Writer<'_> {
 
     /// A decoration on a constant can matter though nothing uses it, as `WorkgroupSize` does.
     #[inline]
-    fn keep_if_decorated(&mut self, op: Op, code: Code) {
-        let ir = self.ir;
-        if ir.attributes(op).len() != ir.def(op).map_or(0, |row| row.form.attributes.len()) {
+    fn keep_if_decorated(&mut self, op: &View<'_>, code: Code) {
+        if self.ir.entries(op.dictionary()).len() != op.def.map_or(0, |row| row.form.attributes.len()) {
             match code {
-                Code::Pseudo(_) => self.decorate(None),
-                _ => _ = self.value(ir.result(op)),
+                Code::Pseudo(_) => self.decorate(op, None),
+                _ => _ = self.value(self.ir.result(op.op)),
             }
         }
     }
@@ -109,7 +140,7 @@ impl Writer<'_> {
     /// An op that the text has in a body and the binary has among its declarations.
     fn declared_operation(&mut self, op: Op) -> Checked {
         let inner = self.ir.children(op).next().unwrap_or(op);
-        let mut opcode = self.push_operands(inner, self.ir.code(inner))?;
+        let mut opcode = self.push_operands(&self.ir.view(inner))?.opcode;
         if opcode != Opcode::GraphConstantARM {
             self.operands.insert(0, opcode.0.into());
             opcode = Opcode::SpecConstantOp;
@@ -123,34 +154,28 @@ impl Writer<'_> {
         self.operands.push(operand.into());
     }
 
-    /// Adds the operands of a named op, and returns its opcode.
-    #[inline]
-    fn push_operands(&mut self, op: Op, code: Code) -> Checked<Opcode> {
+    /// Starts over with the operands of a named op.
+    #[inline(always)]
+    fn push_operands(&mut self, view: &View<'_>) -> Checked<&'a Recipe> {
         let ir = self.ir;
-        let kind = ir.kind(op);
-        let fields = self.fields[kind].take().or_else(|| Fields::of(ir.def(op)?));
-        let fields =
-            fields.ok_or_else(|| ir.op_error(op, "has no SPIR-V instruction to be serialized as"))?;
-        let opcode = match (code, fields::extended(code)) {
-            (Code::Core(opcode), _) => opcode,
-            (_, extended) => {
-                if let Some((set, number)) = extended {
-                    let set = self.set(set);
-                    self.push(set);
-                    self.push(number);
-                }
-                Opcode::ExtInst
-            }
-        };
-        let mut values = ir.operands(op).iter();
-        for &field in fields.list() {
+        let op = view.op;
+        let recipe = self.recipes.0[view.kind()].as_ref();
+        let recipe =
+            recipe.ok_or_else(|| ir.op_error(op, "has no SPIR-V instruction to be serialized as"))?;
+        self.operands.clear();
+        if let Some((set, number)) = recipe.extended {
+            let set = self.set(set);
+            self.operands.extend([set.into(), Word::from(number)]);
+        }
+        let mut values = view.operands.iter();
+        for field in recipe.fields.list() {
             match field {
                 Field::Value => match values.next() {
                     Some(&value) => {
                         let id = self.value(value);
                         self.push(id);
                     }
-                    None => self.body.has_free_operands |= opcode == Opcode::ExtInst,
+                    None => self.body.has_free_operands |= recipe.extended.is_some(),
                 },
                 Field::OtherValues => {
                     for &value in values.by_ref() {
@@ -158,14 +183,14 @@ impl Writer<'_> {
                         self.push(id);
                     }
                 }
-                _ => self.push_attribute(op, field)?,
+                Field::Memory(..) if view.dictionary() == Attr::EMPTY_DICTIONARY => {}
+                _ => self.push_attribute(op, *field)?,
             }
         }
-        self.fields[kind] = Some(fields);
         if values.len() > 0 {
             return Err(ir.op_error(op, format_args!("has {} operands too many", values.len())));
         }
-        Ok(opcode)
+        Ok(recipe)
     }
 
     fn push_attribute(&mut self, op: Op, field: Field) -> Checked {
@@ -222,6 +247,7 @@ impl Writer<'_> {
     fn push_generic_operands(&mut self, op: Op, instruction: &Instruction) -> Checked {
         let ir = self.ir;
         let mut values = ir.operands(op).iter();
+        self.operands.clear();
         self.body.has_free_operands = true;
         for &operand in &instruction.operands {
             let word = match operand {

@@ -12,19 +12,19 @@ pub(super) use code::{Body, Ids, Need, Request, Step};
 use code::{Local, Word};
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+pub(super) use instructions::Recipes;
 use spiracle_binary::Origin;
 use spiracle_dialect::generic::Operand;
 use spiracle_dialect::{Pseudo, Spirv, key};
 use spiracle_grammar::{ExtInstSet, Op as Opcode};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Block, Ir, Location, Name, Op, OpKind, SideTable, Type, Value};
+use spiracle_ir::{Attr, Block, Ir, Location, Name, Op, OpKind, SideTable, Type, Value, View};
 use spiracle_support::{HashMap, Position};
 
 use super::constants::is_written_on_use;
 use super::debug::Lines;
 use super::origin_of;
 use crate::debug::DebugInfo;
-use crate::fields::Fields;
 
 /// What tells apart the needs that a function may have many times.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,13 +61,13 @@ pub(super) struct Writer<'a> {
     /// The operands of the instruction that is being put together.
     operands: Vec<Word>,
     has_variables: bool,
-    fields: SecondaryMap<OpKind, Option<Fields>>,
+    recipes: &'a Recipes,
     /// By dictionary, a kind of op whose row claims all of it.
     undecorated: SecondaryMap<Attr, Option<OpKind>>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(ir: &'a Ir, lines: &'a Lines<'a>, module: Op) -> Self {
+    pub fn new(ir: &'a Ir, lines: &'a Lines<'a>, recipes: &'a Recipes, module: Op) -> Self {
         Self {
             ir,
             lines,
@@ -85,7 +85,7 @@ impl<'a> Writer<'a> {
             edges: Vec::new(),
             operands: Vec::new(),
             has_variables: false,
-            fields: SecondaryMap::new(),
+            recipes,
             undecorated: SecondaryMap::new(),
         }
     }
@@ -145,14 +145,15 @@ impl<'a> Writer<'a> {
             let operands = [self.ty(ty), self.parameter(op, index), self.number(index as u32)];
             self.emit(Opcode::GraphInputARM, &operands.map(Word::from))?;
         }
-        for inner in ir.ops(entry) {
+        for view in ir.views(entry) {
+            let inner = view.op;
             self.op = inner;
             if is_explicit && ir.operands(inner).iter().any(|&operand| ir.defining_op(operand).is_none()) {
                 return Err(
                     ir.error(inner, "a graph with explicit ports reads its inputs with OpGraphInputARM")
                 );
             } else if ir.code(inner) != Pseudo::GraphOutputs.into() {
-                self.instruction(inner, ir.code(inner))?;
+                self.instruction(&view)?;
                 continue;
             }
             for (index, &output) in (0..).zip(ir.operands(inner)) {
@@ -166,7 +167,7 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn origin(&self) -> Origin {
-        origin_of(self.ir, self.op)
+        origin_of(self.ir.location(self.op))
     }
 
     /// Adds an instruction to the current block.
@@ -256,24 +257,28 @@ impl<'a> Writer<'a> {
 
     /// Asks for the decorations of the current op, if it has any attribute that its row does not claim.
     #[inline]
-    fn decorate(&mut self, result: Option<Local>) {
-        let dictionary = self.ir.dictionary(self.op);
-        if dictionary == Attr::EMPTY_DICTIONARY || self.undecorated[dictionary] == Some(self.ir.kind(self.op))
-        {
-            return;
+    fn decorate(&mut self, op: &View<'_>, result: Option<Local>) {
+        let dictionary = op.dictionary();
+        if dictionary != Attr::EMPTY_DICTIONARY && self.undecorated[dictionary] != Some(op.kind()) {
+            self.decorate_if_unclaimed(op, result);
         }
-        let claimed = self.ir.def(self.op).map_or(&[][..], |row| row.form.attributes);
+    }
+
+    #[inline(never)]
+    fn decorate_if_unclaimed(&mut self, op: &View<'_>, result: Option<Local>) {
+        let dictionary = op.dictionary();
+        let claimed = op.def.map_or(&[][..], |row| row.form.attributes);
         let is_claimed = |name| claimed.iter().any(|spec| spec.name == self.ir.text(name));
         if self.ir.entries(dictionary).iter().all(|entry| is_claimed(entry.0)) {
-            self.undecorated[dictionary] = Some(self.ir.kind(self.op));
+            self.undecorated[dictionary] = Some(op.kind());
         } else {
             self.request(Request::Decorate(result));
         }
     }
 
     #[inline]
-    fn line_of(&mut self, op: Op) -> Option<Line> {
-        let (file, position) = self.lines.of(self.ir, op)?;
+    fn line_of(&mut self, location: Location) -> Option<Line> {
+        let (file, position) = self.lines.of(self.ir, location)?;
         Some((self.need_once(Repeated::File(file), Need::File(file)), position))
     }
 
