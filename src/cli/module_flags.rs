@@ -83,7 +83,7 @@ impl ModuleFlags {
             Emit::Mlir => {
                 let module = reporter.check(compiled.to_mlir_module())?;
                 files::write_streamed(output, |sink| {
-                    crate::mlir::print(module, sink);
+                    crate::mlir::print(&module, sink);
                     Ok(())
                 })?;
             }

@@ -35,7 +35,8 @@ impl Arguments {
             options.part = Some(part);
             let mut module = MlirModule::parse(&input, options)?;
             sink(module.run(&pipeline)?.as_bytes());
-            mlir::print(module, sink);
+            mlir::print(&module, sink);
+            self.flags.discard(module);
             sink(b"\n");
             Ok(())
         })

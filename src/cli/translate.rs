@@ -79,11 +79,16 @@ impl Arguments {
         let mut options = self.flags.options(MlirLocations::Given);
         options.part = Some(part);
         options.serialize_lines = self.test_spirv_roundtrip_debug;
-        MlirModule::parse(input, options)?.serialize()
+        let module = MlirModule::parse(input, options)?;
+        let words = module.serialize();
+        self.flags.discard(module);
+        words
     }
 
     fn import(&self, binary: &Input<'_>, sink: Sink<'_>) -> Result<(), Errors> {
-        mlir::print(MlirModule::deserialize(binary, self.flags.options(MlirLocations::Given))?, sink);
+        let module = MlirModule::deserialize(binary, self.flags.options(MlirLocations::Given))?;
+        mlir::print(&module, sink);
+        self.flags.discard(module);
         Ok(())
     }
 }

@@ -58,8 +58,7 @@ pub struct Flags {
 /// Where a job's output goes. Whoever made it sees the errors of writing.
 pub type Sink<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 
-/// Prints a module that has no further use.
-pub fn print(module: MlirModule<'_>, sink: Sink<'_>) {
+pub fn print(module: &MlirModule<'_>, sink: Sink<'_>) {
     struct Writer<'a>(Sink<'a>);
 
     impl Write for Writer<'_> {
@@ -87,6 +86,13 @@ impl Flags {
         options.print_locations = if self.mlir_print_debuginfo { MlirLocations::All } else { locations };
         options.file_name = files::name(&self.input).into_owned();
         options
+    }
+
+    /// Drops a module, unless the process is about to end, which frees it faster.
+    pub fn discard(&self, module: MlirModule<'_>) {
+        if self.split_input_file.is_none() {
+            std::mem::forget(module);
+        }
     }
 
     /// Runs `job` on each part of the input, and writes the joined outputs if nothing unexpected went wrong.

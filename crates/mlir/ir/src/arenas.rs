@@ -133,49 +133,6 @@ impl<K: EntityRef, T> IndexMut<K> for Arenas<K, T> {
     }
 }
 
-/// Something about each operation, value or block, which is the default until it is set.
-pub struct SideTable<K, T> {
-    arenas: Vec<Vec<T>>,
-    default: T,
-    handle: PhantomData<K>,
-}
-
-impl<K, T: Default> Default for SideTable<K, T> {
-    fn default() -> Self {
-        Self { arenas: Vec::new(), default: T::default(), handle: PhantomData }
-    }
-}
-
-impl<K: EntityRef, T: Clone> SideTable<K, T> {
-    #[cold]
-    fn grow(&mut self, arena: usize, index: usize) {
-        const STEP: usize = 1 << 10;
-        self.arenas.resize(self.arenas.len().max(arena + 1), Vec::new());
-        self.arenas[arena].resize(index + STEP, self.default.clone());
-    }
-}
-
-impl<K: EntityRef, T> Index<K> for SideTable<K, T> {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, handle: K) -> &T {
-        let (arena, index) = split(handle);
-        self.arenas.get(arena).and_then(|arena| arena.get(index)).unwrap_or(&self.default)
-    }
-}
-
-impl<K: EntityRef, T: Clone> IndexMut<K> for SideTable<K, T> {
-    #[inline(always)]
-    fn index_mut(&mut self, handle: K) -> &mut T {
-        let (arena, index) = split(handle);
-        if self.arenas.get(arena).is_none_or(|arena| arena.len() <= index) {
-            self.grow(arena, index);
-        }
-        &mut self.arenas[arena][index]
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

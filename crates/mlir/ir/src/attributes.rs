@@ -295,11 +295,17 @@ impl Ir {
         if let AttrData::Dictionary(entries) = self.attr_data(dictionary) { entries } else { &[] }
     }
 
-    #[inline]
+    /// It is inlined so that a known name is compared with no call.
+    #[inline(always)]
     pub fn entry(&self, dictionary: Attr, name: &str) -> Option<Attr> {
         if dictionary == Attr::EMPTY_DICTIONARY {
             return None;
         }
-        self.entries(dictionary).iter().find(|entry| self.text(entry.0) == name).map(|entry| entry.1)
+        for &(own, value) in self.entries(dictionary) {
+            if self.text(own) == name {
+                return Some(value);
+            }
+        }
+        None
     }
 }

@@ -13,7 +13,7 @@ use crate::{Block, Ir, Region};
 /// Each costs a copy of the context, and takes arena numbers.
 const MOST_FORKS: usize = 32;
 
-/// Building an op takes about as long as checking so many instructions.
+/// A step on an op takes about as long as checking so many instructions.
 const INSTRUCTIONS_PER_OP: usize = 4;
 
 /// A named type got different bodies in two forks.
@@ -44,6 +44,11 @@ pub(crate) fn threads_for(ops: usize) -> usize {
 }
 
 impl Ir {
+    /// The size of a job on all ops, as the loops of [`parallel`] take it.
+    pub fn work(&self) -> usize {
+        INSTRUCTIONS_PER_OP * self.ops.len()
+    }
+
     /// Calls `work` on each thread, and returns the result for each item, in order. The items add about `ops`
     /// ops in all, and few start no threads.
     ///

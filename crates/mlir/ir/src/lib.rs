@@ -17,13 +17,13 @@ mod location;
 mod operations;
 pub mod parse;
 pub mod print;
+mod side_table;
 mod symbols;
 mod template;
 mod types;
 pub mod verify;
 mod view;
 
-pub use arenas::SideTable;
 pub use attributes::{Attr, AttrData, DialectAttr, Enum, Enumeration, NamedAttr, sign_extend, truncate};
 pub use dialect::{
     Arity, AttrRule, AttrSite, AttrSpec, Constraint, Dialect, Form, OpDef, Relation, Successors, Syntax,
@@ -37,6 +37,7 @@ pub use kinds::OpKind;
 pub use layout::{Block, Region};
 pub use location::{Location, LocationData};
 pub use operations::{Op, OpState, PlainOp, Successor, Value, ValueDef};
+pub use side_table::SideTable;
 pub use symbols::{SYMBOL_NAME, SymbolTable};
 pub use types::{DYNAMIC, DialectType, Signedness, Type, TypeData};
 pub use view::{View, Views};

@@ -202,11 +202,6 @@ impl Ir {
         self.operand_pool.reserve(2 * ops);
     }
 
-    /// How many ops were ever made, which tells how large a job on them is.
-    pub fn op_count(&self) -> usize {
-        self.ops.len()
-    }
-
     #[inline]
     fn extra(&self, op: Op) -> Option<&ExtraData> {
         self.extra_of(&self.ops[op])
@@ -320,7 +315,7 @@ impl Ir {
         self.entries(self.dictionary(op))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
         self.entry(self.dictionary(op), name)
     }

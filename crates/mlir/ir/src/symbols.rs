@@ -33,6 +33,7 @@ impl SymbolTable {
     }
 
     /// The symbol that an attribute of `op` refers to.
+    #[inline]
     pub fn referenced(&self, ir: &Ir, op: Op, attribute: &str) -> Option<Op> {
         self.get(ir.as_name(ir.attr(op, attribute)?)?)
     }

@@ -49,6 +49,7 @@ impl Printer<'_> {
         let namer = &mut self.namer;
         namer.counters = Counters::default();
         namer.texts.bytes.clear();
+        namer.names.start_over();
         self.name_results(&self.ir.view(op));
         self.ir.regions(op).iter().rev().for_each(|&region| self.name_region(region));
         self.namer.release_from(0);
@@ -67,7 +68,7 @@ impl Printer<'_> {
                     0 => ("%arg", next(&mut namer.counters.argument)),
                     _ => ("%", next(&mut namer.counters.value)),
                 };
-                namer.names[argument] = namer.numbered(prefix, number);
+                *namer.names.at(argument) = namer.numbered(prefix, number);
             }
             for op in ir.views(block) {
                 self.name_results(&op);
@@ -95,7 +96,7 @@ impl Printer<'_> {
         {
             suggest(self.ir, op.op, &mut namer.draft);
         }
-        namer.names[first] = if namer.draft.is_empty() {
+        *namer.names.at(first) = if namer.draft.is_empty() {
             let number = next(&mut namer.counters.value);
             namer.numbered("%", number)
         } else {
@@ -105,7 +106,7 @@ impl Printer<'_> {
 
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        let name = self.namer.names[value];
+        let name = self.namer.names.get(value);
         if name.is_empty() {
             return self.text("<<UNKNOWN SSA VALUE>>");
         }
@@ -151,7 +152,7 @@ impl Namer {
     fn name_group(&mut self, results: impl Iterator<Item = Value>) {
         let prefix = format!("%{}#", next(&mut self.counters.value));
         for (index, result) in (0..).zip(results) {
-            self.names[result] = self.numbered(&prefix, index);
+            *self.names.at(result) = self.numbered(&prefix, index);
         }
     }
 

@@ -144,8 +144,9 @@ impl Printer<'_> {
         const PIECES: usize = 256;
         let (ir, shared, indent, default_dialect) = (self.ir, self.shared, self.indent, self.default_dialect);
         let ops: Vec<Op> = ir.ops(block).collect();
+        let isolated = ops.iter().filter(|&&op| ir.has_trait(op, Traits::ISOLATED)).count();
         let are_independent =
-            shared.names_by_function && ops.len() > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
+            shared.names_by_function && isolated > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
         self.flush();
         let Some(sink) = self.sink.as_deref_mut().filter(|_| are_independent) else {
             return ir.views(block).for_each(|op| self.newline(0).operation(&op));
@@ -162,7 +163,7 @@ impl Printer<'_> {
             Ok::<(), Infallible>(())
         };
         let pieces: Vec<_> = ops.chunks(ops.len().div_ceil(PIECES).max(8).min(ops.len() / 2)).collect();
-        let Ok(()) = parallel::in_order(&pieces, 2 * ir.op_count(), new_printer, fill, write);
+        let Ok(()) = parallel::in_order(&pieces, ir.work(), new_printer, fill, write);
     }
 
     fn label(&mut self, block: Block, predecessors: &[u32]) {

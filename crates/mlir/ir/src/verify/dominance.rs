@@ -1,5 +1,7 @@
 //! Checks that every operand is defined on all paths to its use, during a walk in textual order.
 
+use std::cell::OnceCell;
+
 use cranelift_entity::packed_option::PackedOption;
 use spiracle_support::{Diagnostic, DominatorTree};
 
@@ -13,9 +15,9 @@ struct Frame {
     region: Region,
     /// The block that the walk is in.
     block: Option<Block>,
-    /// `None` for a region of one block.
-    dominators: Option<DominatorTree>,
-    /// False where order has no meaning, as among the symbols of a module.
+    /// Most regions are small, and never need it.
+    dominators: OnceCell<DominatorTree>,
+    /// False where order in a single block has no meaning, as among the symbols of a module.
     is_ordered: bool,
 }
 
@@ -29,15 +31,13 @@ pub(super) struct Tracker<'a> {
 
 impl<'a> Tracker<'a> {
     pub fn new(ir: &'a Ir, defined: &'a mut Defined) -> Self {
+        defined.start_over();
         Self { ir, defined, frames: Vec::new(), first_error: Ok(()) }
     }
 
     pub fn open(&mut self, owner: Op, region: Region) {
-        let dominators =
-            (self.ir.blocks(region).len() > 1).then(|| DominatorTree::new(&self.ir.control_flow(region), 0));
-        let is_ordered = dominators.is_some()
-            || self.ir.def(owner).is_some_and(|def| !def.traits.has(Traits::SYMBOL_TABLE));
-        self.frames.push(Frame { region, block: None, dominators, is_ordered });
+        let is_ordered = self.ir.def(owner).is_some_and(|def| !def.traits.has(Traits::SYMBOL_TABLE));
+        self.frames.push(Frame { region, block: None, dominators: OnceCell::new(), is_ordered });
     }
 
     pub fn enter(&mut self, block: Block) {
@@ -52,14 +52,14 @@ impl<'a> Tracker<'a> {
 
     #[inline(always)]
     pub fn define_results(&mut self, op: &View<'_>, block: Block) {
-        op.results().for_each(|result| self.defined[result] = block.into());
+        op.results().for_each(|result| *self.defined.at(result) = block.into());
     }
 
     /// `block` is the one that the walk is in.
     #[inline(always)]
     pub fn check_operands(&mut self, op: &View<'_>, block: Block) {
         for (index, &operand) in op.operands.iter().enumerate() {
-            if self.defined[operand] != block.into()
+            if self.defined.get(operand) != block.into()
                 && !self.is_available(operand)
                 && self.first_error.is_ok()
             {
@@ -70,7 +70,7 @@ impl<'a> Tracker<'a> {
 
     #[inline(never)]
     fn is_available(&self, value: Value) -> bool {
-        match self.defined[value].expand() {
+        match self.defined.get(value).expand() {
             Some(home) if self.frames.iter().any(|frame| frame.block == Some(home)) => true,
             home => home
                 .or_else(|| self.ir.defining_block(value))
@@ -87,11 +87,15 @@ impl<'a> Tracker<'a> {
         if frame.block == Some(home) && ir.defining_op(value).is_none() {
             return true;
         }
-        match (&frame.dominators, frame.block) {
-            (Some(tree), Some(here)) if !tree.is_reachable(ir.position(here)) => true,
-            (Some(tree), Some(here)) => here != home && tree.dominates(ir.position(home), ir.position(here)),
-            _ => !frame.is_ordered,
+        let Some(here) = frame.block.filter(|_| ir.blocks(frame.region).len() > 1) else {
+            return !frame.is_ordered;
+        };
+        if here != home && ir.position(home) == 0 {
+            return true;
         }
+        let tree = frame.dominators.get_or_init(|| DominatorTree::new(&ir.control_flow(frame.region), 0));
+        !tree.is_reachable(ir.position(here))
+            || (here != home && tree.dominates(ir.position(home), ir.position(here)))
     }
 
     #[cold]

@@ -119,7 +119,7 @@ impl Checker {
         let Walk { isolated, dominance, .. } = walk;
         if depth == Depth::All && !isolated.is_empty() {
             let check = |checker: &mut Self, &op: &Op| checker.isolated(&inner, op, depth, has_passed);
-            let errors = parallel::map(&isolated, 2 * ir.op_count(), Self::default, check).concat();
+            let errors = parallel::map(&isolated, ir.work(), Self::default, check).concat();
             if !errors.is_empty() {
                 return errors;
             }

@@ -150,7 +150,7 @@ impl Exporter<'_> {
         let recipes = body::Recipes::new(ir);
         let new_writer = || body::Writer::new(ir, lines, &recipes, module);
         let write = |writer: &mut body::Writer<'_>, &op: &Op, body: &mut body::Body| writer.write(op, body);
-        parallel::in_order(&functions, 2 * ir.op_count(), new_writer, write, |&function, body| {
+        parallel::in_order(&functions, ir.work(), new_writer, write, |&function, body| {
             rest.by_ref().take_while(|&op| op != function).try_for_each(|op| self.global(op))?;
             self.function(function, body)
         })?;

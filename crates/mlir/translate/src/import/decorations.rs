@@ -9,7 +9,7 @@ use spiracle_dialect::{decorations, enums};
 use spiracle_grammar::{Category, Enumerant, Op as Opcode, OperandKind as Kind};
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, NamedAttr, Type};
-use spiracle_model::{Decorations, Model};
+use spiracle_model::Model;
 use spiracle_support::{Diagnostic, HashSet, limits};
 
 use super::{ById, Importer, refusal};
@@ -17,10 +17,9 @@ use super::{ById, Importer, refusal};
 /// One decoration on one id or member.
 pub(super) type Applied<'a> = spiracle_model::Decorated<'a>;
 
-/// The model's decorations, with a quick answer for the many ids that have none.
+/// The model's decorations, by their targets.
 pub(super) struct Table<'a> {
-    all: &'a Decorations<'a>,
-    targets: ById<()>,
+    rows: ById<&'a [Applied<'a>]>,
 }
 
 impl<'a> Table<'a> {
@@ -32,9 +31,11 @@ impl<'a> Table<'a> {
             let message = format!("decoration groups expand to more than the limit of {limit} decorations");
             return Err(Diagnostic::error(module.place(index), message).into());
         }
-        let mut targets = ById::new(module);
+        let mut rows = ById::new(module);
+        for own in model.decorations.all().chunk_by(|one, next| one.target == next.target) {
+            rows.set(own[0].target, own);
+        }
         for row in model.decorations.all() {
-            targets.set(row.target, ());
             let complaint = match model.op_of(row.target) {
                 Opcode::Nop => "is not defined",
                 Opcode::Label | Opcode::String | Opcode::ExtInstImport => {
@@ -50,18 +51,23 @@ impl<'a> Table<'a> {
                 format_args!("%{} {complaint}", module.original_id(row.target)),
             ));
         }
-        Ok(Self { all: &model.decorations, targets })
+        Ok(Self { rows })
     }
 
     #[inline]
     pub fn has_any(&self, id: Id) -> bool {
-        self.targets.get(id).is_some()
+        self.rows.get(id).is_some()
+    }
+
+    /// Those of `id` and its members, with any repeats.
+    #[inline]
+    pub fn rows(&self, id: Id) -> &'a [Applied<'a>] {
+        self.rows.get(id).unwrap_or_default()
     }
 
     /// Those of `id` and its members, each once, ordered by member and then by decoration.
     pub fn of(&self, id: Id) -> SmallVec<[Applied<'a>; 4]> {
-        let mut all =
-            SmallVec::<[_; 4]>::from_slice(if self.has_any(id) { self.all.within(id) } else { &[] });
+        let mut all = SmallVec::<[_; 4]>::from_slice(self.rows(id));
         if all.windows(2).any(|pair| (pair[0].member, pair[0].kind) == (pair[1].member, pair[1].kind)) {
             let mut seen = HashSet::default();
             all.retain(|one| seen.insert((one.member, one.kind, one.parameters)));
@@ -168,7 +174,9 @@ impl<'a> Importer<'a> {
     /// Declares the ids that the decorations inside functions name.
     pub(super) fn declare_decoration_operands(&mut self) -> Checked {
         for &applied in self.model.decorations.all() {
-            if self.model.def(applied.target).index.0 >= self.tables.code_start {
+            if !applied.parameters.is_empty()
+                && self.model.def(applied.target).index.0 >= self.tables.code_start
+            {
                 self.at = applied.index;
                 for parameter in parameters(applied).filter(|one| one.kind.category() == Category::Id) {
                     self.id_operand(Id(parameter.words[0]), None)?;

@@ -9,11 +9,12 @@ use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Location, Op, OpKind, PlainOp, Type, Value};
 
 use super::Importer;
+use super::decorations::Applied;
 
 /// Code with no repeats stops paying for the table here.
 pub(super) const MOST_SHAPES: usize = 1 << 14;
 
-/// An instruction's words, with a zero for its result and a type for each local value.
+/// An instruction's words, with its decorations for its result and a type for each local value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Pattern([u64; 4]);
 
@@ -70,14 +71,13 @@ impl<'a> Importer<'a> {
         const TYPE: u32 = 1 << 31;
         let (kind, all, mut words) = (self.kind(code)?, instruction.words(), [0; 8]);
         let ids = &inputs[..self.fields[kind].as_ref()?.leading_values()?.min(inputs.len())];
-        let result = instruction.result();
-        if all.len() > words.len() || result.is_some_and(|id| self.tables.decorations.has_any(id)) {
+        if all.len() > words.len() {
             return None;
         }
         words.iter_mut().zip(all).for_each(|(slot, &word)| *slot = word);
-        if result.is_some() {
+        if let Some(id) = instruction.result() {
             let result_at = all.len() - instruction.inputs().len() - 1;
-            words[result_at] = 0;
+            words[result_at] = pack(self.tables.decorations.rows(id))?;
         }
         for (word, &id) in words[all.len() - inputs.len()..].iter_mut().zip(ids) {
             match self.local(Id(id)) {
@@ -93,10 +93,25 @@ impl<'a> Importer<'a> {
     }
 }
 
+/// Up to two decorations that have no parameters, such as `NoContraction`, as one word.
+#[inline]
+fn pack(decorations: &[Applied<'_>]) -> Option<u32> {
+    let half = |one: &Applied<'_>| {
+        let number = u16::try_from(one.kind.0.checked_add(1)?).ok()?;
+        one.parameters.is_empty().then_some(u32::from(number))
+    };
+    match decorations {
+        [] => Some(0),
+        [only] => half(only),
+        [first, second] => Some(half(first)? << 16 | half(second)?),
+        _ => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use spiracle_binary::{Builder, Module, Section};
-    use spiracle_grammar::{Op as Opcode, StorageClass, Version};
+    use spiracle_grammar::{Decoration, Op as Opcode, StorageClass, Version};
     use spiracle_ir::print;
     use spiracle_model::Model;
 
@@ -142,8 +157,11 @@ mod tests {
             };
             let id = builder.fresh_id();
             builder.emit(Section::Functions, opcode).word(ty).word(id).words(&operands);
-            if random.u8(..10) == 0 {
-                builder.decorate(id, spiracle_grammar::Decoration::RelaxedPrecision);
+            for decoration in [Decoration::RelaxedPrecision, Decoration::NoSignedWrap, Decoration::NonUniform]
+            {
+                if random.u8(..6) == 0 {
+                    builder.decorate(id, decoration);
+                }
             }
             values.push(id);
         }

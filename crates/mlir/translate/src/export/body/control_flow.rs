@@ -69,16 +69,16 @@ impl Writer<'_> {
         let yielded =
             merge.and_then(|merge| ir.last_op(merge.block)).map_or(&[][..], |last| ir.operands(last));
         for (result, &value) in ir.results(owner).zip(yielded) {
-            self.values[result] = self.value(value);
+            *self.values.at(result) = self.value(value);
         }
         Ok(())
     }
 
     fn label_of(&mut self, block: Block) -> Local {
-        if self.blocks[block].label == Local::NONE {
-            self.blocks[block].label = self.fresh_id();
+        if self.blocks.get(block).label == Local::NONE {
+            self.blocks.at(block).label = self.fresh_id();
         }
-        self.blocks[block].label
+        self.blocks.get(block).label
     }
 
     fn write_label(&mut self, label: Local) -> Checked {
@@ -98,7 +98,7 @@ impl Writer<'_> {
         let Some(branch) = ir.last_op(block) else { return };
         for edge in ir.edges(branch).filter(|(_, arguments)| !arguments.is_empty()) {
             if ir.successors(branch).len() == 1 || seen.insert(edge) {
-                self.blocks[edge.0].incoming += 1;
+                self.blocks.at(edge.0).incoming += 1;
             }
         }
     }
@@ -107,15 +107,15 @@ impl Writer<'_> {
         let ir = self.ir;
         let label = self.label_of(block);
         self.write_label(label)?;
-        self.blocks[block].phis = self.body.rest.words.len();
-        let incoming = self.blocks[block].incoming as usize;
+        self.blocks.at(block).phis = self.body.rest.words.len();
+        let incoming = self.blocks.get(block).incoming as usize;
         // With no edge in, the arguments are left undefined.
         for (index, &argument) in ir.arguments(block).iter().enumerate().filter(|_| incoming > 0) {
             let mut operands = Words::from_elem(Word::default(), 2 + 2 * incoming);
             operands[0] = self.ty(ir.type_of(argument)).into();
             let id = self.fresh_id();
             operands[1] = id.into();
-            self.values[argument] = id;
+            *self.values.at(argument) = id;
             self.emit(Opcode::Phi, &operands)?;
             self.name(id, ir.argument_location(block, index));
         }
@@ -124,8 +124,8 @@ impl Writer<'_> {
 
     pub(super) fn fill_phis(&mut self) {
         while let Some(Edge { from, to, arguments }) = self.edges.pop() {
-            self.blocks[to].filled += 1;
-            let Target { incoming, filled, phis, .. } = self.blocks[to];
+            self.blocks.at(to).filled += 1;
+            let Target { incoming, filled, phis, .. } = self.blocks.get(to);
             let phi_words = 3 + 2 * incoming as usize;
             let slot = 3 + 2 * (incoming - filled) as usize;
             for (index, &argument) in arguments.iter().enumerate() {

@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
             let result = op.results().next();
             ty = self.ty(result.map_or(Type::NONE, |result| self.ir.type_of(result)));
             if let Some(result) = result {
-                self.values[result] = id;
+                *self.values.at(result) = id;
             }
         }
         let location = op.location();
@@ -145,7 +145,7 @@ impl<'a> Writer<'a> {
             self.operands.insert(0, opcode.0.into());
             opcode = Opcode::SpecConstantOp;
         }
-        self.values[self.ir.result(op)] = self.need(Need::Operation(opcode, self.operands[..].into()));
+        *self.values.at(self.ir.result(op)) = self.need(Need::Operation(opcode, self.operands[..].into()));
         Ok(())
     }
 

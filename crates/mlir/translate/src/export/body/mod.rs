@@ -34,6 +34,9 @@ enum Repeated {
     File(Option<Name>),
 }
 
+/// Room for more than these is given back, as clearing it would slow each later function.
+const USUAL_NEEDS: usize = 256;
+
 /// The operands of an `OpLine`.
 type Line = (Local, Position);
 
@@ -95,8 +98,11 @@ impl<'a> Writer<'a> {
         std::mem::swap(&mut self.body, body);
         self.body.id_count = 0;
         self.used_types.drain(..).for_each(|ty| self.types[ty] = Local::NONE);
+        self.values.start_over();
+        self.blocks.start_over();
         self.sets.clear();
-        self.repeated = HashMap::default();
+        self.repeated.clear();
+        self.repeated.shrink_to(USUAL_NEEDS);
         self.edges.clear();
         self.line = None;
         self.has_variables = false;
@@ -126,7 +132,7 @@ impl<'a> Writer<'a> {
     fn parameter(&mut self, function: Op, index: usize) -> Local {
         let id = self.need(Need::Parameter(index));
         if let Some(entry) = self.ir.body(function) {
-            self.values[self.ir.arguments(entry)[index]] = id;
+            *self.values.at(self.ir.arguments(entry)[index]) = id;
         }
         id
     }
@@ -224,7 +230,7 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn value(&mut self, value: Value) -> Local {
-        match self.values[value] {
+        match self.values.get(value) {
             Local::NONE => self.new_value(value),
             id => id,
         }
@@ -234,7 +240,7 @@ impl<'a> Writer<'a> {
     fn new_value(&mut self, value: Value) -> Local {
         let ir = self.ir;
         let ty = ir.type_of(value);
-        self.values[value] = match ir.defining_op(value).filter(|&op| is_written_on_use(ir.code(op))) {
+        *self.values.at(value) = match ir.defining_op(value).filter(|&op| is_written_on_use(ir.code(op))) {
             Some(op) => {
                 let user = std::mem::replace(&mut self.op, op);
                 let key = Repeated::Result(ir.kind(op), ir.dictionary(op), ty, ir.location(op).attr().into());
@@ -245,7 +251,7 @@ impl<'a> Writer<'a> {
             // Blocks come after their dominators, so only code that never runs gets here.
             None => self.need(Need::Undefined(ty)),
         };
-        self.values[value]
+        self.values.get(value)
     }
 
     #[inline]
