@@ -98,6 +98,8 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let bytes = files::read(&self.input)?;
         let input = Input::new(&bytes);
+        #[cfg(target_os = "linux")]
+        crate::allocator::prepare_for(&input);
         let reporter = Reporter::new(&self.input, &input);
         let mut options = CompileOptions::default();
         options.llvm = self.target.options();

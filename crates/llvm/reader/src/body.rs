@@ -188,8 +188,11 @@ impl Body {
     /// The edges between blocks. A block's successors are listed last to first, which makes a
     /// reverse postorder resemble the order of the source.
     pub fn flow_graph(&self) -> Graph {
-        let edges = self.blocks().flat_map(|from| self.successors(from).rev().map(move |to| (from.0, to.0)));
-        Graph::new(self.blocks.len(), edges)
+        let mut edges = Vec::with_capacity(2 * self.blocks.len());
+        for from in self.blocks() {
+            edges.extend(self.successors(from).rev().map(|to| (from.0, to.0)));
+        }
+        Graph::new(self.blocks.len(), edges.iter().copied())
     }
 
     /// The blocks that can be reached, each after all that dominate it.

@@ -74,7 +74,7 @@ impl Stream {
 
     /// Moves every instruction of `other` to the end.
     pub fn append(&mut self, other: &mut Self) {
-        if self.is_empty() {
+        if self.words.capacity() == 0 {
             return std::mem::swap(self, other);
         }
         self.words.append(&mut other.words);

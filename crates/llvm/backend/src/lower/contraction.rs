@@ -16,16 +16,18 @@ pub(super) fn forbidding(module: &Module) -> EntitySet<Global> {
     }
     let root = module.globals.len() as u32;
     let mut to_callers = Vec::new();
-    for (global, data) in module.globals.iter() {
-        let is_strict = match data.body() {
-            Some(body) => {
-                is_strict(module, body, |callee| to_callers.push((callee.as_u32(), global.as_u32())))
-            }
-            // Nothing is known of an import.
-            None => builtins::classify(data).is_none(),
-        };
-        to_callers.extend(is_strict.then_some((root, global.as_u32())));
+    let own_findings = module.map_bodies(|_, body| {
+        let mut callees = Vec::new();
+        (is_strict(module, body, |callee| callees.push(callee)), callees)
+    });
+    for (function, (is_strict, callees)) in own_findings {
+        to_callers.extend(callees.iter().map(|callee| (callee.as_u32(), function.as_u32())));
+        to_callers.extend(is_strict.then_some((root, function.as_u32())));
     }
+    // Nothing is known of an import.
+    let imports =
+        module.globals.iter().filter(|(_, data)| data.body().is_none() && builtins::classify(data).is_none());
+    to_callers.extend(imports.map(|(import, _)| (root, import.as_u32())));
     let reached = Graph::new(root as usize + 1, to_callers.iter().copied()).reverse_postorder(root);
     reached[1..].iter().for_each(|&function| _ = forbidding.insert(Global::from_u32(function)));
     forbidding

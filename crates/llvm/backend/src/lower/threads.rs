@@ -6,7 +6,7 @@
 //! its contents through [`Builder::declare_once`](spiracle_binary::Builder::declare_once). The tables of
 //! the lowerer only remember what the builder would answer again.
 
-use spiracle_binary::Builder;
+use spiracle_binary::{Builder, Section, Stream};
 use spiracle_llvm::{Body, Global, forks};
 use spiracle_support::{Diagnostic, parallel};
 
@@ -25,10 +25,17 @@ impl Lowerer {
         let instructions = bodies.iter().map(|(_, body)| body.locals().len()).sum();
         let mut runs = forks::runs(bodies, forks::threads_for(instructions), |(_, body)| body.locals().len());
         if runs.len() < 2 {
+            self.make_room(instructions);
             return runs.into_iter().flatten().try_for_each(|(global, body)| self.define(global, body));
         }
-        let outcomes = parallel::map_mut(&mut runs, instructions, |_, run| {
+        let outcomes = parallel::map_mut(&mut runs, instructions, |at, run| {
             let mut fork = self.fork();
+            // The others are appended to the first.
+            fork.make_room(if at == 0 {
+                instructions
+            } else {
+                run.iter().map(|(_, body)| body.locals().len()).sum()
+            });
             run.drain(..).try_for_each(|(global, body)| fork.define(global, body))?;
             let imports = fork.imports();
             Ok(Outcome { builder: fork.builder, imports, forbids_contraction: fork.forbids_contraction })
@@ -41,6 +48,11 @@ impl Lowerer {
         }
         self.builder.join(builders);
         Ok(())
+    }
+
+    /// Saves moving the code as it grows. An instruction of LLVM's usually becomes one, or a few.
+    fn make_room(&mut self, instructions: usize) {
+        *self.builder.section(Section::Functions) = Stream::with_capacity(instructions + instructions / 2);
     }
 
     fn fork(&self) -> Self {

@@ -1,12 +1,16 @@
 //! Attributes, and the other keywords that qualify a function or a call.
 
+use std::sync::LazyLock;
+
+use spiracle_support::HashSet;
+
 use super::Parser;
 use super::lexer::{Kind, decimal};
 use crate::module::KERNEL_CONVENTIONS;
 use crate::{Align, Attribute, Attributes, Result};
 
-/// Attributes that are read and not kept, each between spaces.
-const IGNORED: &str = " noundef nonnull nounwind convergent mustprogress nofree norecurse nosync willreturn memory \
+/// Attributes that are read and not kept.
+const IGNORED: &str = "noundef nonnull nounwind convergent mustprogress nofree norecurse nosync willreturn memory \
     nocallback speculatable writeonly immarg range nofpclass initializes returned alignstack allocalign \
     allocptr allockind allocsize argmemonly builtin cold coro_elide_safe coro_only_destroy_when_complete \
     dead_on_return dead_on_unwind denormal_fpenv dereferenceable_or_null disable_sanitizer_instrumentation elementtype \
@@ -17,15 +21,16 @@ const IGNORED: &str = " noundef nonnull nounwind convergent mustprogress nofree 
     returns_twice safestack sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory \
     sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
     sanitize_type shadowcallstack skipprofile speculative_load_hardening ssp sspreq sspstrong strictfp \
-    swiftasync swifterror swiftself uwtable vscale_range writable ";
+    swiftasync swifterror swiftself uwtable vscale_range writable";
 
 fn is_ignored(word: &[u8]) -> bool {
+    static WORDS: LazyLock<HashSet<&[u8]>> =
+        LazyLock::new(|| IGNORED.split(' ').map(str::as_bytes).collect());
     match word {
         b"noundef" => true,
         // What usually follows the attributes of a call.
         [b'i', b'0'..=b'9', ..] | b"" | b"float" | b"ptr" | b"void" | b"target" | b"store" | b"br" => false,
-        _ => memchr::memmem::find_iter(IGNORED.as_bytes(), word)
-            .any(|at| IGNORED.as_bytes()[at - 1] == b' ' && IGNORED.as_bytes()[at + word.len()] == b' '),
+        _ => WORDS.contains(word),
     }
 }
 

@@ -8,6 +8,9 @@ use crate::{
     Signature, Type, Variable,
 };
 
+/// Room for the parameters of most kernels.
+const USUAL_PARAMETERS: usize = 12;
+
 impl<'a> Parser<'a> {
     pub(super) fn top_level_entity(&mut self) -> Result<()> {
         match (self.token.kind, self.token.text) {
@@ -229,7 +232,8 @@ impl<'a> Parser<'a> {
         let mut signature = Signature { result: self.ty()?, parameters: Vec::new(), variadic: false };
         let name = self.expect_kind(Kind::Global, "the name of a function")?;
         let global = self.define_global(name)?;
-        let (mut parameters, mut parameter_attributes) = (Vec::new(), Vec::new());
+        let mut parameters = Vec::with_capacity(USUAL_PARAMETERS);
+        let mut parameter_attributes = Vec::with_capacity(USUAL_PARAMETERS);
         self.expect(b'(')?;
         self.list(b')', |parser| {
             if parser.eat_word("...") {
@@ -237,11 +241,11 @@ impl<'a> Parser<'a> {
                 return Ok(());
             }
             let ty = parser.ty()?;
-            signature.parameters.push(ty);
             parameter_attributes.push(parser.attributes()?);
             parameters.push(((parser.token.kind == Kind::Local).then(|| parser.advance()), ty));
             Ok(())
         })?;
+        signature.parameters = parameters.iter().map(|(_, ty)| *ty).collect();
         self.qualifiers(&mut data)?;
         let attributes =
             self.function_attributes(|parser, group| parser.group_users.push((global, group)))?;

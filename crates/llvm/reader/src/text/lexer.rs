@@ -55,24 +55,46 @@ fn name_end(source: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// The first token at or after `at`. This handles the commonest kinds, and calls nothing to do so.
-pub(super) fn token(source: &[u8], mut at: usize) -> Token<'_> {
-    while let Some(&first) = source.get(at) {
-        match first {
-            b' ' | b'\n' => at += 1,
-            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'<' | b'>' => {
-                return plain(Kind::Punctuation(first), source, at, at, at + 1);
-            }
-            b'a'..=b'z' => {
-                return or_label(source, plain(Kind::Word, source, at, at, name_end(source, at + 1)));
-            }
-            b'%' if source.get(at + 1) != Some(&b'"') => {
-                return plain(Kind::Local, source, at, at + 1, name_end(source, at + 1));
-            }
-            _ => break,
-        }
+/// The kind of token that a byte starts, for the commonest kinds.
+static USUAL_KINDS: [Option<Kind>; 256] = {
+    let mut table = [None; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'<' | b'>' => Some(Kind::Punctuation(byte)),
+            b'a'..=b'z' => Some(Kind::Word),
+            b'0'..=b'9' => Some(Kind::Number),
+            b'%' => Some(Kind::Local),
+            b'@' => Some(Kind::Global),
+            b'!' => Some(Kind::Metadata),
+            b'#' => Some(Kind::Hash),
+            _ => None,
+        };
+        byte += 1;
     }
-    any_token(source, at)
+    table
+};
+
+/// The first token at or after `at`. The usual ones take one path, as a branch on the kind would
+/// mostly be mispredicted.
+pub(super) fn token(source: &[u8], mut at: usize) -> Token<'_> {
+    at += usize::from(source.get(at) == Some(&b' '));
+    while matches!(source.get(at), Some(b' ' | b'\n')) {
+        at += 1;
+    }
+    let Some(kind) = source.get(at).and_then(|&first| USUAL_KINDS[first as usize]) else {
+        return any_token(source, at);
+    };
+    if matches!(kind, Kind::Punctuation(_)) {
+        return plain(kind, source, at, at, at + 1);
+    }
+    let text = at + usize::from(!matches!(kind, Kind::Word | Kind::Number));
+    let end = name_end(source, at + 1);
+    // A quoted name, a label or an exponent.
+    if end == text || matches!(source.get(end), Some(b':' | b'+')) {
+        return any_token(source, at);
+    }
+    plain(kind, source, at, text, end)
 }
 
 #[inline(never)]
@@ -175,10 +197,13 @@ impl<'a> Token<'a> {
 
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
-    // Up to 19 digits cannot overflow.
-    let (short, rest) = digits.split_at(digits.len().min(19));
-    let digit = |byte: &u8| Some(u64::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10);
-    short.first()?;
-    let start = short.iter().try_fold(0, |number, byte| Some(number * 10 + digit(byte)?))?;
-    rest.iter().try_fold(start, |number: u64, byte| number.checked_mul(10)?.checked_add(digit(byte)?))
+    let mut number = 0u64;
+    for byte in digits {
+        let digit = byte.wrapping_sub(b'0');
+        if digit > 9 {
+            return None;
+        }
+        number = number.checked_mul(10)?.checked_add(digit.into())?;
+    }
+    (!digits.is_empty()).then_some(number)
 }

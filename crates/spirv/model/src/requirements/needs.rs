@@ -6,7 +6,7 @@ use spiracle_grammar::{
 };
 use spiracle_rules::Requirement;
 use spiracle_rules::types::{Shape, TypeTable, TypeWalk};
-use spiracle_support::HashSet;
+use spiracle_support::{HashSet, parallel};
 
 use super::memory::{Memory, is_needed_only_if_accessed};
 use crate::{Model, Stages, Ty};
@@ -45,22 +45,28 @@ pub fn needs_so_far(model: &Model<'_>) -> Vec<Need> {
     scan(model).needs.into_iter().chain(super::complete::whole_interface_need(model)).collect()
 }
 
+/// A large module's functions are scanned on all threads. What a thread skips, it has met earlier.
 fn scan(model: &Model<'_>) -> Found {
-    let module = model.module;
-    let mut scan = Scan {
-        model,
-        memory: Memory::new(model),
-        found: Found { needs: Vec::new(), seen: HashSet::default(), at: InstructionIndex(0) },
-        seen_opcodes: vec![false; 1 << 13],
-        walk: TypeWalk::default(),
-        value_types: vec![false; module.id_count()],
-        has_narrow_scalars: false,
-        stages: Stages::NONE,
-    };
-    for instruction in module.instructions() {
-        scan.instruction(instruction);
+    let count = model.module.instruction_count();
+    let mut whole = Scan::new(model, false);
+    if parallel::threads_for(count as usize) == 1 {
+        whole.instructions(0..count);
+        return whole.found;
     }
-    scan.found
+    whole.instructions(0..model.preamble_length);
+    let starts = model.functions.iter().map(|function| function.range.start);
+    let ranges: Vec<_> = starts.clone().zip(starts.skip(1).chain([count])).collect();
+    let scan_range = |scan: &mut Scan<'_>, &(start, end): &(u32, u32)| {
+        scan.instructions(start..end);
+        std::mem::take(&mut scan.found.needs)
+    };
+    let found =
+        parallel::map(&ranges, count as usize, || Scan::new(model, whole.has_narrow_scalars), scan_range);
+    for need in found.into_iter().flatten() {
+        whole.found.at = need.instruction;
+        whole.found.add(need.requirement, need.operand);
+    }
+    whole.found
 }
 
 pub(super) struct Found {
@@ -125,6 +131,23 @@ pub(super) struct Scan<'m> {
 }
 
 impl<'m> Scan<'m> {
+    fn new(model: &'m Model<'m>, has_narrow_scalars: bool) -> Self {
+        Self {
+            model,
+            memory: Memory::new(model),
+            found: Found { needs: Vec::new(), seen: HashSet::default(), at: InstructionIndex(0) },
+            seen_opcodes: vec![false; 1 << 13],
+            walk: TypeWalk::default(),
+            value_types: vec![false; model.module.id_count()],
+            has_narrow_scalars,
+            stages: Stages::NONE,
+        }
+    }
+
+    fn instructions(&mut self, indices: std::ops::Range<u32>) {
+        self.model.module.instructions_in(indices).for_each(|instruction| self.instruction(instruction));
+    }
+
     fn instruction(&mut self, instruction: Instruction<'m>) {
         let (op, Some(entry)) = (instruction.op(), instruction.entry()) else { return };
         self.found.at = instruction.index();
