@@ -92,7 +92,8 @@ pub(crate) fn finish(
     options: &CompileOptions,
 ) -> Result<Compiled, Errors> {
     let (module, completion) =
-        requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
+        requirements::complete(module, Allowance::up_to(options.target_env.max_version()))
+            .map_err(|error| *error.diagnostic)?;
     if !options.skip_validation {
         let name_of = |id| names.as_ref().map(|names| names.get(&module, id));
         validate_module(&module, &name_of, &options.validation())?;

@@ -141,7 +141,7 @@ impl<'a> Input<'a> {
     pub fn expect(&self, accepted: &[InputKind]) -> Result<(), Diagnostic> {
         if self.bytes.len().max(self.text.len()) > limits::FILE_BYTES {
             let message = format!("the input is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
-            return Err(Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Limit));
+            return Err(Diagnostic::error(Place::Whole, message));
         }
         let message = if self.kind == InputKind::MlirBytecode {
             "this is MLIR bytecode, which Spiracle does not read; `mlir-opt` turns it into text".to_owned()

@@ -386,7 +386,7 @@ fn kernels_are_named_and_the_messages_say_how() {
     assert!(text.matches("OpEntryPoint").count() == 2 && !text.contains("third"), "{text}");
     assert_eq!(folder.run("llc -mtriple=spirv64 -fatal-warnings -filetype=null host.ll").status, 1);
     folder.write("clock.ll", "declare i64 @_Z17clock_read_devicev()\ndefine void @f() { call i64 @_Z17clock_read_devicev()\nret void }");
-    assert!(folder.run("llc clock.ll").errors.contains("`--spirv-ext=+NAME`"));
+    assert!(folder.run("llc clock.ll").errors.contains("`--spirv-ext=+SPV_KHR_shader_clock`"));
     assert_eq!(folder.run("compile shader.spvasm --kernel main -o shader.spv").status, 1);
 }
 

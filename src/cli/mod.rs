@@ -11,6 +11,7 @@ mod completions;
 mod dis;
 mod draft;
 mod files;
+mod ignored;
 mod link;
 mod llc;
 mod mlir;

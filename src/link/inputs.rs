@@ -52,7 +52,8 @@ pub(super) fn read_all(
 
 /// Completing an input first settles its version, which decides what must be upgraded in the others.
 pub(super) fn to_ssa(module: Module, options: &CompileOptions) -> Result<spiracle_ssa::Module, Errors> {
-    let (module, _) = requirements::complete(module, Allowance::up_to(options.target_env.max_version()))?;
+    let (module, _) = requirements::complete(module, Allowance::up_to(options.target_env.max_version()))
+        .map_err(|error| *error.diagnostic)?;
     Ok(spiracle_ssa::Module::read(&module)?)
 }
 

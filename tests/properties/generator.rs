@@ -61,7 +61,10 @@ impl Generator {
     }
 
     fn jump(&mut self, to: &mut Join) {
-        to.incoming.extend(self.here.take().inspect(|_| self.module.add(Op::Branch, &[&to.label])));
+        if let Some(here) = self.here.take() {
+            self.module.add(Op::Branch, &[&to.label]);
+            to.incoming.push(here);
+        }
     }
 
     /// A value with one way in needs no phi, and so is used outside the construct that defines it.

@@ -31,7 +31,7 @@ impl fmt::Display for Severity {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The input is malformed, or breaks a rule of its own language.
+    /// The input cannot be read: it breaks a rule of its own language, or is past a limit.
     #[default]
     Malformed,
     /// The input may be right, but Spiracle cannot do this job with it.
@@ -42,8 +42,6 @@ pub enum ErrorKind {
     Validation,
     /// The inputs do not fit together.
     Link,
-    /// The input is past one of Spiracle's limits.
-    Limit,
     /// An option is wrong, such as the name of a pass.
     Options,
 }

@@ -1,6 +1,6 @@
 //! The flags of llc that build scripts pass, and that cannot change a SPIR-V module.
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use crate::ignored::Flags;
 
 /// These are about object files, optimization, or what llc says of its own work. The `fp-math` ones give
 /// leave to be less exact, which need not be taken.
@@ -59,30 +59,9 @@ const WITH_VALUES: [&str; 16] = [
     "threads",
 ];
 
-/// The flags that are accepted and have no effect.
-pub struct Ignored;
+pub struct LlcFlags;
 
-impl clap::Args for Ignored {
-    fn augment_args(command: Command) -> Command {
-        let hidden = |name| Arg::new(name).long(name).hide(true);
-        command
-            .args(SWITCHES.map(|name| hidden(name).action(ArgAction::SetTrue)))
-            .args(WITH_VALUES.map(|name| hidden(name).allow_hyphen_values(true)))
-            // The kind of the input, which its contents tell.
-            .arg(Arg::new("language").short('x').value_parser(["ir"]).hide(true))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl clap::FromArgMatches for Ignored {
-    fn from_arg_matches(_: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self)
-    }
-
-    fn update_from_arg_matches(&mut self, _: &ArgMatches) -> Result<(), clap::Error> {
-        Ok(())
-    }
+impl Flags for LlcFlags {
+    const SWITCHES: &[&str] = &SWITCHES;
+    const WITH_VALUES: &[&str] = &WITH_VALUES;
 }

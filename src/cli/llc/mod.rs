@@ -45,7 +45,10 @@ pub struct Arguments {
     #[arg(long)]
     fatal_warnings: bool,
     #[command(flatten)]
-    _ignored: ignored::Ignored,
+    _ignored: crate::ignored::Ignored<ignored::LlcFlags>,
+    /// The kind of the input, which its contents tell
+    #[arg(short = 'x', value_parser = ["ir"], hide = true)]
+    _language: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -52,7 +52,7 @@ pub struct Flags {
     #[arg(long)]
     mlir_disable_threading: bool,
     #[command(flatten)]
-    _ignored: script_flags::Ignored,
+    _ignored: crate::ignored::Ignored<script_flags::MlirFlags>,
 }
 
 /// Where a job's output goes. Whoever made it sees the errors of writing.

@@ -1,7 +1,9 @@
 //! What build scripts pass to MLIR's tools: values on switches, and flags that cannot change a result.
 
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction};
+
+use crate::ignored::Flags;
 
 /// These ask for checks that are always made, or for more or less on standard error.
 const IGNORED_SWITCHES: [&str; 21] = [
@@ -55,27 +57,9 @@ pub fn with_optional_value(flag: Arg) -> Arg {
         .hide_possible_values(true)
 }
 
-/// The flags that are accepted and have no effect.
-pub struct Ignored;
+pub struct MlirFlags;
 
-impl clap::Args for Ignored {
-    fn augment_args(command: Command) -> Command {
-        let hidden = |name| Arg::new(name).long(name).hide(true);
-        let switches = IGNORED_SWITCHES.map(|name| hidden(name).action(ArgAction::SetTrue));
-        command.args(switches).args(IGNORED_WITH_VALUES.map(hidden))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl clap::FromArgMatches for Ignored {
-    fn from_arg_matches(_: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self)
-    }
-
-    fn update_from_arg_matches(&mut self, _: &ArgMatches) -> Result<(), clap::Error> {
-        Ok(())
-    }
+impl Flags for MlirFlags {
+    const SWITCHES: &[&str] = &IGNORED_SWITCHES;
+    const WITH_VALUES: &[&str] = &IGNORED_WITH_VALUES;
 }

@@ -99,3 +99,20 @@ spirv.module Logical GLSL450 {
     spirv.ReturnValue %texel : vector<4xf32>
   }
 }
+
+// -----
+
+// A callee that gets a copy stays a call, however the attribute is spelled.
+spirv.module Physical64 OpenCL {
+  spirv.func @caller(%p: !spirv.ptr<i32, Function>) "None" {
+    spirv.FunctionCall @decorated(%p) : (!spirv.ptr<i32, Function>) -> ()
+    spirv.FunctionCall @listed(%p) : (!spirv.ptr<i32, Function>) -> ()
+    spirv.Return
+  }
+  spirv.func @decorated(%p: !spirv.ptr<i32, Function> {spirv.decorations = {func_param_attr = [["NoAlias"], ["ByVal"]]}}) "None" {
+    spirv.Return
+  }
+  spirv.func @listed(%p: !spirv.ptr<i32, Function> {spirv.func_param_attr = [#spirv.function_parameter_attribute<ByVal>]}) "None" {
+    spirv.Return
+  }
+}

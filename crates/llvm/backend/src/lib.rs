@@ -17,16 +17,13 @@ mod pointees;
 mod target;
 mod warnings;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 pub use places::Places;
 use spiracle_grammar::{Capability, Version};
 use spiracle_llvm::{Global, GlobalData, Module};
-use spiracle_model::requirements;
-use spiracle_rules::{Allowance, Api, TargetEnv};
-use spiracle_support::{Diagnostic, ErrorKind, HashSet, Place};
+use spiracle_model::requirements::{self, Incomplete};
+use spiracle_rules::{Allowance, Api, TargetEnv, Unmet};
+use spiracle_support::{Diagnostic, HashSet, Place};
 pub use target::{Extensions, Target};
-pub use warnings::linkages;
 
 /// Why something cannot be compiled. The caller adds the place.
 type Refusal = Box<str>;
@@ -94,27 +91,22 @@ pub fn compile(module: Module, target: Target, options: Options) -> Result<Compi
     let mut warnings = std::mem::take(&mut program.warnings);
     let places = Places::of(&program.module);
     let lowered = lower::program(program)?.finish(target.min_version);
-    let was_denied = AtomicBool::new(false);
     let allowance = Allowance {
         max_version: target.max_version,
         preferred_version: target.min_version.max(Version::V1_4),
         capability: &|capability| capability != Capability::Shader,
-        extension: &|extension| {
-            let is_allowed = target.allows(extension);
-            if !is_allowed {
-                was_denied.store(true, Ordering::Relaxed);
-            }
-            is_allowed
-        },
+        extension: &|extension| target.allows(extension),
     };
-    match lowered.and_then(|module| requirements::complete(module, allowance)) {
+    match lowered.map_err(Incomplete::from).and_then(|module| requirements::complete(module, allowance)) {
         Ok((module, _)) => {
             warnings.extend(warnings::about(&module));
             Ok(Compiled { module, places, warnings })
         }
-        Err(error) if error.kind == ErrorKind::Target && was_denied.load(Ordering::Relaxed) => {
-            Err(places.locate(error).with_note(Place::Whole, "`--spirv-ext=+NAME` allows an extension"))
+        Err(Incomplete { diagnostic, unmet: Some(Unmet::VersionOrExtension(_, [extension, ..])) }) => {
+            Err(places
+                .locate(*diagnostic)
+                .with_note(Place::Whole, format!("`--spirv-ext=+{extension}` allows it")))
         }
-        Err(error) => Err(places.locate(error)),
+        Err(error) => Err(places.locate(*error.diagnostic)),
     }
 }

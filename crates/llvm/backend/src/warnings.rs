@@ -47,7 +47,7 @@ pub(crate) fn note_weakened_orders(program: &mut Program) {
 }
 
 /// The names that a module imports and exports. It need not be valid.
-pub fn linkages(module: &Module) -> impl Iterator<Item = (String, LinkageType)> {
+fn linkages(module: &Module) -> impl Iterator<Item = (String, LinkageType)> {
     preamble(module).filter(|it| it.op() == Op::Decorate).filter_map(|instruction| {
         instruction.inputs().get(1).filter(|&&it| Decoration(it) == Decoration::LinkageAttributes)?;
         let (name, rest) = instruction.string(2);

@@ -29,6 +29,7 @@ fn loads_a_byte(interface: &str, more: &str) -> String {
 fn completed(text: &str, from: Version, up_to: Version) -> Result<(Module, Completion), Diagnostic> {
     let options = AssemblyOptions { version: Some(from), preserve_numeric_ids: false };
     complete(spiracle_asm::assemble_module(text.as_bytes(), options)?.module, Allowance::up_to(up_to))
+        .map_err(|error| *error.diagnostic)
 }
 
 #[test]

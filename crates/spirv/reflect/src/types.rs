@@ -128,10 +128,12 @@ impl<'m> Types<'m> {
     }
 
     fn struct_size(&self, ty: Ty<'_>, sizes: &ByType<Option<u64>>) -> Option<u64> {
-        ty.members().enumerate().try_fold(0, |size: u64, (number, member)| {
-            let own = self.size(member, self.layout.matrices(ty, number), sizes)?;
-            Some(size.max(self.layout.offset(ty, number)??.checked_add(own)?))
-        })
+        let offsets: Option<Vec<u64>> =
+            (0..ty.members().len()).map(|member| self.layout.offset(ty, member)?).collect();
+        let Some((last, offset)) = offsets?.into_iter().enumerate().max_by_key(|&(_, offset)| offset) else {
+            return Some(0);
+        };
+        offset.checked_add(self.size(ty.part(last), self.layout.matrices(ty, last), sizes)?)
     }
 
     /// Unlike the validator's measure, this counts whole strides, as a host's struct of the same layout would.

@@ -157,7 +157,9 @@ impl<'a> Parser<'a> {
     /// Consumes a keyword of the set that `lookup` knows.
     #[inline]
     fn eat_keyword<T>(&mut self, lookup: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
-        lookup(self.word()).inspect(|_| _ = self.advance())
+        let keyword = lookup(self.word())?;
+        self.advance();
+        Some(keyword)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Which functions can be inlined, and where, without breaking structured control flow.
 
 use spiracle_dialect::generic::Instruction;
-use spiracle_grammar::FunctionControl;
+use spiracle_grammar::{Enumerant, FunctionControl, FunctionParameterAttribute as Attribute};
 use spiracle_support::{DominatorTree, limits};
 
 use crate::prelude::*;
@@ -91,10 +91,24 @@ impl Body {
 
 /// The callee may change what a `ByVal` pointer points to without the caller seeing it.
 fn takes_a_copy(ir: &Ir, function: Op) -> bool {
-    let decorations = ir.array_of(function, key::ARGUMENT_ATTRIBUTES).iter();
-    decorations
-        .filter_map(|&argument| ir.entry(ir.entry(argument, key::ARGUMENT_DECORATIONS)?, "func_param_attr"))
-        .any(|attributes| ir.show_attr(attributes).contains("ByVal"))
+    ir.array_of(function, key::ARGUMENT_ATTRIBUTES).iter().any(|&argument| {
+        let decoration =
+            ir.entry(argument, key::ARGUMENT_DECORATIONS).and_then(|all| ir.entry(all, "func_param_attr"));
+        decoration
+            .into_iter()
+            .chain(ir.entry(argument, key::PARAMETER_ATTRIBUTES))
+            .any(|value| is_by_value(ir, value))
+    })
+}
+
+/// A decoration's value is a name, an enum or a number, or arrays of those.
+fn is_by_value(ir: &Ir, value: Attr) -> bool {
+    if let Some(values) = ir.as_array(value) {
+        return values.iter().any(|&value| is_by_value(ir, value));
+    }
+    let by_name = || Attribute::from_name(ir.text(ir.as_name(value)?));
+    let by_number = || Some(Attribute(ir.int_value(value)?.try_into().ok()?));
+    ir.as_enum(value).or_else(by_name).or_else(by_number) == Some(Attribute::ByVal)
 }
 
 /// A return becomes a branch, which may not jump out of a construct that merge marks describe.

@@ -52,9 +52,23 @@ impl fmt::Display for Completion {
     }
 }
 
+/// Why a module cannot be completed.
+#[derive(Debug)]
+pub struct Incomplete {
+    pub diagnostic: Box<Diagnostic>,
+    /// What the allowance ruled out, if that is the cause.
+    pub unmet: Option<Unmet>,
+}
+
+impl From<Diagnostic> for Incomplete {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: Box::new(diagnostic), unmet: None }
+    }
+}
+
 /// Sets the version, adds capabilities and extensions, and fits each entry point's interface to the
 /// version. Nothing else changes. The error names the first instruction that `allowance` rules out.
-pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Completion), Diagnostic> {
+pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Completion), Incomplete> {
     let model = Model::new(&module);
     let before = &model.features;
     let size = module.instruction_count() as usize;
@@ -76,7 +90,7 @@ pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Com
     Ok((rewrite(module, after.version, &completion, interfaces)?, completion))
 }
 
-fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> Result<Features, Diagnostic> {
+fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> Result<Features, Incomplete> {
     let module = model.module;
     check_memory_model(model, &needs)?;
     let ceiling =
@@ -103,8 +117,10 @@ fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> 
     if ceiling >= WHOLE_INTERFACES && whole_interface_need(model).is_some() {
         start.version = start.version.max(WHOLE_INTERFACES);
     }
-    solve(start, &requirements, allowance)
-        .map_err(|(index, unmet)| unmet_error(module, &needs, index, unmet, allowance.max_version))
+    solve(start, &requirements, allowance).map_err(|(index, unmet)| Incomplete {
+        unmet: Some(unmet),
+        ..unmet_error(module, &needs, index, unmet, allowance.max_version).into()
+    })
 }
 
 /// A capability can be added, but another memory model would change what the module means.

@@ -140,7 +140,9 @@ fn implies(capability: Capability, other: Capability) -> bool {
 /// Whether a capability permits something that no requirement describes, so that it cannot be called unused.
 fn is_undeduced(capability: Capability) -> bool {
     use Capability as C;
-    capability.to_string().contains("Indexing")
+    (C::UniformBufferArrayDynamicIndexing..=C::StorageImageArrayDynamicIndexing).contains(&capability)
+        || (C::InputAttachmentArrayDynamicIndexing..=C::StorageTexelBufferArrayNonUniformIndexing)
+            .contains(&capability)
         || matches!(
             capability,
             C::AtomicStorageOps
@@ -150,6 +152,9 @@ fn is_undeduced(capability: Capability) -> bool {
                 | C::GeometryPointSize
                 | C::ImageMipmap
                 | C::MultipleWaitQueuesQCOM
+                | C::Shader64BitIndexingEXT
+                | C::StorageTensorArrayDynamicIndexingARM
+                | C::StorageTensorArrayNonUniformIndexingARM
                 | C::TessellationPointSize
         )
 }
