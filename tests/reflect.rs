@@ -54,6 +54,37 @@ fn constants_and_sizes_have_their_defaults() {
     assert_eq!((vertex.inputs[0].location, vertex.outputs[0].built_in), (Some(2), Some("Position")));
 }
 
+/// The length of an array of `%length` floats, and the size of a block that holds it. `%n` is 6 by default.
+fn length_and_size(constants: &str) -> (Option<u64>, Option<u64>) {
+    let text = format!(
+        "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+        OpDecorate %n SpecId 0 OpDecorate %array ArrayStride 16 OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0 OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
+        %bool = OpTypeBool %int = OpTypeInt 32 1 %float = OpTypeFloat 32 %pair = OpTypeVector %int 2
+        %zero = OpConstantNull %int %two = OpConstant %int 2 %n = OpSpecConstant %int 6
+        {constants}
+        %array = OpTypeArray %float %length %block = OpTypeStruct %array
+        %pointer = OpTypePointer Uniform %block %buffer = OpVariable %pointer Uniform"
+    );
+    let block = spiracle::reflect(&Input::new(&text)).unwrap().structs.remove(0);
+    let length = &block.members[0].ty.arrays[0].length;
+    assert_eq!((length.is_specialized, length.specialization_id), (true, None));
+    (length.value, block.size)
+}
+
+#[test]
+fn an_expression_of_constants_has_its_default() {
+    assert_eq!(length_and_size("%length = OpSpecConstantOp %int IMul %n %two"), (Some(12), Some(192)));
+    let chosen = "%minus = OpSpecConstantOp %int ISub %two %n
+        %is_negative = OpSpecConstantOp %bool SLessThan %minus %zero
+        %both = OpSpecConstantComposite %pair %minus %n
+        %second = OpSpecConstantOp %int CompositeExtract %both 1
+        %length = OpSpecConstantOp %int Select %is_negative %second %two";
+    assert_eq!(length_and_size(chosen), (Some(6), Some(96)));
+    assert_eq!(length_and_size("%length = OpSpecConstantOp %int SDiv %n %zero"), (None, None));
+    assert_eq!(length_and_size("%length = OpSpecConstantOp %int SNegate %n"), (None, None));
+}
+
 #[test]
 fn a_kernel_has_its_arguments() {
     let text = "define spir_kernel void @k(ptr addrspace(1) readonly %from, ptr addrspace(3) %scratch, float %scale) {

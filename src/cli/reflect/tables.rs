@@ -200,6 +200,7 @@ fn cell(value: &Option<impl ToString>) -> String {
 fn count(count: &Count) -> String {
     match (count.value, count.specialization_id) {
         (Some(value), Some(id)) => format!("{value} (constant {id})"),
+        (Some(value), None) if count.is_specialized => format!("{value} (specialized)"),
         (Some(value), None) => value.to_string(),
         (None, _) if count.is_specialized => "specialized".to_owned(),
         (None, _) => "unbounded".to_owned(),

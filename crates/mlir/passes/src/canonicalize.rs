@@ -1,12 +1,13 @@
 //! `--canonicalize`: the driver's folds, and the patterns that make new ops.
 
 use spiracle_dialect::attributes::Vce;
+use spiracle_evaluate::Operation;
 use spiracle_grammar::{SelectionControl, Version};
-use spiracle_ir::{sign_extend, truncate};
 
 use crate::prelude::*;
 use crate::rewrite::{
-    Driver, Lanes, RegionSimplification, Rewritten, is_plain, producer, splat_bits, zip_lanes,
+    Driver, Lanes, RegionSimplification, Rewritten, is_plain, lane_format, lane_operation, producer,
+    splat_bits, zip_lanes,
 };
 use crate::{Job, Options};
 
@@ -59,7 +60,10 @@ fn join_access_chains(ir: &mut Ir, op: Op) -> Option<Rewritten> {
 fn skip_coarser_modulus(ir: &mut Ir, op: Op) -> Option<Rewritten> {
     let &[inner, fine] = ir.operands(op) else { return None };
     let &[x, coarse] = ir.operands(producer(ir, inner, Opcode::UMod)?) else { return None };
-    zip_lanes(ir, [coarse, fine], |[a, b]| a.checked_rem(b).filter(|&rest| rest == 0 && a != 0))?;
+    let modulo = lane_operation(ir, op)?;
+    zip_lanes(ir, [coarse, fine], |[a, b]| {
+        modulo.of_scalars([a, b]).ok().filter(|&rest| rest == 0 && a != 0)
+    })?;
     ir.operands_mut(op)[0] = x;
     Some(Rewritten::InPlace)
 }
@@ -94,15 +98,16 @@ fn extended_arithmetic(builder: &mut Builder<'_>, op: Op, opcode: Opcode) -> Opt
     }
 
     let ir = &*builder.ir;
-    let width = ir.bit_width(ir.element_or_self(half))?;
-    let whole = |a: u64, b: u64| match opcode {
-        Opcode::IAddCarry => u128::from(a) + u128::from(b),
-        Opcode::UMulExtended => u128::from(a) * u128::from(b),
-        _ => (i128::from(sign_extend(a, width)) * i128::from(sign_extend(b, width))) as u128,
+    let shapes = [lane_format(ir, half)?.scalar(); 2];
+    let operation = Operation::new(opcode, &shapes, &shapes)?;
+    let member = |index: usize| {
+        zip_lanes(ir, [left, right], |[a, b]| {
+            let mut both = [0; 2];
+            operation.apply(&[&[a], &[b]], &mut both).ok()?;
+            Some(both[index])
+        })
     };
-    let from_bit =
-        |bit| zip_lanes(ir, [left, right], |[a, b]| Some(truncate((whole(a, b) >> bit) as u64, width)));
-    let halves: [Lanes; 2] = [from_bit(0)?, from_bit(width)?];
+    let halves: [Lanes; 2] = [member(0)?, member(1)?];
     // MLIR has no constant of a struct, and builds one in this way.
     let halves = halves.map(|lanes| builder.lanes(half, &lanes));
     let mut result = builder.value(Opcode::Undef, &[], ty);

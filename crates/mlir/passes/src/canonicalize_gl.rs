@@ -1,9 +1,10 @@
 //! `--spirv-canonicalize-gl`: two comparisons and two selects that bound a value become a clamp.
 
+use spiracle_evaluate::Operation;
 use spiracle_grammar::GlslOp;
 
 use crate::prelude::*;
-use crate::rewrite::{Driver, Rewritten, constant_lanes, producer, zip_lanes};
+use crate::rewrite::{Driver, Rewritten, constant_lanes, evaluate, lane_format, producer};
 
 const CLAMPS: [(Opcode, GlslOp); 6] = [
     (Opcode::FOrdLessThan, GlslOp::FClamp),
@@ -49,15 +50,11 @@ fn bounded(ir: &Ir, value: Value, comparison: Opcode) -> Option<[Value; 3]> {
 
 /// A clamp is undefined where its bounds cross, which the selects are not.
 fn has_crossed_bounds(ir: &Ir, clamp: GlslOp, low: Value, high: Value) -> bool {
-    let scalar = ir.element_or_self(ir.type_of(low));
-    let width = ir.bit_width(scalar).unwrap_or(64);
-    let is_ordered = |low, high| match (clamp, ir.as_float(scalar)) {
-        (_, Some(kind)) => kind.value_of(low) <= kind.value_of(high),
-        (GlslOp::SClamp, _) => spiracle_ir::sign_extend(low, width) <= spiracle_ir::sign_extend(high, width),
-        _ => low <= high,
+    let is_defined = || {
+        let lane = lane_format(ir, ir.type_of(low))?.scalar();
+        evaluate(ir, &Operation::new(clamp, &[lane; 3], &[lane])?, [low, low, high])
     };
-    [low, high].into_iter().all(|bound| constant_lanes(ir, bound).is_some())
-        && zip_lanes(ir, [low, high], |[low, high]| is_ordered(low, high).then_some(0)).is_none()
+    [low, high].into_iter().all(|bound| constant_lanes(ir, bound).is_some()) && is_defined().is_none()
 }
 
 fn pattern(builder: &mut Builder<'_>, op: Op) -> Option<Rewritten> {

@@ -46,7 +46,7 @@ data! {
 
     /// A length or an extent.
     pub struct Count {
-        /// Its value, or its default. A runtime array has none, nor has an expression of specialization constants.
+        /// Its value, or its default. A runtime array has none, nor has an expression that is undefined or computes on vectors.
         pub value: Option<u64>,
         /// Whether specialization may change it.
         pub is_specialized: bool,

@@ -1,11 +1,14 @@
 //! Describes types. Each struct is described once, so a shared or recursive one costs no more than another.
 
+use std::cell::OnceCell;
+
 use spiracle_binary::Id;
 use spiracle_grammar::{BuiltIn, Decoration, Dim, Enumerant, ImageFormat, Op};
 use spiracle_model::layout::{Descriptors, Layout, Matrices, Rules};
 use spiracle_model::{ByType, DebugNames, Model, Ty, want};
 use spiracle_support::{HashMap, limits};
 
+use crate::constants::Defaults;
 use crate::report::{Array, Base, Count, Image, Member, Struct, Type};
 
 /// An enumerant's name in the specification.
@@ -17,6 +20,7 @@ pub struct Types<'m> {
     pub model: &'m Model<'m>,
     pub names: &'m DebugNames<'m>,
     layout: Layout<'m>,
+    defaults: OnceCell<Defaults>,
     structs: Vec<Id>,
     indices: HashMap<Id, usize>,
 }
@@ -25,13 +29,21 @@ impl<'m> Types<'m> {
     pub fn new(model: &'m Model<'m>, names: &'m DebugNames<'m>) -> Self {
         // Sizes follow from offsets and strides, and are the same under any rules.
         let layout = Layout::new(model, Rules::Scalar, Descriptors::default());
-        Self { model, names, layout, structs: Vec::new(), indices: HashMap::default() }
+        Self {
+            model,
+            names,
+            layout,
+            defaults: OnceCell::new(),
+            structs: Vec::new(),
+            indices: HashMap::default(),
+        }
     }
 
     /// The value of an integer constant, or its default.
     pub fn count(&self, constant: Id) -> Count {
+        let computed = || self.defaults.get_or_init(|| Defaults::new(self.model)).count(self.model, constant);
         Count {
-            value: self.model.default_value(constant),
+            value: self.model.default_value(constant).or_else(computed),
             is_specialized: self.model.constant(constant).is_none(),
             specialization_id: self.model.decorations.value(constant, Decoration::SpecId),
         }

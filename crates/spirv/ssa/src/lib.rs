@@ -10,6 +10,7 @@
 
 mod effects;
 mod flow;
+mod fold;
 mod function;
 mod globals;
 mod handles;
@@ -30,3 +31,4 @@ pub use handles::{Block, Global, Inst, Operand, Type, Value};
 pub use instruction::{Attached, Instruction};
 pub use module::{EntryPoint, Module};
 pub use notes::{Note, Notes, SourceLine, string_of, string_operands};
+pub use spiracle_evaluate as evaluate;

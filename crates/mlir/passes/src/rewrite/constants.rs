@@ -1,4 +1,7 @@
-//! Reading constants, and gathering them at the top of their scope.
+//! Reading constants, computing with them, and gathering them at the top of their scope.
+
+use spiracle_evaluate::{Float, Format, Operation, Shape};
+use spiracle_ir::FloatKind;
 
 use crate::prelude::*;
 
@@ -35,6 +38,31 @@ pub fn zip_lanes<const N: usize>(
         values.iter().map(|&value| constant_lanes(ir, value)).collect::<Option<_>>()?;
     let count = inputs.iter().map(SmallVec::len).max()?;
     (0..count).map(|lane| combine(std::array::from_fn(|at| inputs[at][lane % inputs[at].len()]))).collect()
+}
+
+/// The format of a scalar, or of a vector's lanes. A float that the evaluator lacks is only its bits.
+pub fn lane_format(ir: &Ir, ty: Type) -> Option<Format> {
+    let scalar = ir.element_or_self(ty);
+    match ir.as_float(scalar) {
+        Some(FloatKind::F16) => Some(Format::Float(Float::F16)),
+        Some(FloatKind::BF16) => Some(Format::Float(Float::BF16)),
+        Some(FloatKind::F32) => Some(Format::Float(Float::F32)),
+        Some(FloatKind::F64) => Some(Format::Float(Float::F64)),
+        _ => Format::int(ir.bit_width(scalar)?),
+    }
+}
+
+/// What a core op with one result does to each lane.
+pub fn lane_operation(ir: &Ir, op: Op) -> Option<Operation> {
+    let Code::Core(opcode) = ir.code(op) else { return None };
+    let shape = |value| lane_format(ir, ir.type_of(value)).map(Format::scalar);
+    let operands: SmallVec<[Shape; 3]> = ir.operands(op).iter().copied().map(shape).collect::<Option<_>>()?;
+    Operation::new(opcode, &operands, &[shape(ir.results(op).next()?)?])
+}
+
+/// Applies an operation to each lane of constants. There is no result if any lane is undefined.
+pub fn evaluate<const N: usize>(ir: &Ir, operation: &Operation, values: [Value; N]) -> Option<Lanes> {
+    zip_lanes(ir, values, |lane| operation.of_scalars(lane).ok())
 }
 
 /// Keeps one op for each constant, in the entry block.

@@ -3,10 +3,11 @@
 //! What SPIR-V leaves undefined, such as a division by zero, is not folded. Nor is float arithmetic,
 //! whose rounding and denormals are for the entry point and the device to choose.
 
-use spiracle_ir::{sign_extend, truncate};
+use spiracle_evaluate::{Accuracy, Operation};
+use spiracle_grammar::{OpClass, class_of};
 
 use super::constants::constant_op;
-use super::{Rewritten, producer, splat_bits, zip_lanes};
+use super::{Rewritten, evaluate, lane_format, lane_operation, producer, splat_bits};
 use crate::prelude::*;
 
 /// How many inserts an extract looks through, which keeps a sweep linear.
@@ -17,9 +18,9 @@ pub(super) fn fold(builder: &mut Builder<'_>, op: Op) -> Option<Rewritten> {
     let value = match (opcode, builder.ir.operands(op)) {
         (Opcode::Bitcast, &[operand]) => return bitcast(builder.ir, op, operand),
         (Opcode::CompositeExtract, &[composite]) => extract(builder, op, composite),
-        (Opcode::Select, &[condition, yes, no]) => select(builder, condition, yes, no),
+        (Opcode::Select, &[condition, yes, no]) => select(builder, op, [condition, yes, no]),
         (Opcode::SNegate | Opcode::Not | Opcode::LogicalNot, &[operand]) => {
-            involution(builder, opcode, operand)
+            involution(builder, op, opcode, operand)
         }
         (_, &[left, right]) => match binary(builder, op, opcode, [left, right]) {
             None => return constant_to_the_right(builder.ir, op, [left, right]),
@@ -38,72 +39,33 @@ fn constant_to_the_right(ir: &mut Ir, op: Op, [left, right]: [Value; 2]) -> Opti
     })
 }
 
-fn lane_width(ir: &Ir, value: Value) -> Option<u32> {
-    ir.bit_width(ir.element_or_self(ir.type_of(value)))
-}
-
 fn is_poison(ir: &Ir, value: Value) -> bool {
     constant_op(ir, value).is_some_and(|op| ir.op_name(op) == "ub.poison")
 }
 
-/// One lane of an integer or boolean op. The outer `None` is for any other op.
-fn evaluate(opcode: Opcode, width: u32, a: u64, b: u64) -> Option<Option<u64>> {
-    let (signed_a, signed_b) = (sign_extend(a, width), sign_extend(b, width));
-    let divides = b != 0 && !(signed_b == -1 && a == 1 << (width - 1));
-    let shifts = b < width.into();
-    Some(match opcode {
-        Opcode::IAdd => Some(a.wrapping_add(b)),
-        Opcode::ISub => Some(a.wrapping_sub(b)),
-        Opcode::IMul => Some(a.wrapping_mul(b)),
-        Opcode::UDiv => a.checked_div(b),
-        Opcode::UMod => a.checked_rem(b),
-        Opcode::SDiv => divides.then(|| (signed_a / signed_b) as u64),
-        Opcode::SRem => divides.then(|| (signed_a % signed_b) as u64),
-        Opcode::SMod => divides.then(|| match signed_a % signed_b {
-            rest if rest != 0 && (rest < 0) != (signed_b < 0) => (rest + signed_b) as u64,
-            rest => rest as u64,
-        }),
-        Opcode::ShiftLeftLogical => shifts.then(|| a << b),
-        Opcode::ShiftRightLogical => shifts.then(|| a >> b),
-        Opcode::ShiftRightArithmetic => shifts.then(|| (signed_a >> b) as u64),
-        Opcode::BitwiseAnd | Opcode::LogicalAnd => Some(a & b),
-        Opcode::BitwiseOr | Opcode::LogicalOr => Some(a | b),
-        Opcode::BitwiseXor => Some(a ^ b),
-        _ => Some(compare(opcode, (a, b), (signed_a, signed_b))?.into()),
-    })
-}
-
-fn compare(opcode: Opcode, (a, b): (u64, u64), (signed_a, signed_b): (i64, i64)) -> Option<bool> {
-    Some(match opcode {
-        Opcode::IEqual | Opcode::LogicalEqual => a == b,
-        Opcode::INotEqual | Opcode::LogicalNotEqual => a != b,
-        Opcode::UGreaterThan => a > b,
-        Opcode::UGreaterThanEqual => a >= b,
-        Opcode::ULessThan => a < b,
-        Opcode::ULessThanEqual => a <= b,
-        Opcode::SGreaterThan => signed_a > signed_b,
-        Opcode::SGreaterThanEqual => signed_a >= signed_b,
-        Opcode::SLessThan => signed_a < signed_b,
-        Opcode::SLessThanEqual => signed_a <= signed_b,
-        _ => return None,
-    })
+/// The operation on each lane of an integer or boolean op.
+fn exact_operation(ir: &Ir, op: Op) -> Option<Operation> {
+    lane_operation(ir, op).filter(|found| found.accuracy() == Accuracy::Exact && found.is_per_component())
 }
 
 fn binary(builder: &mut Builder<'_>, op: Op, opcode: Opcode, [left, right]: [Value; 2]) -> Option<Value> {
     let ir = &*builder.ir;
-    let width = lane_width(ir, left)?;
-    evaluate(opcode, width, 0, 0)?;
+    let operation = exact_operation(ir, op)?;
     let ty = ir.result_type(op);
     if left == right {
-        match (opcode, compare(opcode, (0, 0), (0, 0))) {
-            (_, Some(holds)) => return Some(builder.splat(ty, holds.into())),
-            (Opcode::ISub | Opcode::BitwiseXor, _) => return Some(builder.splat(ty, 0)),
-            (Opcode::BitwiseAnd | Opcode::BitwiseOr, _) => return Some(left),
+        match opcode {
+            Opcode::ISub | Opcode::BitwiseXor => return Some(builder.splat(ty, 0)),
+            Opcode::BitwiseAnd | Opcode::BitwiseOr => return Some(left),
+            Opcode::LogicalAnd | Opcode::LogicalOr => {}
+            // Any value compares with itself as zero does.
+            _ if class_of(opcode) == OpClass::RelationalAndLogical => {
+                return Some(builder.splat(ty, operation.of_scalars([0, 0]).ok()?));
+            }
             _ => {}
         }
     }
     if let Some(bits) = splat_bits(ir, right) {
-        let is_all_ones = bits == truncate(u64::MAX, width);
+        let is_all_ones = bits == lane_format(ir, ir.type_of(left))?.mask();
         match (opcode, bits) {
             (Opcode::IAdd | Opcode::BitwiseOr | Opcode::BitwiseXor, 0)
             | (Opcode::ShiftLeftLogical | Opcode::ShiftRightLogical | Opcode::ShiftRightArithmetic, 0)
@@ -121,28 +83,27 @@ fn binary(builder: &mut Builder<'_>, op: Op, opcode: Opcode, [left, right]: [Val
     let poison =
         [left, right].into_iter().find(|&operand| is_poison(ir, operand) && ir.type_of(operand) == ty);
     poison.or_else(|| {
-        let lanes = zip_lanes(builder.ir, [left, right], |[a, b]| evaluate(opcode, width, a, b)?)?;
+        let lanes = evaluate(builder.ir, &operation, [left, right])?;
         Some(builder.lanes(ty, &lanes))
     })
 }
 
 /// Whether `value` is zero-extended from bits that are all in `mask`.
 fn keeps_extended_bits(ir: &Ir, value: Value, mask: u64) -> bool {
-    let source =
-        producer(ir, value, Opcode::UConvert).and_then(|extension| lane_width(ir, ir.operands(extension)[0]));
-    source.is_some_and(|width| mask.trailing_ones() >= width)
+    let source = producer(ir, value, Opcode::UConvert).map(|extension| ir.operands(extension)[0]);
+    let format = source.and_then(|source| lane_format(ir, ir.type_of(source)));
+    format.is_some_and(|format| mask.trailing_ones() >= format.width())
 }
 
 /// An op that undoes itself.
-fn involution(builder: &mut Builder<'_>, opcode: Opcode, operand: Value) -> Option<Value> {
+fn involution(builder: &mut Builder<'_>, op: Op, opcode: Opcode, operand: Value) -> Option<Value> {
     let ir = &*builder.ir;
     if let Some(inner) = producer(ir, operand, opcode) {
         return Some(ir.operands(inner)[0]);
     } else if is_poison(ir, operand) {
         return Some(operand);
     }
-    let lanes =
-        zip_lanes(ir, [operand], |[a]| Some(if opcode == Opcode::SNegate { a.wrapping_neg() } else { !a }))?;
+    let lanes = evaluate(ir, &lane_operation(ir, op)?, [operand])?;
     Some(builder.lanes(ir.type_of(operand), &lanes))
 }
 
@@ -155,14 +116,14 @@ fn bitcast(ir: &mut Ir, op: Op, operand: Value) -> Option<Rewritten> {
     Some(Rewritten::InPlace)
 }
 
-fn select(builder: &mut Builder<'_>, condition: Value, yes: Value, no: Value) -> Option<Value> {
+fn select(builder: &mut Builder<'_>, op: Op, [condition, yes, no]: [Value; 3]) -> Option<Value> {
     match splat_bits(builder.ir, condition) {
         _ if yes == no => Some(yes),
         Some(0) => Some(no),
         Some(_) => Some(yes),
         None => {
-            let choose = |[condition, yes, no]: [u64; 3]| Some(if condition == 0 { no } else { yes });
-            let lanes = zip_lanes(builder.ir, [condition, yes, no], choose)?;
+            constant_op(builder.ir, condition)?;
+            let lanes = evaluate(builder.ir, &lane_operation(builder.ir, op)?, [condition, yes, no])?;
             Some(builder.lanes(builder.ir.type_of(yes), &lanes))
         }
     }

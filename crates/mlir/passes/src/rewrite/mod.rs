@@ -10,7 +10,7 @@ mod folds;
 mod merge_blocks;
 mod unreachable;
 
-pub use constants::{Lanes, constant_lanes, splat_bits, zip_lanes};
+pub use constants::{Lanes, constant_lanes, evaluate, lane_format, lane_operation, splat_bits, zip_lanes};
 use spiracle_dialect::decorations;
 use spiracle_grammar::Decoration;
 

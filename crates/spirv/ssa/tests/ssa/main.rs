@@ -1,6 +1,7 @@
 //! The SSA form: what a round trip keeps, and what changes do.
 
 mod changes;
+mod fold;
 mod round_trip;
 
 use spiracle_asm::AssemblyOptions;
