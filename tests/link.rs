@@ -102,9 +102,11 @@ fn an_old_shader_is_respelled_for_the_newest_version() {
         %uint = OpTypeInt 32 0 %zero = OpConstant %uint 0 %block = OpTypeStruct %uint
         %to_block = OpTypePointer Uniform %block %to_uint = OpTypePointer Uniform %uint
         %buffer = OpVariable %to_block Uniform
+        %image = OpTypeImage %uint Buffer 0 0 0 1 Unknown %sampled = OpTypeSampledImage %image %texels = OpUndef %sampled
         %main = OpFunction %void None %type %entry = OpLabel
         OpSelectionMerge %join None OpBranchConditional %yes %join %join
         %join = OpLabel %value = OpPhi %uint %zero %entry
+        %plain = OpImage %image %texels
         %member = OpAccessChain %to_uint %buffer %zero OpStore %member %value OpReturn OpFunctionEnd"#;
     let new = r#"; Version: 1.6
         OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main "new" OpExecutionMode %main OriginUpperLeft

@@ -35,7 +35,7 @@ pub fn run(bytes: &[u8], kind: InputKind) -> Corpus {
     Corpus::Keep
 }
 
-/// Everything that reads a binary and writes none.
+/// Everything that reads a binary, but for compiling it.
 fn inspect(binary: &Input<'_>) {
     for env in ["spv1.6", "vulkan1.4", "opencl2.2"] {
         let _ = spiracle::validate(binary, &ValidateOptions::new(env.parse().expect("a known environment")));
@@ -46,5 +46,7 @@ fn inspect(binary: &Input<'_>) {
         let _ = spiracle::assemble(&Input::new(text.as_bytes()), &Default::default());
     }
     let _ = spiracle::requirements(binary);
+    let _ = spiracle::reflect(binary);
+    let _ = spiracle::link(&[binary.clone(), binary.clone()], &Default::default());
     let _ = spiracle::control_flow_graph(binary, None);
 }

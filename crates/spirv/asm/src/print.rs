@@ -2,9 +2,7 @@
 
 use spiracle_binary::operands::{self, Malformed, Operand};
 use spiracle_binary::{Id, Instruction, Module};
-use spiracle_grammar::{
-    Category, Entry, Enumerant, ExtInstSet, Op, OperandKind as Kind, Quantifier, bits_of,
-};
+use spiracle_grammar::{Category, Enumerant, ExtInstSet, Op, OperandKind as Kind, bits_of};
 
 use crate::Names;
 use crate::float::FloatFormat;
@@ -95,7 +93,7 @@ impl Printer<'_> {
         }
         let mut outcome = Ok(());
         let mut printed = 0;
-        let walked = if has_only_ids(entry, instruction.inputs().len()) {
+        let walked = if operands::has_only_ids(entry, instruction.inputs().len()) {
             instruction.inputs().iter().for_each(|&id| self.id(Id(id)));
             Ok(())
         } else {
@@ -234,13 +232,4 @@ impl Printer<'_> {
             print_integer(word, &mut self.out);
         }
     }
-}
-
-/// Whether `count` inputs are a well-formed list of ids, as those of most instructions are.
-#[inline]
-fn has_only_ids(entry: &Entry, count: usize) -> bool {
-    let Some((last, others)) = entry.inputs().split_last() else { return count == 0 };
-    let fits =
-        if last.quantifier == Quantifier::Any { count >= others.len() } else { count == others.len() + 1 };
-    fits && last.kind == Kind::IdRef && others.iter().all(|spec| spec.kind == Kind::IdRef)
 }

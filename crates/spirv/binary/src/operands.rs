@@ -3,7 +3,7 @@
 use std::fmt;
 
 use spiracle_grammar::{
-    Category, Enumerant, ExtInstSet, Op, OperandKind as Kind, OperandSpec, Quantifier, bits_of,
+    Category, Entry, Enumerant, ExtInstSet, Op, OperandKind as Kind, OperandSpec, Quantifier, bits_of,
 };
 use spiracle_support::{Diagnostic, parallel};
 
@@ -83,6 +83,15 @@ pub fn walk<'m>(
         0 => Ok(()),
         extra => Err(Malformed::ExtraWords(extra)),
     }
+}
+
+/// Whether `count` inputs are a well-formed list of ids, as those of most instructions are.
+#[inline]
+pub fn has_only_ids(entry: &Entry, count: usize) -> bool {
+    let Some((last, others)) = entry.inputs().split_last() else { return count == 0 };
+    let fits =
+        if last.quantifier == Quantifier::Any { count >= others.len() } else { count == others.len() + 1 };
+    fits && last.kind == Kind::IdRef && others.iter().all(|spec| spec.kind == Kind::IdRef)
 }
 
 impl Module {

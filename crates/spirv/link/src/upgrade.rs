@@ -1,8 +1,8 @@
 //! Respells what a later version of SPIR-V has removed, so that an old module can join a new one.
 
-use spiracle_grammar::{Decoration, Op, StorageClass, Version};
+use spiracle_grammar::{Decoration, Dim, Op, StorageClass, Version};
 use spiracle_ssa::{Block, BlockData, Function, Global, Globals, Inst, Instruction, Module, Operand, Type};
-use spiracle_support::HashSet;
+use spiracle_support::{HashMap, HashSet};
 
 /// The version that removed an opcode, and the opcode that means the same.
 const RESPELLED: [(Version, Op, Op); 2] = [
@@ -18,6 +18,9 @@ pub fn to_version(module: &mut Module, version: Version) {
     let passes = |removal| old < removal && removal <= version;
     if passes(Version::V1_4) {
         move_buffer_blocks(module);
+    }
+    if passes(Version::V1_6) {
+        unsample_buffer_images(module);
     }
     module.map_functions(|_, function| {
         for inst in function.insts().collect::<Vec<_>>() {
@@ -82,6 +85,32 @@ fn move_derived_pointers(globals: &mut Globals, function: &mut Function, buffers
 
 fn in_storage_buffer(globals: &mut Globals, pointer: Type) -> Option<Type> {
     Some(globals.pointer_type(StorageClass::StorageBuffer, globals.pointee(pointer)?))
+}
+
+/// From SPIR-V 1.6 on, a buffer of texels cannot have a sampler, which nothing could use anyway.
+fn unsample_buffer_images(module: &mut Module) {
+    let globals = &module.globals;
+    let image_of = |&global: &Global| {
+        let declaration = globals.get(global);
+        let image = declaration.global(0).filter(|_| declaration.op == Op::TypeSampledImage)?;
+        (globals.get(image).literal(1) == Some(Dim::Buffer)).then_some((global, image))
+    };
+    let images: HashMap<Global, Global> = module.declarations.iter().filter_map(image_of).collect();
+    if images.is_empty() {
+        return;
+    }
+    module.replace_globals(|global| images.get(&global).copied().unwrap_or(global));
+    module.map_functions(|globals, function| {
+        for inst in function.insts().collect::<Vec<_>>() {
+            let Instruction { op, ty, operands, attached } = function.get(inst);
+            if let (Op::Image | Op::SampledImage, Some(&Operand::Value(image))) = (op, operands.first())
+                && function.type_of(image, globals) == ty
+            {
+                function
+                    .set(inst, Instruction { op: Op::CopyObject, ty, operands: &[image.into()], attached });
+            }
+        }
+    });
 }
 
 /// From SPIR-V 1.6 on, the two targets of a conditional branch must differ.

@@ -170,6 +170,13 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn decode_operands(&mut self, flat: flat::Instruction<'_>, globals: &mut Globals) -> Read {
+        if flat.entry().is_some_and(|entry| operands::has_only_ids(entry, flat.inputs().len())) {
+            for &word in flat.inputs() {
+                let operand = self.id(flat, Id(word), globals)?;
+                self.operands.push(operand);
+            }
+            return Ok(());
+        }
         let mut outcome = Ok(());
         let form = operands::walk(flat, self.ids.model.module, |operand| {
             if operand.kind.category() != Category::Id {

@@ -33,16 +33,15 @@ impl Survey {
             }
             for inst in insts {
                 let instruction = function.get(inst);
-                let values = instruction.operands.iter().filter_map(|operand| operand.as_value());
-                values
-                    .filter_map(|value| Operand::Value(function.resolve(value)).as_global())
-                    .for_each(&mut note);
-                instruction
-                    .ty
-                    .map(Global::from)
-                    .into_iter()
-                    .chain(instruction.attached.holders())
-                    .for_each(&mut note);
+                for value in instruction.operands.iter().filter_map(|operand| operand.as_value()) {
+                    if let Value::Global(global) = function.resolve(value) {
+                        note(global);
+                    }
+                }
+                if let Some(ty) = instruction.ty {
+                    note(ty.0);
+                }
+                instruction.attached.holders().for_each(&mut note);
                 source.move_to(instruction.attached.source, placer.globals, |marker| {
                     new_ids += u32::from(marker.op == Op::ExtInst);
                 });

@@ -131,6 +131,12 @@ struct NoteStreams {
 impl NoteStreams {
     #[inline]
     fn write(&mut self, target: Id, attached: Attached, ids: Ids<'_>) {
+        if !(attached.names.is_empty() && attached.decorations.is_empty()) {
+            self.write_some(target, attached, ids);
+        }
+    }
+
+    fn write_some(&mut self, target: Id, attached: Attached, ids: Ids<'_>) {
         for (notes, stream) in
             [(attached.names, &mut self.names), (attached.decorations, &mut self.decorations)]
         {
