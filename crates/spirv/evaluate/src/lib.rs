@@ -16,7 +16,8 @@
 //! ```
 //!
 //! Every host gives the same bits. Floats round to the nearest even and keep their denormals, and a NaN
-//! that arithmetic gives is positive and quiet, with no payload.
+//! that arithmetic gives is positive and quiet, with no payload. Float controls, and the
+//! `NoSignedWrap` and `NoUnsignedWrap` decorations, are for the caller to heed.
 
 #![warn(missing_docs)]
 

@@ -14,9 +14,20 @@ pub struct Batch<'a> {
     pub report: &'a mut dyn FnMut(usize, Undefined),
 }
 
+/// A `dyn Fn` would hold a second copy of each loop, for `FnOnce`.
+pub trait Loop: Send + Sync {
+    fn run(&self, batch: Batch<'_>);
+}
+
+impl<F: Fn(Batch<'_>) + Send + Sync> Loop for F {
+    fn run(&self, batch: Batch<'_>) {
+        self(batch);
+    }
+}
+
 pub struct Row {
-    pub run: Box<dyn Fn(Batch<'_>) + Send + Sync>,
-    /// Then `run` wants operands that are as long as the results.
+    pub body: Box<dyn Loop>,
+    /// Then the loop wants operands that are as long as the results.
     pub is_per_component: bool,
 }
 
@@ -58,16 +69,16 @@ impl Signature<'_> {
         let run = move |Batch { operands, results, report, .. }: Batch<'_>| {
             // With the captures in locals and one length for all slices, the loop can be vectorized.
             let row = row;
-            let operands: [&[u64]; N] = array::from_fn(|at| &operands[at][..results.len()]);
+            let operands: [&[u64]; N] = gather(|at| &operands[at][..results.len()]);
             for (position, result) in results.iter_mut().enumerate() {
-                let outcome = row(array::from_fn(|at| operands[at][position]));
+                let outcome = row(gather(|at| operands[at][position]));
                 *result = outcome.value;
                 if let Some(why) = outcome.undefined {
                     report(position, why);
                 }
             }
         };
-        Some(Row { run: Box::new(run), is_per_component: true })
+        Some(Row { body: Box::new(run), is_per_component: true })
     }
 
     /// Each component from the bits of the operands, whatever their formats.
@@ -79,7 +90,7 @@ impl Signature<'_> {
     /// Each component from signed integers as wide as the first.
     pub fn signed<const N: usize, R: Outcome>(&self, row: impl Fn([i64; N]) -> R + Shared) -> Option<Row> {
         let width = self.first.format.width();
-        self.bits(move |operands: [u64; N]| row(array::from_fn(|at| sign_extend(operands[at], width))))
+        self.bits(move |operands: [u64; N]| row(gather(|at| sign_extend(operands[at], width))))
     }
 
     /// Each component from floats of one format.
@@ -88,11 +99,9 @@ impl Signature<'_> {
         match (self.float()?, self.result.format) {
             // The common format has a loop to itself, in which the compiler drops the way through `f64`.
             (Float::F32, F32 | Format::Bool) => self.per_component(move |operands: [u64; N]| {
-                row(array::from_fn(|at| Float::F32.decode(operands[at]))).encoded(F32)
+                row(gather(|at| Float::F32.decode(operands[at]))).encoded(F32)
             }),
-            (float, _) => {
-                self.bits(move |operands: [u64; N]| row(array::from_fn(|at| float.decode(operands[at]))))
-            }
+            (float, _) => self.bits(move |operands: [u64; N]| row(gather(|at| float.decode(operands[at])))),
         }
     }
 
@@ -141,8 +150,20 @@ impl Signature<'_> {
                 );
             }
         };
-        Some(Row { run: Box::new(run), is_per_component: false })
+        Some(Row { body: Box::new(run), is_per_component: false })
     }
+}
+
+/// [`array::from_fn`], but inlined even in a build with no link-time optimization.
+#[inline(always)]
+fn gather<const N: usize, T: Copy + Default>(item: impl Fn(usize) -> T) -> [T; N] {
+    let mut items = [T::default(); N];
+    let mut at = 0;
+    while at < N {
+        items[at] = item(at);
+        at += 1;
+    }
+    items
 }
 
 /// One lane of an operand.

@@ -163,7 +163,7 @@ impl Operation {
 
         let has_scalar_for_all = operands.iter().any(|operand| operand.len() < results.len());
         if !(self.row.is_per_component && has_scalar_for_all) {
-            return (self.row.run)(Batch { lanes, operands, results, report });
+            return self.row.body.run(Batch { lanes, operands, results, report });
         }
         for (component, results) in results.chunks_exact_mut(lanes).enumerate() {
             let start = component * lanes;
@@ -172,7 +172,7 @@ impl Operation {
                 *part = if operand.len() == lanes { operand } else { &operand[start..start + lanes] };
             }
             let report = &mut |lane, why| report(start + lane, why);
-            (self.row.run)(Batch { lanes, operands: &parts, results, report });
+            self.row.body.run(Batch { lanes, operands: &parts, results, report });
         }
     }
 }

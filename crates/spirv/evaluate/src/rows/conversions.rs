@@ -64,9 +64,12 @@ fn to_integer(s: &Signature<'_>, sign: Sign) -> Option<Row> {
             // The cast truncates.
             _ => x,
         };
-        let integer = if sign == Signed { i128::from(x as i64) } else { i128::from(x as u64) };
+        let integer = match sign {
+            Signed => (x as i64).max(range.min as i64).min(range.max as i64) as u64,
+            Unsigned => (x as u64).min(range.max as u64),
+        };
         let fits = x - least > -1.0 && x < end;
-        range.saturate(integer).unless(!fits && !saturates, ConversionOutOfRange)
+        integer.unless(!fits && !saturates, ConversionOutOfRange)
     })
 }
 

@@ -3,14 +3,20 @@
 use std::array;
 
 use super::prelude::*;
+use crate::Float;
 use crate::loops::{Output, Vector};
 
 pub fn all(opcode: Opcode, s: &Signature<'_>) -> Option<Row> {
-    s.first.format.as_float()?;
+    let float = s.first.format.as_float()?;
     let n = s.first.count;
     let side = n.isqrt();
     let is_square = side * side == n && (2..=4).contains(&side);
     match opcode {
+        // The common case has a loop that does not ask for the format.
+        Core(Op::Dot) if float == Float::F32 => s.whole([n, n], &[1], move |[x, y], out| {
+            let product = |at| Float::F32.decode(x.bits(at)) * Float::F32.decode(y.bits(at));
+            out.set(0, (0..n).map(product).sum::<f64>());
+        }),
         Core(Op::Dot) => s.whole([n, n], &[1], |[x, y], out| out.set(0, dot(x, y))),
         Glsl(Gl::Length) | OpenCl(Cl::length | Cl::fast_length) => {
             s.whole([n], &[1], |[x], out| out.set(0, length(x.floats())))

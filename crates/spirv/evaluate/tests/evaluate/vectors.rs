@@ -36,6 +36,9 @@ fn gives(opcode: impl Into<Opcode>, operands: &[&[f64]], expected: &[f64]) {
 fn geometry() {
     gives(Op::VectorTimesScalar, &[&[1.0, 2.0], &[3.0]], &[3.0, 6.0]);
     gives(Op::Dot, &[&[1.0, 2.0, 3.0], &[4.0, -5.0, 6.0]], &[12.0]);
+    let singles = [[1.0, 2.0], [4.0, -5.0]].map(|vector| vector.map(|x| Float::F32.encode(x)));
+    let dot = call(Op::Dot, &[(F32, &singles[0]), (F32, &singles[1])], F32, 1);
+    assert_eq!(dot, Ok(vec![Float::F32.encode(-6.0)]));
     gives(Gl::Distance, &[&[1.0, 1.0], &[4.0, 5.0]], &[5.0]);
     gives(Gl::Cross, &[&[1.0, 2.0, 3.0], &[4.0, 5.0, 7.0]], &[-1.0, 5.0, -3.0]);
     gives(Cl::cross, &[&[1.0, 0.0, 0.0, 9.0], &[0.0, 1.0, 0.0, 9.0]], &[0.0, 0.0, 1.0, 0.0]);
