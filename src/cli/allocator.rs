@@ -25,15 +25,16 @@ static ARE_HEAPS_ADVISED: AtomicBool = AtomicBool::new(false);
 /// By the low bits of its number, whether a region has been. A collision only costs the advice.
 static ADVISED_REGIONS: [AtomicBool; 1024] = [const { AtomicBool::new(false) }; 1024];
 
-/// Gives the heaps of small blocks huge pages too, if `input` is a large module of LLVM IR.
+/// Gives the heaps of small blocks huge pages too, if `input` is a large module of LLVM IR or dialect text.
 ///
-/// Its functions fill megabytes with small blocks. This saves a fifth of the time, and costs a third more memory. Otherwise
-/// glibc grows each thread's heap a few pages at a time, with a system call that stalls the other threads.
+/// Its functions fill megabytes with small blocks. This saves a tenth to a fifth of the time, and costs up to
+/// a third more memory. Otherwise glibc grows each thread's heap a few pages at a time, with a system call
+/// that stalls the other threads. Binaries and assembly text go into few large blocks, and gain nothing.
 pub fn prepare_for(input: &Input<'_>) {
     const LARGE: usize = 1 << 20;
-    let is_llvm = matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode);
+    let gains = matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode | InputKind::Mlir);
     // On a thread of the pool, other inputs are being compiled meanwhile.
-    if !is_llvm || input.bytes().len() < LARGE || rayon::current_thread_index().is_some() {
+    if !gains || input.bytes().len() < LARGE || rayon::current_thread_index().is_some() {
         return;
     }
     #[cfg(target_env = "gnu")]

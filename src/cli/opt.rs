@@ -29,6 +29,8 @@ impl Arguments {
         let pipeline = self.pipeline()?;
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
+        #[cfg(target_os = "linux")]
+        crate::allocator::prepare_for(&input);
         Reporter::new(&self.flags.input, &input).check(input.expect(&[InputKind::Mlir]))?;
         self.flags.run(&input, |part, sink| {
             let mut options = self.flags.options(MlirLocations::None);

@@ -47,6 +47,8 @@ impl Arguments {
         }
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
+        #[cfg(target_os = "linux")]
+        crate::allocator::prepare_for(&input);
         let kind = if exports { InputKind::Mlir } else { InputKind::Binary };
         Reporter::new(&self.flags.input, &input).check(input.expect(&[kind]))?;
         if !imports {
