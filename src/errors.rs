@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Diagnostic, ErrorKind, Input};
+use crate::{Diagnostic, ErrorKind};
 
 /// Why a job failed: one or more diagnostics, in the order of the input.
 ///
@@ -25,7 +25,8 @@ impl Errors {
         Self(self.0.into_iter().map(|diagnostic| diagnostic.of_kind(kind)).collect())
     }
 
-    pub(crate) fn located(self, input: &Input<'_>) -> Self {
+    #[cfg(feature = "assembly")]
+    pub(crate) fn located(self, input: &crate::Input<'_>) -> Self {
         Self(input.located(self.0))
     }
 }

@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 use spiracle_binary::Module;
 use spiracle_support::{LineIndex, limits};
 
-use crate::{Diagnostic, ErrorKind, Errors, Place, Position};
+#[cfg(feature = "assembly")]
+use crate::Errors;
+use crate::{Diagnostic, ErrorKind, Place, Position};
 
 /// The formats that Spiracle tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,12 +106,14 @@ impl<'a> Input<'a> {
     }
 
     /// Gives each place in the text its line and column.
+    #[cfg(feature = "assembly")]
     pub(crate) fn located(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         diagnostics.iter_mut().for_each(|diagnostic| diagnostic.position = self.position(&diagnostic.place));
         diagnostics
     }
 
     /// Runs a job on this input, and gives its errors their lines and columns.
+    #[cfg(feature = "assembly")]
     pub(crate) fn locating<T>(&self, job: impl FnOnce() -> Result<T, Errors>) -> Result<T, Errors> {
         job().map_err(|errors| errors.located(self))
     }
