@@ -9,7 +9,6 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustix::mm::{Advice, madvise};
-use spiracle::{Input, InputKind};
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -25,16 +24,15 @@ static ARE_HEAPS_ADVISED: AtomicBool = AtomicBool::new(false);
 /// By the low bits of its number, whether a region has been. A collision only costs the advice.
 static ADVISED_REGIONS: [AtomicBool; 1024] = [const { AtomicBool::new(false) }; 1024];
 
-/// Gives the heaps of small blocks huge pages too, if `input` is a large module of LLVM IR or dialect text.
+/// Gives the heaps of small blocks huge pages too, if an input of this size is about to become an IR.
 ///
-/// Its functions fill megabytes with small blocks. This saves a tenth to a fifth of the time, and costs up to
-/// a third more memory. Otherwise glibc grows each thread's heap a few pages at a time, with a system call
-/// that stalls the other threads. Binaries and assembly text go into few large blocks, and gain nothing.
-pub fn prepare_for(input: &Input<'_>) {
-    const LARGE: usize = 1 << 20;
-    let gains = matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode | InputKind::Mlir);
+/// Its functions fill megabytes with small blocks. This saves about a fifth of the time, and costs up to a
+/// third more memory. Otherwise glibc grows each thread's heap a few pages at a time, with a system call that
+/// stalls the other threads.
+pub fn prepare_for(input_bytes: usize) {
+    const LARGE: usize = 128 << 10;
     // On a thread of the pool, other inputs are being compiled meanwhile.
-    if !gains || input.bytes().len() < LARGE || rayon::current_thread_index().is_some() {
+    if input_bytes < LARGE || rayon::current_thread_index().is_some() {
         return;
     }
     #[cfg(target_env = "gnu")]
@@ -51,12 +49,21 @@ pub fn prepare_for(input: &Input<'_>) {
             unsafe { mallopt(parameter, bytes as c_int) };
         }
         ARE_HEAPS_ADVISED.store(true, Relaxed);
+        // The main heap has to grow before there is anything to advise.
+        skip(HUGE_PAGE / 2);
     }
+}
+
+/// Takes this much of the thread's heap for good. It is never touched, so it costs only addresses.
+fn skip(bytes: usize) {
+    let mut filler = Vec::<u8>::new();
+    let _ = filler.try_reserve_exact(bytes);
+    std::mem::forget(std::hint::black_box(filler));
 }
 
 /// Advises the rest of the region that `block` is in, once.
 #[inline]
-fn advise_heap(block: *mut u8) {
+fn advise_heap(block: *mut u8, size: usize) {
     let is_advised = &ADVISED_REGIONS[block.addr() / REGION % ADVISED_REGIONS.len()];
     if !is_advised.load(Relaxed) {
         is_advised.store(true, Relaxed);
@@ -64,13 +71,15 @@ fn advise_heap(block: *mut u8) {
         // SAFETY: this advice changes how pages are backed and never what they hold, whoever owns them.
         // It fails for those that are not mapped.
         let _ = unsafe { madvise(start.cast(), REGION - start.addr() % REGION, Advice::LinuxHugepage) };
+        // The heap has touched the huge page that `block` ends in, so only the next one can be whole.
+        skip(HUGE_PAGE - (block.addr() + size) % HUGE_PAGE);
     }
 }
 
 #[inline]
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if ARE_HEAPS_ADVISED.load(Relaxed) && !block.is_null() {
-        advise_heap(block);
+        advise_heap(block, size);
     }
     if size >= HUGE_PAGE && !block.is_null() {
         // The system maps a block this large by itself, after a small header. Advising only part of the

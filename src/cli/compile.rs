@@ -47,7 +47,7 @@ impl Arguments {
         let bytes = files::read(path)?;
         let input = Input::new(&bytes);
         #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(&input);
+        crate::allocator::prepare_for(bytes.len());
         let reporter = Reporter::new(path, &input);
         let mut options = self.flags.options();
         options.kernels.clone_from(&self.kernels.names);

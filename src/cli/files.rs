@@ -23,7 +23,7 @@ pub fn name(path: &Path) -> Cow<'_, str> {
 }
 
 /// From this size on, a file is mapped. Copying it into new memory would take a fifth of a whole run.
-const WORTH_MAPPING: usize = 1 << 20;
+const WORTH_MAPPING: usize = 128 << 10;
 
 /// A file's bytes.
 pub enum Contents {

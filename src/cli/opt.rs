@@ -30,7 +30,7 @@ impl Arguments {
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
         #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(&input);
+        crate::allocator::prepare_for(bytes.len());
         Reporter::new(&self.flags.input, &input).check(input.expect(&[InputKind::Mlir]))?;
         self.flags.run(&input, |part, sink| {
             let mut options = self.flags.options(MlirLocations::None);

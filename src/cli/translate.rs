@@ -48,7 +48,7 @@ impl Arguments {
         let bytes = files::read(&self.flags.input)?;
         let input = Input::new(&bytes);
         #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(&input);
+        crate::allocator::prepare_for(bytes.len());
         let kind = if exports { InputKind::Mlir } else { InputKind::Binary };
         Reporter::new(&self.flags.input, &input).check(input.expect(&[kind]))?;
         if !imports {

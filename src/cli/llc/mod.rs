@@ -102,7 +102,7 @@ impl Arguments {
         let bytes = files::read(&self.input)?;
         let input = Input::new(&bytes);
         #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(&input);
+        crate::allocator::prepare_for(bytes.len());
         let reporter = Reporter::new(&self.input, &input);
         let mut options = CompileOptions::default();
         options.llvm = self.target.options();
