@@ -2,10 +2,11 @@
 
 use spiracle_asm::{Assembled, Names};
 use spiracle_binary::Module;
+use spiracle_model::Model;
 use spiracle_model::requirements::{self, Completion};
 use spiracle_rules::Allowance;
 
-use crate::validate::validate_module;
+use crate::validate::validate_model;
 use crate::{
     Diagnostic, DisassembleOptions, Disassembly, ErrorKind, Errors, Input, InputKind, Place, TargetEnv,
     ValidateOptions, assembly,
@@ -91,12 +92,22 @@ pub(crate) fn finish(
     Lowered { module, names, warnings }: Lowered,
     options: &CompileOptions,
 ) -> Result<Compiled, Errors> {
-    let (module, completion) =
-        requirements::complete(module, Allowance::up_to(options.target_env.max_version()))
-            .map_err(|error| *error.diagnostic)?;
+    let validate = |model: Model<'_>| {
+        let module = model.module;
+        let name_of = |id| names.as_ref().map(|names| names.get(module, id));
+        validate_model(model, &name_of, &options.validation())
+    };
+    let model = Model::new(&module);
+    let plan = requirements::plan(&model, Allowance::up_to(options.target_env.max_version()))
+        .map_err(|error| *error.diagnostic)?;
+    if plan.changes_nothing() && !options.skip_validation {
+        validate(model)?;
+        return Ok(Compiled { module, completion: Completion::default(), warnings });
+    }
+    drop(model);
+    let (module, completion) = plan.apply(module)?;
     if !options.skip_validation {
-        let name_of = |id| names.as_ref().map(|names| names.get(&module, id));
-        validate_module(&module, &name_of, &options.validation())?;
+        validate(Model::new(&module))?;
     }
     Ok(Compiled { module, completion, warnings })
 }

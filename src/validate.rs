@@ -1,6 +1,7 @@
 //! Checks a module against the rules of SPIR-V and of its environment.
 
 use spiracle_binary::{Id, Module};
+use spiracle_model::Model;
 pub use spiracle_validate::{DescriptorLayout, Limits, Options as ValidateOptions};
 
 use crate::{ErrorKind, Errors, Input, InputKind};
@@ -30,10 +31,10 @@ pub fn validate(input: &Input<'_>, options: &ValidateOptions) -> Result<(), Erro
         return input.locating(|| {
             let spiracle_asm::Assembled { module, names } =
                 crate::assembly::assemble_module(input, options.target_env)?;
-            validate_module(&module, &|id| Some(names.get(&module, id)), options)
+            validate_model(Model::new(&module), &|id| Some(names.get(&module, id)), options)
         });
     }
-    validate_module(&Module::from_bytes(input.bytes())?, &|_| None, options)
+    validate_model(Model::new(&Module::from_bytes(input.bytes())?), &|_| None, options)
 }
 
 /// Validates a binary that is given as words, as Vulkan takes it.
@@ -43,15 +44,15 @@ pub fn validate(input: &Input<'_>, options: &ValidateOptions) -> Result<(), Erro
 /// assert_eq!(errors.unwrap_err().to_string(), "the module has no OpMemoryModel");
 /// ```
 pub fn validate_words(words: &[u32], options: &ValidateOptions) -> Result<(), Errors> {
-    validate_module(&Module::from_words(words.to_vec())?, &|_| None, options)
+    validate_model(Model::new(&Module::from_words(words.to_vec())?), &|_| None, options)
 }
 
-pub(crate) fn validate_module(
-    module: &Module,
+pub(crate) fn validate_model(
+    model: Model<'_>,
     name_of: &dyn Fn(Id) -> Option<String>,
     options: &ValidateOptions,
 ) -> Result<(), Errors> {
-    let diagnostics = spiracle_validate::validate_named(module, options, name_of);
+    let diagnostics = spiracle_validate::validate_named(model, options, name_of);
     if diagnostics.is_empty() {
         Ok(())
     } else {

@@ -2,7 +2,6 @@
 
 use std::ops::Deref;
 
-use spiracle_binary::Module;
 use spiracle_model::Model;
 
 use crate::Options;
@@ -15,9 +14,9 @@ pub struct Context<'m> {
 }
 
 impl<'m> Context<'m> {
-    pub fn new(module: &'m Module, options: &'m Options) -> Self {
+    pub fn new(model: Model<'m>, options: &'m Options) -> Self {
         let env = options.target_env;
-        Self { model: Model::new(module), options, is_vulkan: env.is_vulkan(), is_opencl: env.is_opencl() }
+        Self { model, options, is_vulkan: env.is_vulkan(), is_opencl: env.is_opencl() }
     }
 }
 

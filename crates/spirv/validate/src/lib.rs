@@ -2,7 +2,7 @@
 //!
 //! Validation has four steps:
 //!
-//! 1. The [`Model`](spiracle_model::Model) indexes the module once: ids, types, decorations, functions and entry points.
+//! 1. The [`Model`] indexes the module once: ids, types, decorations, functions and entry points.
 //! 2. The declarations are checked in order, for their `structure` and by the rules of their
 //!    opcodes in `instructions`.
 //! 3. Each function is checked likewise, on its own and in parallel.
@@ -22,6 +22,7 @@ mod structure;
 mod whole;
 
 use spiracle_binary::{Id, Module};
+use spiracle_model::Model;
 use spiracle_support::{Diagnostic, parallel};
 
 use context::Context;
@@ -32,16 +33,16 @@ use structure::Checker;
 
 /// Every independent error of `module`, in the order of its instructions. A valid module has none.
 pub fn validate(module: &Module, options: &Options) -> Vec<Diagnostic> {
-    validate_named(module, options, &|_| None)
+    validate_named(Model::new(module), options, &|_| None)
 }
 
 /// [`validate`] for a module whose ids have names in the user's text.
 pub fn validate_named(
-    module: &Module,
+    model: Model<'_>,
     options: &Options,
     name_of: &dyn Fn(Id) -> Option<String>,
 ) -> Vec<Diagnostic> {
-    let cx = Context::new(module, options);
+    let cx = Context::new(model, options);
     let faults = find_faults(&cx);
     report::diagnostics(&cx, faults, name_of)
 }

@@ -69,11 +69,36 @@ impl From<Diagnostic> for Incomplete {
 /// Sets the version, adds capabilities and extensions, and fits each entry point's interface to the
 /// version. Nothing else changes. The error names the first instruction that `allowance` rules out.
 pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Completion), Incomplete> {
-    let model = Model::new(&module);
+    let plan = plan(&Model::new(&module), allowance)?;
+    Ok(plan.apply(module)?)
+}
+
+/// The changes that [`complete`] makes to one module.
+pub struct Plan {
+    version: Version,
+    completion: Completion,
+    interfaces: Vec<Interface>,
+}
+
+impl Plan {
+    pub fn changes_nothing(&self) -> bool {
+        self.completion.is_empty()
+    }
+
+    pub fn apply(self, module: Module) -> Result<(Module, Completion), Diagnostic> {
+        if self.changes_nothing() {
+            return Ok((module, self.completion));
+        }
+        Ok((rewrite(module, self.version, &self.completion, self.interfaces)?, self.completion))
+    }
+}
+
+/// The first half of [`complete`], for a caller that has further use for the model.
+pub fn plan(model: &Model<'_>, allowance: Allowance<'_>) -> Result<Plan, Incomplete> {
     let before = &model.features;
-    let size = module.instruction_count() as usize;
-    let (needs, used) = parallel::join(size, || needs(&model), || model.used_variables());
-    let after = deduce(&model, needs, allowance)?;
+    let size = model.module.instruction_count() as usize;
+    let (needs, used) = parallel::join(size, || needs(model), || model.used_variables());
+    let after = deduce(model, needs, allowance)?;
     let mut completion = Completion {
         version: (before.version != after.version).then_some((before.version, after.version)),
         capabilities: after.capabilities()[before.capabilities().len()..].to_vec(),
@@ -81,13 +106,9 @@ pub fn complete(module: Module, allowance: Allowance<'_>) -> Result<(Module, Com
         ..Completion::default()
     };
     let interfaces: Vec<_> = (model.entry_points.iter().zip(used))
-        .map(|(entry_point, used)| fit_interface(&model, entry_point, used, after.version, &mut completion))
+        .map(|(entry_point, used)| fit_interface(model, entry_point, used, after.version, &mut completion))
         .collect();
-    drop(model);
-    if completion.is_empty() {
-        return Ok((module, completion));
-    }
-    Ok((rewrite(module, after.version, &completion, interfaces)?, completion))
+    Ok(Plan { version: after.version, completion, interfaces })
 }
 
 fn deduce(model: &Model<'_>, mut needs: Vec<Need>, allowance: Allowance<'_>) -> Result<Features, Incomplete> {

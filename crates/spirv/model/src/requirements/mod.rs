@@ -7,6 +7,6 @@ mod needs;
 mod operations;
 mod shapes;
 
-pub use complete::{Completion, Incomplete, complete};
+pub use complete::{Completion, Incomplete, Plan, complete, plan};
 pub use explain::{Declaration, Explanation, Reason, explain};
 pub use needs::{Need, needs, needs_so_far};

@@ -15,6 +15,8 @@ fn assemble(text: &str, options: &Options) -> Assembled {
 /// Each error with its VUID, in the names of the text.
 fn errors(text: &str, options: &Options) -> Vec<String> {
     let Assembled { module, names } = assemble(text, options);
-    let errors = spiracle_validate::validate_named(&module, options, &|id| Some(names.get(&module, id)));
+    let errors = spiracle_validate::validate_named(spiracle_model::Model::new(&module), options, &|id| {
+        Some(names.get(&module, id))
+    });
     errors.iter().map(ToString::to_string).collect()
 }
