@@ -84,7 +84,8 @@ pub fn compile(input: &Input<'_>, options: &CompileOptions) -> Result<Compiled, 
     if matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode) {
         return crate::compile_llvm(input, options);
     }
-    input.locating(|| finish(lower(input, options)?, options))
+    let lowered = lower(input, options)?;
+    input.locating(|| finish(lowered, options))
 }
 
 /// Completes and validates a module.
@@ -129,7 +130,7 @@ impl From<Module> for Lowered {
 /// Hands any input to its front end.
 pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Lowered, Errors> {
     input.expect(&[input.kind()])?;
-    if !options.kernels.is_empty() && !matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode) {
+    if !options.kernels.is_empty() && !input.is_llvm() {
         let message = format!("`--kernel` applies only to LLVM IR, but this input is {}", input.kind());
         return Err(Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Options).into());
     }

@@ -118,6 +118,11 @@ impl<'a> Input<'a> {
         job().map_err(|errors| errors.located(self))
     }
 
+    #[cfg(feature = "assembly")]
+    pub(crate) fn is_llvm(&self) -> bool {
+        matches!(self.kind, InputKind::LlvmText | InputKind::LlvmBitcode)
+    }
+
     /// What the contents look like.
     pub fn kind(&self) -> InputKind {
         self.kind

@@ -44,10 +44,8 @@ impl Arguments {
     }
 
     fn compile(&self, path: &Path, output: &Path) -> Outcome {
-        let bytes = files::read(path)?;
+        let bytes = files::read_for_ir(path)?;
         let input = Input::new(&bytes);
-        #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(bytes.len());
         let reporter = Reporter::new(path, &input);
         let mut options = self.flags.options();
         options.kernels.clone_from(&self.kernels.names);

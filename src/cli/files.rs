@@ -52,6 +52,14 @@ pub fn read(path: &Path) -> Outcome<Contents> {
     try_read(path).map_err(|error| fail(Stop::BadInput, format_args!("cannot read {}: {error}", name(path))))
 }
 
+/// [`read`] for an input that is about to become an IR, which the allocator is told of.
+pub fn read_for_ir(path: &Path) -> Outcome<Contents> {
+    let bytes = read(path)?;
+    #[cfg(target_os = "linux")]
+    crate::allocator::prepare_for(bytes.len());
+    Ok(bytes)
+}
+
 pub fn try_read(path: &Path) -> io::Result<Contents> {
     let limit = limits::FILE_BYTES as u64;
     let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));

@@ -27,10 +27,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let pipeline = self.pipeline()?;
-        let bytes = files::read(&self.flags.input)?;
+        let bytes = files::read_for_ir(&self.flags.input)?;
         let input = Input::new(&bytes);
-        #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(bytes.len());
         Reporter::new(&self.flags.input, &input).check(input.expect(&[InputKind::Mlir]))?;
         self.flags.run(&input, |part, sink| {
             let mut options = self.flags.options(MlirLocations::None);

@@ -45,10 +45,8 @@ impl Arguments {
         if !exports && !imports {
             return Err(fail(Stop::BadUsage, "choose --serialize-spirv or --deserialize-spirv"));
         }
-        let bytes = files::read(&self.flags.input)?;
+        let bytes = files::read_for_ir(&self.flags.input)?;
         let input = Input::new(&bytes);
-        #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(bytes.len());
         let kind = if exports { InputKind::Mlir } else { InputKind::Binary };
         Reporter::new(&self.flags.input, &input).check(input.expect(&[kind]))?;
         if !imports {

@@ -6,11 +6,7 @@ use spiracle_rules::Allowance;
 use spiracle_support::HashSet;
 
 use crate::compile::lower;
-use crate::{CompileOptions, Errors, Input, InputKind};
-
-pub(super) fn is_llvm(input: &Input<'_>) -> bool {
-    matches!(input.kind(), InputKind::LlvmText | InputKind::LlvmBitcode)
-}
+use crate::{CompileOptions, Errors, Input};
 
 /// An input that is read, but not yet compiled if it is LLVM IR.
 enum Part {
@@ -25,9 +21,9 @@ pub(super) fn read_all(
     options: &CompileOptions,
 ) -> Result<Vec<spiracle_ssa::Module>, (usize, Errors)> {
     let mut exported: HashSet<Box<str>> = HashSet::default();
-    let mut read = |input| {
+    let mut read = |input: &Input<'_>| {
         #[cfg(feature = "llvm")]
-        if is_llvm(input) {
+        if input.is_llvm() {
             let module = crate::llvm::read(input)?;
             exported.extend(crate::llvm::exported_functions(&module));
             return Ok(Part::Llvm(module));

@@ -9,7 +9,7 @@ use std::fmt;
 use spiracle_grammar::Extension;
 use spiracle_support::wording::escaped;
 
-use self::inputs::{is_llvm, read_all, with_link_once};
+use self::inputs::{read_all, with_link_once};
 use crate::compile::finish;
 use crate::{CompileOptions, Compiled, Diagnostic, ErrorKind, Errors, Input, InputKind, Place};
 
@@ -110,7 +110,8 @@ pub fn link(inputs: &[Input<'_>], options: &LinkOptions) -> Result<Linked, LinkE
     let (reading, allows_link_once) = with_link_once(&options.compile);
     let modules = read_all(inputs, &reading).map_err(|(index, errors)| in_input(index, errors))?;
     let is_link_once = |(input, module): (&Input<'_>, &spiracle_ssa::Module)| {
-        !is_llvm(input) && module.extensions.iter().any(|name| name == Extension::SPV_KHR_linkonce_odr.name())
+        !input.is_llvm()
+            && module.extensions.iter().any(|name| name == Extension::SPV_KHR_linkonce_odr.name())
     };
     let keeps_link_once = allows_link_once || inputs.iter().zip(&modules).any(is_link_once);
     let mut modules: Vec<_> = (0..)

@@ -99,10 +99,8 @@ fn with_architecture(triple: Option<&str>, architecture: &str) -> String {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let bytes = files::read(&self.input)?;
+        let bytes = files::read_for_ir(&self.input)?;
         let input = Input::new(&bytes);
-        #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(bytes.len());
         let reporter = Reporter::new(&self.input, &input);
         let mut options = CompileOptions::default();
         options.llvm = self.target.options();

@@ -8,6 +8,7 @@
 //! No stage asks for a capability: what the module needs is deduced from what was written.
 
 mod builtins;
+mod callers;
 mod findings;
 mod layout;
 mod legalize;

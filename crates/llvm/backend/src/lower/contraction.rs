@@ -4,9 +4,9 @@
 
 use cranelift_entity::EntitySet;
 use spiracle_llvm::{BinaryOp, Body, Flags, Global, Module, Op};
-use spiracle_support::Graph;
 
 use crate::builtins;
+use crate::callers::with_callers;
 
 /// The functions that reach arithmetic which must round each step.
 pub(super) fn forbidding(module: &Module) -> EntitySet<Global> {
@@ -14,22 +14,20 @@ pub(super) fn forbidding(module: &Module) -> EntitySet<Global> {
     if module.metadata.named("opencl.enable.FP_CONTRACT").is_some() {
         return forbidding;
     }
-    let root = module.globals.len() as u32;
-    let mut to_callers = Vec::new();
+    let (mut calls, mut strict) = (Vec::new(), Vec::new());
     let own_findings = module.map_bodies(|_, body| {
         let mut callees = Vec::new();
         (is_strict(module, body, |callee| callees.push(callee)), callees)
     });
     for (function, (is_strict, callees)) in own_findings {
-        to_callers.extend(callees.iter().map(|callee| (callee.as_u32(), function.as_u32())));
-        to_callers.extend(is_strict.then_some((root, function.as_u32())));
+        calls.extend(callees.into_iter().map(|callee| (function, callee)));
+        strict.extend(is_strict.then_some(function));
     }
     // Nothing is known of an import.
     let imports =
         module.globals.iter().filter(|(_, data)| data.body().is_none() && builtins::classify(data).is_none());
-    to_callers.extend(imports.map(|(import, _)| (root, import.as_u32())));
-    let reached = Graph::new(root as usize + 1, to_callers.iter().copied()).reverse_postorder(root);
-    reached[1..].iter().for_each(|&function| _ = forbidding.insert(Global::from_u32(function)));
+    strict.extend(imports.map(|(import, _)| import));
+    with_callers(module, &calls, &strict).into_iter().for_each(|function| _ = forbidding.insert(function));
     forbidding
 }
 

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::Float;
-use crate::format::sign_extend;
+use crate::format::{low_bits, sign_extend};
 use crate::loops::Shared;
 
 pub fn bitcasts(opcode: Opcode, s: &Signature<'_>) -> Option<Row> {
@@ -53,7 +53,7 @@ fn fields_in(whole: u32, width: u32) -> Option<usize> {
 fn pack(s: &Signature<'_>, width: u32, field: impl Fn(u64) -> u64 + Shared) -> Option<Row> {
     let fields = fields_in(s.result.format.width(), width)?;
     let count = s.result.count;
-    let mask = u64::MAX >> (64 - width);
+    let mask = low_bits(width.into());
     s.whole([count * fields], &[count], move |[x], out| {
         out.set_all((0..count).map(|whole| {
             let placed = |at| (field(x.bits(whole * fields + at)) & mask) << (at as u32 * width);
@@ -66,7 +66,7 @@ fn pack(s: &Signature<'_>, width: u32, field: impl Fn(u64) -> u64 + Shared) -> O
 fn unpack<R: Outcome>(s: &Signature<'_>, width: u32, component: impl Fn(u64) -> R + Shared) -> Option<Row> {
     let fields = fields_in(s.first.format.width(), width)?;
     let count = s.first.count;
-    let mask = u64::MAX >> (64 - width);
+    let mask = low_bits(width.into());
     s.whole([count], &[count * fields], move |[x], out| {
         for (whole, bits) in x.all_bits().enumerate() {
             for at in 0..fields {

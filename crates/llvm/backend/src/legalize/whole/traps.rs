@@ -6,9 +6,10 @@
 use cranelift_entity::{EntityRef, EntitySet};
 use spiracle_grammar::Extension;
 use spiracle_llvm::{Attribute, Body, Global, Instruction, Intrinsic, Local, Op, Type, Value};
-use spiracle_support::{Diagnostic, Graph};
+use spiracle_support::Diagnostic;
 
 use super::{Calls, forwarding, is_exported, rewrite_function};
+use crate::callers::with_callers;
 use crate::legalize::builder::Builder;
 use crate::legalize::rewrite::{Old, Step};
 use crate::{Program, Result, builtins};
@@ -80,11 +81,7 @@ pub(super) fn propagate(program: &mut Program, calls: &mut Calls) -> Result<(), 
 
 /// The functions that trap, or call one that may.
 fn may_trap(program: &Program, calls: &Calls) -> Vec<Global> {
-    let root = program.module.globals.len() as u32;
-    let callers = calls.edges.iter().map(|(caller, callee)| (callee.as_u32(), caller.as_u32()));
-    let edges = callers.chain(calls.trapping.iter().map(|function| (root, function.as_u32())));
-    let reached = Graph::new(root as usize + 1, edges).reverse_postorder(root);
-    reached[1..].iter().map(|&function| Global::from_u32(function)).collect()
+    with_callers(&program.module, &calls.edges, &calls.trapping)
 }
 
 /// What a function returns in place of a `result`, to also say whether it trapped.
