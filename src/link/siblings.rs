@@ -35,10 +35,8 @@ pub(crate) fn link(
         *error.diagnostic
     })?;
     let warning = |spiracle_link::Renamed { input, old, new }| {
-        let mut warning =
-            Diagnostic::error(places[input].clone(), format!("the entry point '{old}' is now named '{new}'"));
-        warning.severity = crate::Severity::Warning;
-        warning.of_kind(ErrorKind::Link)
+        let message = format!("the entry point '{old}' is now named '{new}'");
+        Diagnostic::warning(places[input].clone(), message).of_kind(ErrorKind::Link)
     };
     Ok(Lowered {
         warnings: input.located(renamed.into_iter().map(warning).collect()),

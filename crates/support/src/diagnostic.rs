@@ -114,6 +114,12 @@ impl Diagnostic {
         }
     }
 
+    /// A warning with no notes.
+    #[cold]
+    pub fn warning(place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(place, message) }
+    }
+
     /// Sets the kind, unless whoever found the problem has set one.
     #[must_use]
     pub fn of_kind(mut self, kind: ErrorKind) -> Self {
