@@ -3,7 +3,7 @@
 #![cfg(feature = "llvm")]
 
 use spiracle::Input;
-use spiracle::reflection::{Access, Base, DescriptorKind, Reflection, Scalar};
+use spiracle::reflection::{Access, Base, Content, DescriptorKind, Passing, Reflection, Scalar};
 
 fn shader() -> Reflection {
     spiracle::reflect(&Input::new(include_str!("lit/reflect/pipeline.spvasm"))).unwrap()
@@ -93,4 +93,13 @@ fn a_kernel_has_its_arguments() {
     let found: Vec<_> = kernel.arguments.iter().map(|one| one.access).collect();
     assert_eq!(found, [Some(Access::Read), Some(Access::ReadWrite), None]);
     assert!(matches!(kernel.arguments[1].ty.base, Base::Pointer { storage_class: "Workgroup", .. }));
+}
+
+#[test]
+fn a_value_in_a_uniform_buffer_is_no_pointer_for_having_an_address_space() {
+    let module = spiracle::reflect(&Input::new(include_str!("run/cases/convention.spvasm"))).unwrap();
+    let addend = &module.entry_points[0].arguments[1];
+    assert!(matches!(addend.passing, Some(Passing::Buffered { set: 0, binding: 1, offset: 0, .. })));
+    assert_eq!((addend.name.as_deref(), addend.ty.arrays[0].length.value), (Some("addend"), Some(4)));
+    assert!(matches!(&module.supplied[0].content, Content::Bytes { hex, .. } if hex == "07000000"));
 }

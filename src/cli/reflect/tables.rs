@@ -16,20 +16,21 @@ pub fn of(reflection: &Reflection) -> std::io::Result<Vec<u8>> {
 
 fn passing(passing: &Passing) -> String {
     match passing {
-        Passing::Pushed { offset } => format!("push constants at {offset}"),
-        Passing::Buffered { set, binding, offset } => format!("binding {set}.{binding} at {offset}"),
-        Passing::Sized { specialization_id } => {
-            format!("specialization constant {specialization_id}, as its size")
+        Passing::Pushed { offset, .. } => format!("push constants at {offset}"),
+        Passing::Buffered { set, binding, offset, .. } => format!("binding {set}.{binding} at {offset}"),
+        Passing::Sized { specialization_id, element_size, .. } => {
+            let unit = if *element_size == 1 { String::new() } else { format!(" / {element_size}") };
+            format!("specialization constant {specialization_id}, as its size{unit}")
         }
-        Passing::Descriptor { set, binding } => format!("binding {set}.{binding}"),
+        Passing::Descriptor { set, binding, .. } => format!("binding {set}.{binding}"),
         other => format!("{other:?}"),
     }
 }
 
 fn content(content: &Content) -> String {
     match content {
-        Content::Sampler { flags } => format!("a sampler with the flags {flags:#x}"),
-        Content::Bytes { hex } => format!("a buffer of zeros but for its first {} bytes", hex.len() / 2),
+        Content::Sampler { flags, .. } => format!("a sampler with the flags {flags:#x}"),
+        Content::Bytes { hex, .. } => format!("a buffer of zeros but for its first {} bytes", hex.len() / 2),
         other => format!("{other:?}"),
     }
 }

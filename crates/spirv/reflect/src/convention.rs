@@ -1,14 +1,12 @@
 //! How the kernels of a module for Vulkan are called, as its NonSemantic.ClspvReflection instructions say.
 
 use spiracle_binary::{Id, Instruction};
-use spiracle_grammar::{ClspvReflectionOp as Clspv, ExtInstSet, Op};
+use spiracle_grammar::{ExtInstSet, Op};
 use spiracle_model::Model;
+use spiracle_rules::clspv::{self, Descriptor, Operands, Passed, Request};
 use spiracle_support::HashMap;
 
 use crate::report::{Argument, Array, Base, Content, Count, Passing, Supplied, Type};
-
-/// The inputs of an extended instruction start with its set and its number.
-const FIRST: usize = 2;
 
 #[derive(Default)]
 pub struct Convention {
@@ -17,79 +15,53 @@ pub struct Convention {
     pub supplied: Vec<Supplied>,
 }
 
-struct Reader<'m> {
-    model: &'m Model<'m>,
-    instruction: Instruction<'m>,
+pub fn of(model: &Model<'_>) -> Convention {
+    let mut convention = Convention::default();
+    let mut arguments = Vec::new();
+    for instruction in model.module.instructions() {
+        let Some(op) = model.extended_op(instruction, ExtInstSet::ClspvReflection) else { continue };
+        let row = Row { model, instruction };
+        let mut supply = |Descriptor { set, binding }, content| {
+            convention.supplied.push(Supplied { set, binding, content });
+        };
+        match Request::read(op, &row) {
+            Some(Request::Sampler { at, flags }) => supply(at, Content::Sampler { flags }),
+            Some(Request::Data { at, hex }) => supply(at, Content::Bytes { hex }),
+            Some(Request::Argument(argument)) => {
+                let function = row.sibling(0).and_then(|kernel| kernel.id(0));
+                arguments.extend(function.map(|function| (function, argument)));
+            }
+            _ => {}
+        }
+    }
+    arguments.sort_by_key(|(_, argument)| argument.ordinal);
+    for (function, argument) in arguments {
+        convention.arguments.entry(function).or_default().push(describe(argument));
+    }
+    convention
 }
 
-impl Reader<'_> {
-    fn operand(&self, at: usize) -> Option<Self> {
-        let id = Id(*self.instruction.inputs().get(FIRST + at)?);
-        Some(Self { model: self.model, instruction: self.model.module.definition(id)? })
-    }
-
-    fn word(&self, at: usize) -> Option<u32> {
-        self.model.constant_word(Id(*self.instruction.inputs().get(FIRST + at)?))
-    }
-
-    fn text(&self, at: usize) -> Option<String> {
-        self.operand(at).filter(|it| it.instruction.op() == Op::String).map(|it| it.instruction.string(0).0)
-    }
-
-    fn supplied(&self, op: Clspv) -> Option<Supplied> {
-        let content = match op {
-            Clspv::LiteralSampler => Content::Sampler { flags: self.word(2)? },
-            Clspv::ProgramScopeVariablesStorageBuffer | Clspv::ConstantDataStorageBuffer => {
-                Content::Bytes { hex: self.text(2)? }
-            }
-            _ => return None,
-        };
-        Some(Supplied { set: self.word(0)?, binding: self.word(1)?, content })
-    }
-
-    fn argument(&self, op: Clspv) -> Option<Argument> {
-        let pointer = |storage_class| scalar(Base::Pointer { storage_class, pointee: None });
-        let handle = |opcode| {
-            Some((
-                Passing::Descriptor { set: self.word(2)?, binding: self.word(3)? },
-                scalar(Base::Opaque { opcode }),
-                4,
-            ))
-        };
-        let (passing, ty, info) = match op {
-            Clspv::ArgumentPointerPushConstant => {
-                (Passing::Pushed { offset: self.word(2)? }, pointer("PhysicalStorageBuffer"), 4)
-            }
-            Clspv::ArgumentPodPushConstant => {
-                (Passing::Pushed { offset: self.word(2)? }, bytes(self.word(3)?), 4)
-            }
-            Clspv::ArgumentPodStorageBuffer => {
-                let is_address = self.operand(6).is_some_and(|info| info.word(2).is_some());
-                let ty = if is_address { pointer("PhysicalStorageBuffer") } else { bytes(self.word(5)?) };
-                (
-                    Passing::Buffered { set: self.word(2)?, binding: self.word(3)?, offset: self.word(4)? },
-                    ty,
-                    6,
-                )
-            }
-            Clspv::ArgumentWorkgroup => {
-                (Passing::Sized { specialization_id: self.word(2)? }, pointer("Workgroup"), 4)
-            }
-            Clspv::ArgumentSampler => handle("OpTypeSampler")?,
-            Clspv::ArgumentSampledImage
-            | Clspv::ArgumentStorageImage
-            | Clspv::ArgumentUniformTexelBuffer
-            | Clspv::ArgumentStorageTexelBuffer => handle("OpTypeImage")?,
-            Clspv::ArgumentStorageBuffer | Clspv::ArgumentUniform => handle("OpTypePointer")?,
-            _ => return None,
-        };
-        Some(Argument {
-            name: self.operand(info).and_then(|info| info.text(0)),
-            ty,
-            access: None,
-            passing: Some(passing),
-        })
-    }
+fn describe(clspv::Argument { name, passed, .. }: clspv::Argument) -> Argument {
+    let pointer = |storage_class| scalar(Base::Pointer { storage_class, pointee: None });
+    let bound = |Descriptor { set, binding }, opcode| {
+        (Passing::Descriptor { set, binding }, scalar(Base::Opaque { opcode }))
+    };
+    let (passing, ty) = match passed {
+        Passed::Bytes { buffer, offset, size, is_address } => {
+            let passing = match buffer {
+                Some(Descriptor { set, binding }) => Passing::Buffered { set, binding, offset },
+                None => Passing::Pushed { offset },
+            };
+            (passing, if is_address { pointer("PhysicalStorageBuffer") } else { bytes(size) })
+        }
+        Passed::Local { id, element_size } => {
+            (Passing::Sized { specialization_id: id, element_size }, pointer("Workgroup"))
+        }
+        Passed::Buffer(at) => bound(at, "OpTypePointer"),
+        Passed::Image(at) => bound(at, "OpTypeImage"),
+        Passed::Sampler(at) => bound(at, "OpTypeSampler"),
+    };
+    Argument { name, ty, access: None, passing: Some(passing) }
 }
 
 fn scalar(base: Base) -> Type {
@@ -98,26 +70,36 @@ fn scalar(base: Base) -> Type {
 
 /// The record has the size of a value, and not its type.
 fn bytes(size: u32) -> Type {
-    let length = Count { value: Some(size.into()), is_specialized: false, specialization_id: None };
     Type {
-        arrays: vec![Array { length, stride: Some(1) }],
+        arrays: vec![Array { length: Count::fixed(size), stride: Some(1) }],
         ..scalar(Base::Int { bits: 8, is_signed: false })
     }
 }
 
-pub fn of(model: &Model<'_>) -> Convention {
-    let mut convention = Convention::default();
-    let mut arguments = Vec::new();
-    for instruction in model.module.instructions() {
-        let Some(op) = model.extended_op(instruction, ExtInstSet::ClspvReflection) else { continue };
-        let reader = Reader { model, instruction };
-        convention.supplied.extend(reader.supplied(op));
-        let function = reader.operand(0).and_then(|kernel| kernel.instruction.inputs().get(FIRST).copied());
-        arguments.extend(function.zip(reader.word(1)).zip(reader.argument(op)));
+/// One instruction of the record.
+struct Row<'m> {
+    model: &'m Model<'m>,
+    instruction: Instruction<'m>,
+}
+
+impl Row<'_> {
+    fn id(&self, at: usize) -> Option<Id> {
+        const SET_AND_NUMBER: usize = 2;
+        self.instruction.inputs().get(SET_AND_NUMBER + at).copied().map(Id)
     }
-    arguments.sort_by_key(|&((_, ordinal), _)| ordinal);
-    for ((function, _), argument) in arguments {
-        convention.arguments.entry(Id(function)).or_default().push(argument);
+}
+
+impl Operands for Row<'_> {
+    fn word(&self, at: usize) -> Option<u32> {
+        self.model.constant_word(self.id(at)?)
     }
-    convention
+
+    fn text(&self, at: usize) -> Option<String> {
+        let string = self.model.module.definition(self.id(at)?)?;
+        (string.op() == Op::String).then(|| string.string(0).0)
+    }
+
+    fn sibling(&self, at: usize) -> Option<Self> {
+        Some(Self { model: self.model, instruction: self.model.module.definition(self.id(at)?)? })
+    }
 }

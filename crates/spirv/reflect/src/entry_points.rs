@@ -34,9 +34,7 @@ pub fn of(types: &mut Types<'_>, used: &[Vec<Id>], recorded: &HashMap<Id, Vec<Ar
 
 fn count(types: &Types<'_>, extent: Extent) -> Count {
     match extent {
-        Extent::Literal(value) => {
-            Count { value: Some(value.into()), is_specialized: false, specialization_id: None }
-        }
+        Extent::Literal(value) => Count::fixed(value),
         Extent::Constant(constant) => types.count(constant),
     }
 }

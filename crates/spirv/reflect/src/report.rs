@@ -73,11 +73,13 @@ data! {
     #[cfg_attr(feature = "serde", serde(tag = "kind"))]
     pub enum Passing {
         /// A value or a buffer device address in the push constants.
+        #[non_exhaustive]
         Pushed {
             /// In bytes.
             offset: u32,
         },
-        /// The same in a storage buffer.
+        /// The same in a storage buffer or a uniform one.
+        #[non_exhaustive]
         Buffered {
             /// Its descriptor set.
             set: u32,
@@ -87,11 +89,15 @@ data! {
             offset: u32,
         },
         /// Local memory, of which only the size is given.
+        #[non_exhaustive]
         Sized {
-            /// The constant to set to its bytes.
+            /// The constant to set to its number of elements.
             specialization_id: u32,
+            /// The bytes of an element: 1 in a kernel that Spiracle compiled.
+            element_size: u32,
         },
-        /// An image or a sampler.
+        /// An image, a sampler or a buffer.
+        #[non_exhaustive]
         Descriptor {
             /// Its descriptor set.
             set: u32,
@@ -114,11 +120,13 @@ data! {
     #[cfg_attr(feature = "serde", serde(tag = "kind"))]
     pub enum Content {
         /// A constant sampler.
+        #[non_exhaustive]
         Sampler {
             /// The `CLK_*` flags of OpenCL C.
             flags: u32,
         },
-        /// A storage buffer for a variable at program scope.
+        /// A buffer for variables or constants at program scope.
+        #[non_exhaustive]
         Bytes {
             /// Its first bytes, in hexadecimal digits. The others are zero.
             hex: String,
@@ -350,5 +358,11 @@ data! {
         pub location: Option<u32>,
         /// The built-in that it is.
         pub built_in: Option<&'static str>,
+    }
+}
+
+impl Count {
+    pub(crate) fn fixed(value: u32) -> Self {
+        Self { value: Some(value.into()), is_specialized: false, specialization_id: None }
     }
 }

@@ -3,6 +3,7 @@
 //! Everything here is a pure function over plain values. The binary layer and the dialect each
 //! choose which rules apply, and word the violations.
 
+pub mod clspv;
 mod extensions;
 mod features;
 pub mod instructions;

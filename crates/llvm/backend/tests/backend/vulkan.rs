@@ -24,9 +24,9 @@ pub fn run(module: &Module, launch: &mut Launch) {
     for (index, argument) in (0..).zip(&entry.arguments) {
         let given = launch.bytes(Slot::Argument(index)).to_vec();
         let (slot, offset) = match argument.passing.clone().unwrap() {
-            Passing::Pushed { offset } => (Slot::Push, offset as usize),
-            Passing::Buffered { set, binding, offset } => (Slot::binding(set, binding), offset as usize),
-            Passing::Sized { specialization_id } => {
+            Passing::Pushed { offset, .. } => (Slot::Push, offset as usize),
+            Passing::Buffered { set, binding, offset, .. } => (Slot::binding(set, binding), offset as usize),
+            Passing::Sized { specialization_id, .. } => {
                 launch.constants.insert(specialization_id, (given.len() as u32).to_le_bytes().to_vec());
                 continue;
             }
@@ -40,7 +40,7 @@ pub fn run(module: &Module, launch: &mut Launch) {
         }
     }
     for supplied in &reflection.supplied {
-        let Content::Bytes { hex } = &supplied.content else { continue };
+        let Content::Bytes { hex, .. } = &supplied.content else { continue };
         let bytes = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap());
         launch.set(Slot::binding(supplied.set, supplied.binding), bytes.chain([0; 1024]).collect::<Vec<_>>());
     }

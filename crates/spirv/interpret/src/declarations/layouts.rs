@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cranelift_entity::entity_impl;
 use spiracle_evaluate::{Format, Shape};
 use spiracle_grammar::{Decoration, Op, Scope};
-use spiracle_ssa::{Instruction, Type};
+use spiracle_ssa::{Footprint, Instruction, Type};
 use spiracle_support::Diagnostic;
 
 use super::Declarations;
@@ -26,8 +26,20 @@ pub struct Layout {
     pub size: u64,
     /// Where the last scalar ends. An array of unknown length has none.
     pub extent: u64,
-    pub alignment: u64,
+    alignment: u64,
     pub components: u64,
+}
+
+impl Layout {
+    fn new(declared: Type, kind: Kind, footprint: Footprint, components: u64) -> Self {
+        let Footprint { size, extent, alignment } = footprint;
+        // A stated stride may be less than what it steps over, and a variable must still hold it all.
+        Self { declared, kind, size: size.max(extent), extent, alignment, components }
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint { size: self.size, extent: self.extent, alignment: self.alignment }
+    }
 }
 
 #[derive(Clone)]
@@ -168,7 +180,7 @@ impl Declarations<'_> {
     }
 
     fn scalar(&mut self, declared: Type, kind: Kind, size: u64) -> Ty {
-        self.layouts.push(Layout { declared, kind, size, extent: size, alignment: size, components: 1 })
+        self.layouts.push(Layout::new(declared, kind, Footprint::scalar(size), 1))
     }
 
     /// What stands in for the pointee of a pointer that has none.
@@ -179,18 +191,12 @@ impl Declarations<'_> {
     pub fn sequence(&mut self, declared: Type, sequence: Sequence) -> Ty {
         let element = &self[sequence.element];
         let length = sequence.length.unwrap_or(0);
-        let last = length.checked_sub(1).map(|last| last.saturating_mul(sequence.stride));
-        let extent = last.map_or(0, |last| last.saturating_add(element.extent));
-        let (size, alignment) = match sequence.flavour {
-            Flavour::Vector => {
-                let size = length.next_power_of_two().saturating_mul(element.size);
-                (size, size.max(1))
-            }
-            _ => (length.saturating_mul(sequence.stride), element.alignment),
+        let footprint = match sequence.flavour {
+            Flavour::Vector => element.footprint().vector(length, sequence.stride),
+            _ => element.footprint().array(length, sequence.stride),
         };
         let components = length.saturating_mul(element.components);
-        let kind = Kind::Sequence(sequence);
-        self.layouts.push(Layout { declared, kind, size: size.max(extent), extent, alignment, components })
+        self.layouts.push(Layout::new(declared, Kind::Sequence(sequence), footprint, components))
     }
 
     fn lay_out_matrix(&mut self, declared: Type, matrices: Matrices) -> Fallible<Ty> {
@@ -223,23 +229,16 @@ impl Declarations<'_> {
         }
 
         let is_packed = self.has_decoration(declaration.attached, Decoration::CPacked);
-        let padded = |end: u64, alignment| end.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
-        let kind = Kind::Struct(Arc::new([]));
-        let mut whole = Layout { declared, kind, size: 0, extent: 0, alignment: 1, components: 0 };
+        let mut whole = Footprint::EMPTY;
+        let mut components: u64 = 0;
         let mut members = Vec::new();
         for (member, (offset, matrices)) in declaration.globals().zip(stated) {
             let ty = self.layout_with(Type(member), matrices)?;
-            let alignment = if is_packed { 1 } else { self[ty].alignment };
-            let offset = offset.map_or(padded(whole.size, alignment), u64::from);
-            members.push(Member { ty, offset, first_component: whole.components });
-            whole.size = whole.size.max(offset.saturating_add(self[ty].size));
-            whole.extent = whole.extent.max(offset.saturating_add(self[ty].extent));
-            whole.alignment = whole.alignment.max(alignment);
-            whole.components = whole.components.saturating_add(self[ty].components);
+            let offset = whole.add_member(self[ty].footprint(), offset.map(u64::from), is_packed);
+            members.push(Member { ty, offset, first_component: components });
+            components = components.saturating_add(self[ty].components);
         }
-        whole.size = padded(whole.size, whole.alignment);
-        whole.kind = Kind::Struct(members.into());
-        Ok(self.layouts.push(whole))
+        Ok(self.layouts.push(Layout::new(declared, Kind::Struct(members.into()), whole.padded(), components)))
     }
 
     /// What a typed pointer points to.

@@ -1,7 +1,7 @@
 //! GLSL.std.450, OpenCL.std and `NonSemantic.DebugPrintf`. The evaluator has all that does not touch memory.
 
 use spiracle_evaluate::{Conversion, Float, Format, Opcode, Operation};
-use spiracle_grammar::{FPRoundingMode, GlslOp, Op, OpenClOp as Cl};
+use spiracle_grammar::{ExtInstSet, FPRoundingMode, GlslOp, Op, OpenClOp as Cl};
 use spiracle_ssa::{Instruction, string_of};
 
 use super::{Bound, Decoder};
@@ -24,12 +24,12 @@ impl Decoder<'_, '_> {
     pub(super) fn extended(&mut self, instruction: Instruction<'_>) -> Fallible<Option<Bound>> {
         let import = instruction.global(0).or_invalid()?;
         let number = instruction.literal(1).or_invalid()?;
-        let Some(opcode) = self.globals.extended_set(import).and_then(|set| Opcode::extended(set, number))
-        else {
-            return match self.globals.import_name(import).as_str() {
-                "NonSemantic.DebugPrintf" => self.debug_print(instruction).map(|()| None),
-                set => Err(unsupported(format_args!("an instruction of {set}"))),
-            };
+        let set = self.globals.extended_set(import);
+        if set == Some(ExtInstSet::DebugPrintf) {
+            return self.debug_print(instruction).map(|()| None);
+        }
+        let Some(opcode) = set.and_then(|set| Opcode::extended(set, number)) else {
+            return Err(unsupported(format_args!("an instruction of {}", self.globals.import_name(import))));
         };
         match opcode {
             Opcode::OpenCl(Cl::prefetch) => Ok(None),

@@ -5,70 +5,42 @@
 
 use std::collections::BTreeMap;
 
-use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, Op, is_variable};
-use spiracle_ssa::{Global, Instruction, Module, string_of};
+use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExtInstSet, Op, is_variable};
+use spiracle_rules::clspv::{Argument, Descriptor, Operands, Passed, Request};
+use spiracle_ssa::{Global, Globals, Instruction, Module, string_of};
 
 use super::too_many_arguments;
 use crate::declarations::Declarations;
-use crate::{Fallible, Launch, Link, OrInvalid, Resource, Sampler, Slot, ensure, out_of_memory, unsuited};
-
-/// `CL_KERNEL_ARG_ADDRESS_GLOBAL`, which marks a pointer among the arguments in a buffer.
-const GLOBAL_ADDRESS: u64 = 0x119B;
+use crate::{
+    Fallible, Launch, Link, OrInvalid, Resource, Sampler, Slot, ensure, out_of_memory, unsuited, unsupported,
+};
 
 /// What a launch is lent.
 #[derive(Default)]
 pub struct Loan {
     resources: BTreeMap<Slot, Resource>,
     constants: BTreeMap<u32, Vec<u8>>,
-    /// Each image that is bound, and the argument that it is a copy of.
+    /// Each image or buffer that is bound, and the argument that it is a copy of.
     copies: Vec<(Slot, Slot)>,
     argument_count: u32,
-}
-
-/// One instruction of the record.
-struct Row<'m> {
-    module: &'m Module,
-    instruction: Instruction<'m>,
-    /// Its operands that are constants.
-    numbers: Vec<u32>,
-}
-
-fn places_argument(op: Clspv) -> bool {
-    (Clspv::ArgumentStorageBuffer..=Clspv::ArgumentWorkgroup).contains(&op)
-        || matches!(
-            op,
-            Clspv::ArgumentPointerPushConstant
-                | Clspv::ArgumentPointerUniform
-                | Clspv::ArgumentStorageTexelBuffer
-                | Clspv::ArgumentUniformTexelBuffer
-        )
 }
 
 impl Loan {
     /// Only a kernel that the record names gets anything.
     pub fn new(module: &Module, kernel: Global, launch: &Launch) -> Fallible<Self> {
         let globals = &module.globals;
-        let is_recorded = |one: &Instruction<'_>| {
-            let set = one.global(0).filter(|_| one.op == Op::ExtInst);
-            set.is_some_and(|set| globals.import_name(set).starts_with("NonSemantic.ClspvReflection."))
-        };
         let listed = module.declarations.iter().chain(&module.epilogue);
-        let record = listed.map(|&global| globals.get(global)).filter(is_recorded);
-        let names_kernel =
-            |one: Instruction<'_>| one.literal(1) == Some(Clspv::Kernel) && one.global(2) == Some(kernel);
+        let record = listed.filter_map(|&global| Row::new(globals, global));
         let mut loan = Self::default();
         // A host may also follow the convention by itself.
         let is_followed = launch.resources.contains_key(&Slot::Push);
-        if is_followed || !record.clone().any(names_kernel) {
+        if is_followed || !record.clone().any(|row| row.declared_kernel() == Some(kernel)) {
             return Ok(loan);
         }
-        for instruction in record {
-            let numbers = instruction.globals().filter_map(|global| globals.constant_bits(global));
-            let row = Row { module, instruction, numbers: numbers.map(|number| number as u32).collect() };
-            if instruction.global(2).is_some_and(|owner| names_kernel(globals.get(owner))) {
-                loan.of_argument(&row, launch)?;
-            } else {
-                loan.of_module(&row, launch)?;
+        for row in record {
+            let owner = row.sibling(0).and_then(|first| first.declared_kernel());
+            if owner.is_none_or(|owner| owner == kernel) {
+                loan.grant(module, row, launch)?;
             }
         }
         if launch.resources.contains_key(&Slot::Argument(loan.argument_count)) {
@@ -77,66 +49,63 @@ impl Loan {
         Ok(loan)
     }
 
-    fn of_module(&mut self, row: &Row<'_>, launch: &Launch) -> Fallible {
-        match (row.instruction.literal(1).or_invalid()?, &row.numbers[..]) {
-            (Clspv::SpecConstantWorkDim, &[id]) => {
+    fn grant(&mut self, module: &Module, row: Row<'_>, launch: &Launch) -> Fallible {
+        match Request::read(row.op, &row).or_invalid()? {
+            Request::Argument(argument) => self.pass(&argument, launch)?,
+            Request::Dimensions { id } => {
                 self.constants.insert(id, launch.dimensions.to_le_bytes().into());
             }
-            (Clspv::LiteralSampler, &[set, binding, mask]) => {
-                let sampler = Sampler::of_opencl(mask).or_invalid()?;
-                let resource = Resource { sampler: Some(sampler), ..Resource::default() };
-                self.resources.insert(Slot::binding(set, binding), resource);
+            Request::Sampler { at, flags } => {
+                let sampler = Sampler::of_opencl(flags).or_invalid()?;
+                self.resources
+                    .insert(slot_of(at), Resource { sampler: Some(sampler), ..Resource::default() });
             }
-            (
-                Clspv::ProgramScopeVariablesStorageBuffer | Clspv::ConstantDataStorageBuffer,
-                &[set, binding],
-            ) => {
-                let digits = string_of(row.last()?.operands);
+            Request::Data { at, hex } => {
                 let byte = |pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
-                let mut bytes = digits.chunks(2).map(byte).collect::<Option<Vec<u8>>>().or_invalid()?;
-                let size = size_at(row.module, set, binding)?;
+                let mut bytes =
+                    hex.as_bytes().chunks(2).map(byte).collect::<Option<Vec<u8>>>().or_invalid()?;
+                let size = size_at(module, at)?;
                 if size > launch.max_memory {
                     return Err(out_of_memory(launch.max_memory));
                 }
                 bytes.resize(bytes.len().max(size as usize), 0);
-                self.resources.insert(Slot::binding(set, binding), bytes.into());
+                self.resources.insert(slot_of(at), bytes.into());
             }
-            _ => {}
+            Request::Nothing => {}
+            Request::Other => {
+                return Err(unsupported(format_args!("a kernel whose calling convention has {}", row.op)));
+            }
         }
         Ok(())
     }
 
-    fn of_argument(&mut self, row: &Row<'_>, launch: &Launch) -> Fallible {
-        let op: Clspv = row.instruction.literal(1).or_invalid()?;
-        let Some((&ordinal, place)) = row.numbers.split_first().filter(|_| places_argument(op)) else {
-            return Ok(());
-        };
+    fn pass(&mut self, argument: &Argument, launch: &Launch) -> Fallible {
+        let Argument { ordinal, ref name, passed } = *argument;
         self.argument_count = self.argument_count.max(ordinal.saturating_add(1));
         let slot = Slot::Argument(ordinal);
-        let needs = |what: &str| unsuited(format!("{} needs {what}", row.title(ordinal)));
+        let needs = |what: &str| match name {
+            Some(name) => unsuited(format!("`{name}` (argument {ordinal}) needs {what}")),
+            None => unsuited(format!("argument {ordinal} needs {what}")),
+        };
         let given = launch.resources.get(&slot).ok_or_else(|| needs("data, but nothing is given"))?;
-        let (holder, offset, size) = match (op, place) {
-            (Clspv::ArgumentWorkgroup, &[id, element_size]) => {
+        let (holder, offset, size, is_pointer) = match passed {
+            Passed::Local { id, element_size } => {
                 let length = given.bytes().len() as u32 / element_size.max(1);
                 self.constants.insert(id, length.max(1).to_le_bytes().into());
                 return Ok(());
             }
-            (Clspv::ArgumentPodPushConstant | Clspv::ArgumentPointerPushConstant, &[offset, size]) => {
-                (Slot::Push, offset, size)
-            }
-            (_, &[set, binding, offset, size]) => (Slot::binding(set, binding), offset, size),
-            (_, &[set, binding]) => {
-                self.resources.insert(Slot::binding(set, binding), given.clone());
-                self.copies.push((Slot::binding(set, binding), slot));
+            Passed::Buffer(at) | Passed::Image(at) | Passed::Sampler(at) => {
+                self.resources.insert(slot_of(at), given.clone());
+                self.copies.push((slot_of(at), slot));
                 return Ok(());
             }
-            _ => return None.or_invalid(),
+            Passed::Bytes { buffer, offset, size, is_address } => {
+                (buffer.map_or(Slot::Push, slot_of), offset as usize, size as usize, is_address)
+            }
         };
 
-        let is_pointer = matches!(op, Clspv::ArgumentPointerPushConstant | Clspv::ArgumentPointerUniform)
-            || row.is_global_pointer();
         let value = if is_pointer { &[][..] } else { given.bytes() };
-        let (offset, size) = (offset as usize, size as usize);
+
         ensure(!is_pointer || size == size_of::<u64>())?;
         // A vector of three may come without its padding.
         if !is_pointer && !(size - size / 4..=size).contains(&value.len()) {
@@ -173,28 +142,53 @@ impl Loan {
     }
 }
 
+/// One instruction of the record.
+#[derive(Clone, Copy)]
+struct Row<'m> {
+    globals: &'m Globals,
+    op: Clspv,
+    instruction: Instruction<'m>,
+}
+
 impl<'m> Row<'m> {
-    /// The definition of its last operand: an argument's `ArgumentInfo`, or a buffer's data.
-    fn last(&self) -> Fallible<Instruction<'m>> {
-        Ok(self.module.globals.get(self.instruction.globals().last().or_invalid()?))
+    fn new(globals: &'m Globals, global: Global) -> Option<Self> {
+        let instruction = Some(globals.get(global)).filter(|instruction| instruction.op == Op::ExtInst)?;
+        let is_recorded = globals.extended_set(instruction.global(0)?) == Some(ExtInstSet::ClspvReflection);
+        is_recorded.then_some(Self { globals, op: instruction.literal(1)?, instruction })
     }
 
-    fn is_global_pointer(&self) -> bool {
-        let qualifier = self.last().ok().and_then(|info| self.module.globals.constant_bits(info.global(4)?));
-        qualifier == Some(GLOBAL_ADDRESS)
+    fn global(&self, at: usize) -> Option<Global> {
+        const SET_AND_NUMBER: usize = 2;
+        self.instruction.global(SET_AND_NUMBER + at)
     }
 
-    fn title(&self, ordinal: u32) -> String {
-        let name = self.last().ok().and_then(|info| info.global(2));
-        match name.map(|name| string_of(self.module.globals.get(name).operands)) {
-            Some(name) => format!("`{}` (argument {ordinal})", String::from_utf8_lossy(&name)),
-            None => format!("argument {ordinal}"),
-        }
+    /// The function of a `Kernel` instruction.
+    fn declared_kernel(&self) -> Option<Global> {
+        self.global(0).filter(|_| self.op == Clspv::Kernel)
     }
 }
 
+impl Operands for Row<'_> {
+    fn word(&self, at: usize) -> Option<u32> {
+        self.globals.constant_bits(self.global(at)?)?.try_into().ok()
+    }
+
+    fn text(&self, at: usize) -> Option<String> {
+        let string = self.globals.get(self.global(at)?);
+        (string.op == Op::String).then(|| String::from_utf8_lossy(&string_of(string.operands)).into_owned())
+    }
+
+    fn sibling(&self, at: usize) -> Option<Self> {
+        Self::new(self.globals, self.global(at)?)
+    }
+}
+
+fn slot_of(Descriptor { set, binding }: Descriptor) -> Slot {
+    Slot::binding(set, binding)
+}
+
 /// The bytes of the variable at a binding, if there is one.
-fn size_at(module: &Module, set: u32, binding: u32) -> Fallible<u64> {
+fn size_at(module: &Module, Descriptor { set, binding }: Descriptor) -> Fallible<u64> {
     let mut declarations = Declarations::new(module, BTreeMap::new());
     let variable = module.declarations.iter().map(|&global| module.globals.get(global)).find(|one| {
         let place = [Decoration::DescriptorSet, Decoration::Binding]

@@ -1,6 +1,6 @@
 //! The functions and variables that an entry point can reach.
 
-use spiracle_grammar::{Op, is_constant, is_variable};
+use spiracle_grammar::{ExtInstSet, Op, is_constant, is_variable};
 use spiracle_ssa::{Function, Global, Globals, Instruction, Module};
 use spiracle_support::{HashMap, HashSet};
 
@@ -15,9 +15,11 @@ pub struct Reach<'m> {
 
 /// Whether an instruction only tells tools about the program.
 pub fn is_commentary(globals: &Globals, instruction: Instruction<'_>) -> bool {
-    let is_debug_set = |import| {
-        let name = globals.import_name(import);
-        name != "NonSemantic.DebugPrintf" && (name.starts_with("NonSemantic.") || name.contains("DebugInfo"))
+    let is_debug_set = |import| match globals.extended_set(import) {
+        Some(ExtInstSet::Glsl | ExtInstSet::OpenCl | ExtInstSet::DebugPrintf) => false,
+        Some(ExtInstSet::Debug | ExtInstSet::OpenClDebug | ExtInstSet::ShaderDebug) => true,
+        // The prefix is SPIR-V's own rule, which also holds for sets that the grammar lacks.
+        _ => globals.import_name(import).starts_with("NonSemantic."),
     };
     match instruction.op {
         Op::Nop | Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR => true,

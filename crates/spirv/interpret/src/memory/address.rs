@@ -2,6 +2,7 @@
 //! off one never lands in another, even by way of an integer.
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use spiracle_ssa::round_up;
 
 use super::{Domain, PAGE};
 use crate::declarations::Ty;
@@ -97,8 +98,7 @@ const NARROW_GAP: u64 = 4096;
 
 /// Moves `end` past `size` bytes and their padding, and returns where they start.
 fn append(end: &mut u64, size: u64, alignment: u64) -> u64 {
-    let padded = size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
-    std::mem::replace(end, end.saturating_add(padded))
+    std::mem::replace(end, end.saturating_add(round_up(size, alignment)))
 }
 
 #[derive(Default)]

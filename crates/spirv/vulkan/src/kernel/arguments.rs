@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use spiracle_grammar::{AccessQualifier, ClspvReflectionOp as Clspv, Decoration, Dim, Op, StorageClass};
+use spiracle_rules::clspv::GLOBAL_ADDRESS;
 use spiracle_ssa::{
-    Attached, Builder, Function, Global, Globals, Inst, Instruction, Module, Operand, Type, Value,
+    Attached, Builder, Function, Global, Globals, Inst, Instruction, Module, Operand, Type, Value, round_up,
 };
 use spiracle_support::{Diagnostic, HashSet};
 
@@ -12,15 +13,12 @@ use super::launch::{FIRST_LOCAL_ID, specialization_constant};
 use super::record::Record;
 use super::{HANDLES, LARGE_ARGUMENTS, images};
 use crate::descriptors::handle_variable;
-use crate::memory::{Layout, Layouts, bound_at, element, pointing_to, round_up};
+use crate::memory::{Layout, Layouts, bound_at, element, pointing_to};
 use crate::rewrite::{Result, unsupported};
 use crate::term::{Code, Term, WORD};
 
 /// The push constants that every device has.
 const PUSHED_BYTES: u64 = 128;
-
-/// `CL_KERNEL_ARG_ADDRESS_GLOBAL`, which tells a pointer from a number in the record.
-const GLOBAL_ADDRESS: u32 = 0x119B;
 
 /// An argument that is passed as bytes.
 struct Passed {

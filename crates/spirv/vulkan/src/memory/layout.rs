@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use spiracle_grammar::{Decoration, Op};
-use spiracle_ssa::{Globals, Notes, Type};
+use spiracle_ssa::{Footprint, Globals, Notes, Type};
 use spiracle_support::HashMap;
 
 /// On a member or an array type: the offset or the stride by which the code addresses it, where that is not
@@ -44,6 +44,10 @@ pub(crate) enum Parts {
 }
 
 impl Layout {
+    fn footprint(&self) -> Footprint {
+        Footprint { size: self.size, extent: self.extent, alignment: self.align }
+    }
+
     pub fn is_leaf(&self) -> bool {
         matches!(self.parts, Parts::None)
     }
@@ -127,16 +131,19 @@ impl Layouts {
         };
         let stride = placement(globals, declaration.attached.decorations, None, Decoration::ArrayStride)
             .unwrap_or(element.size);
-        let slots = length.map(|length| if is_vector { length.next_power_of_two() } else { length });
-        let size = slots.map_or(u64::MAX, |slots| slots.saturating_mul(stride));
-        let last = length.map_or(u64::MAX, |length| length.saturating_sub(1).saturating_mul(stride));
+        let footprint = match length {
+            Some(length) if is_vector => element.footprint().vector(length, stride),
+            Some(length) => element.footprint().array(length, stride),
+            None => Footprint { size: u64::MAX, extent: u64::MAX, alignment: element.align },
+        };
+        let has_spare_lane = is_vector && length.is_some_and(|length| !length.is_power_of_two());
         Layout {
             ty,
-            size,
-            extent: last.saturating_add(element.extent),
-            align: if is_vector { size } else { element.align },
+            size: footprint.size,
+            extent: footprint.extent,
+            align: footprint.alignment,
             leaves: element.leaves.saturating_mul(length.unwrap_or(u64::MAX)),
-            has_padding: element.has_padding || element.size != stride || slots != length,
+            has_padding: element.has_padding || element.size != stride || has_spare_lane,
             has_wide_vector: element.has_wide_vector || is_vector && length > Some(4),
             parts: Parts::Elements { element, stride, length, is_vector },
         }
@@ -146,25 +153,25 @@ impl Layouts {
         let declaration = globals.get(ty);
         let decorations = declaration.attached.decorations;
         let is_packed = globals.decoration(decorations, Decoration::CPacked).is_some();
-        let mut whole = Layout { leaves: 0, align: 1, ..leaf(ty, 0) };
+        let mut whole = Layout { leaves: 0, ..leaf(ty, 0) };
+        let mut footprint = Footprint::EMPTY;
         let mut members = Vec::new();
         for (index, member) in (0..).zip(declaration.globals()) {
             let member = self.of(globals, Type(member));
-            let align = if is_packed { 1 } else { member.align };
-            let offset = placement(globals, decorations, Some(index), Decoration::Offset)
-                .unwrap_or(round_up(whole.size, align));
-            whole.has_padding |= member.has_padding || offset != whole.size;
+            let end = footprint.size;
+            let stated = placement(globals, decorations, Some(index), Decoration::Offset);
+            let offset = footprint.add_member(member.footprint(), stated, is_packed);
+            whole.has_padding |= member.has_padding || offset != end;
             whole.has_wide_vector |= member.has_wide_vector;
-            whole.size = whole.size.max(offset.saturating_add(member.size));
-            whole.extent = whole.extent.max(offset.saturating_add(member.extent));
-            whole.align = whole.align.max(align);
             whole.leaves = whole.leaves.saturating_add(member.leaves);
             members.push((offset, member));
         }
-        let size = round_up(whole.size, whole.align);
+        let Footprint { size, extent, alignment } = footprint.padded();
         Layout {
             size,
-            has_padding: whole.has_padding || size != whole.size,
+            extent,
+            align: alignment,
+            has_padding: whole.has_padding || size != footprint.size,
             parts: Parts::Members(members),
             ..whole
         }
@@ -172,20 +179,17 @@ impl Layouts {
 }
 
 fn leaf(ty: Type, size: u64) -> Layout {
+    let Footprint { size, extent, alignment } = Footprint::scalar(size);
     Layout {
         ty,
         size,
-        extent: size,
-        align: size.max(1),
+        extent,
+        align: alignment,
         parts: Parts::None,
         leaves: 1,
         has_padding: false,
         has_wide_vector: false,
     }
-}
-
-pub(crate) fn round_up(size: u64, align: u64) -> u64 {
-    size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
 }
 
 fn placement(

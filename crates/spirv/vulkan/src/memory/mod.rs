@@ -37,7 +37,7 @@ pub(crate) use carriers::is_pointer;
 pub(crate) use constants::{Variables, constant_string, is_constant};
 pub(crate) use copies::expand_copy;
 pub use layout::ADDRESSED_AS;
-pub(crate) use layout::{Layout, Layouts, round_up};
+pub(crate) use layout::{Layout, Layouts};
 pub(crate) use objects::{bound_at, distinct, specialized};
 pub use texels::TEXEL_BYTES;
 pub(crate) use tidy::{element, pointing_to, use_access_chains};

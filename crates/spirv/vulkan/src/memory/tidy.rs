@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use spiracle_grammar::{Decoration, MemoryAccess, Op, StorageClass};
-use spiracle_ssa::{Function, Globals, Inst, Instruction, Operand, Type, Value};
+use spiracle_ssa::{Function, Globals, Inst, Instruction, Operand, Type, Value, round_up};
 use spiracle_support::Diagnostic;
 
 use super::carriers::is_pointer;
-use super::layout::{Layout, round_up};
+use super::layout::Layout;
 use super::lower::promised_alignment;
 use super::offsets::signed_constant;
 use super::pointers::Pointers;
