@@ -1,6 +1,7 @@
 //! The contents of a resource, and their spelling.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::str::FromStr;
 
 use spiracle_interpret::{Addressing, Image, Link, Number, Resource, Sampler, Slot, TexelFormat};
@@ -27,7 +28,7 @@ use crate::{Diagnostic, ErrorKind, Errors, Place};
 pub struct Data(pub(super) Resource);
 
 impl Data {
-    /// The bytes of these values.
+    /// The bytes of these values: numbers, arrays of them, or any type that the `bytemuck` crate can write.
     pub fn new<T: bytemuck::NoUninit>(values: &[T]) -> Self {
         Self(bytemuck::cast_slice(values).to_vec().into())
     }
@@ -67,8 +68,8 @@ fn parts(text: &str) -> Vec<&str> {
 
 fn add(resource: &mut Resource, part: &str) -> Result<(), String> {
     if let Some(path) = part.strip_prefix('@') {
-        let bytes = read_file(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-        return append(resource, &bytes, 1);
+        let all = resource.bytes.get_or_insert_default();
+        return append_file(all, path).map_err(|error| format!("cannot read {path}: {error}"));
     }
     let Some((kind, list)) = part.split_once(':') else {
         return Err(format!(
@@ -77,6 +78,8 @@ fn add(resource: &mut Resource, part: &str) -> Result<(), String> {
     };
     let items = list.split(',').map(str::trim);
     match kind {
+        "image" if resource.image.is_some() => return Err("the data has two images".into()),
+        "sampler" if resource.sampler.is_some() => return Err("the data has two samplers".into()),
         "image" => resource.image = Some(image(list)?),
         "sampler" => resource.sampler = Some(sampler(items)?),
         "address" => {
@@ -107,29 +110,60 @@ fn binding(text: &str) -> Option<Slot> {
 fn append(resource: &mut Resource, bytes: &[u8], times: u64) -> Result<(), String> {
     let all = resource.bytes.get_or_insert_default();
     if times.saturating_mul(bytes.len() as u64).saturating_add(all.len() as u64) > limits::FILE_BYTES as u64 {
-        return Err(format!("the data is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
+        return Err(too_large());
     }
-    all.append(&mut bytes.repeat(times as usize));
+    let repeated = bytes.repeat(times as usize);
+    if all.is_empty() {
+        *all = repeated;
+    } else {
+        all.extend(repeated);
+    }
     Ok(())
 }
 
-fn read_file(path: &str) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if !bytes.starts_with(b"\x93NUMPY") {
-        return Ok(bytes);
+fn too_large() -> String {
+    format!("the data is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)
+}
+
+/// A file may be large, so it is read straight to its place.
+fn append_file(all: &mut Vec<u8>, path: &str) -> io::Result<()> {
+    let start = all.len();
+    let room = (limits::FILE_BYTES - start) as u64;
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    all.try_reserve_exact(length.min(room) as usize)?;
+    // A pipe has no length until it is read.
+    if length > room || file.take(room + 1).read_to_end(all)? as u64 > room {
+        return Err(io::Error::other(too_large()));
     }
-    let mut array = &bytes[..];
+    if all[start..].starts_with(b"\x93NUMPY") {
+        let header = npy_header_length(&all[start..])?;
+        all.drain(start..start + header);
+    }
+    Ok(())
+}
+
+/// Where the array starts, if its bytes are those that a shader would take.
+fn npy_header_length(file: &[u8]) -> io::Result<usize> {
+    let mut array = file;
     let header = npyz::NpyHeader::from_reader(&mut array)?;
     let problem = match header.dtype() {
         _ if header.order() == npyz::Order::Fortran && header.shape().len() > 1 => "is in Fortran's order",
-        npyz::DType::Plain(ty) if ty.endianness() == npyz::Endianness::Big => "is big-endian",
+        ty if is_big_endian(&ty) => "is big-endian",
         ty => match ty.num_bytes().and_then(|size| header.len().checked_mul(size as u64)) {
-            Some(size) if size == array.len() as u64 => return Ok(array.to_vec()),
+            Some(size) if size == array.len() as u64 => return Ok(file.len() - array.len()),
             _ => "does not have the size that its header gives",
         },
     };
-    Err(std::io::Error::other(format!("its array {problem}")))
+    Err(io::Error::other(format!("its array {problem}")))
+}
+
+fn is_big_endian(ty: &npyz::DType) -> bool {
+    match ty {
+        npyz::DType::Plain(plain) => plain.endianness() == npyz::Endianness::Big,
+        npyz::DType::Array(_, element) => is_big_endian(element),
+        npyz::DType::Record(fields) => fields.iter().any(|field| is_big_endian(&field.dtype)),
+    }
 }
 
 fn number_type(ty: &str) -> Result<Number, String> {
@@ -151,14 +185,24 @@ fn number_type(ty: &str) -> Result<Number, String> {
 fn number(Number { format, is_signed }: Number, text: &str) -> Option<Vec<u8>> {
     let bits = match (text.strip_prefix("0x"), format) {
         (Some(digits), _) => u64::from_str_radix(digits, 16).ok().filter(|&bits| bits <= format.mask()),
-        (_, Format::Float(Float::F32)) => text.parse().ok().map(|number: f32| number.to_bits().into()),
-        (_, Format::Float(float)) => text.parse().ok().map(|number| float.encode(number)),
+        (_, Format::Float(float)) => float_bits(float, text),
         _ if !is_signed => text.parse().ok().filter(|&bits| bits <= format.mask()),
         _ => {
             text.parse().ok().filter(|&number| format.signed(number as u64) == number).map(i64::cast_unsigned)
         }
     };
     Some(bits?.to_le_bytes()[..format.width() as usize / 8].to_vec())
+}
+
+/// There are none for a number that is too great for the format. Only a word such as `inf` is an infinity.
+fn float_bits(float: Float, text: &str) -> Option<u64> {
+    let bits = match float {
+        // By way of an `f64`, it would be rounded twice.
+        Float::F32 => text.parse::<f32>().ok()?.to_bits().into(),
+        _ => float.encode(text.parse().ok()?),
+    };
+    let overflows = float.decode(bits).is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+    (!overflows).then_some(bits)
 }
 
 fn image(text: &str) -> Result<Image, String> {

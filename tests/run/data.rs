@@ -22,10 +22,20 @@ fn parts_are_joined_and_repeated() {
 
 #[test]
 fn a_number_must_fit_its_type() {
-    for wrong in ["u8:256", "u32:-1", "i8:128", "i32:1.5", "f32:", "u8:0x100"] {
+    for wrong in
+        ["u8:256", "u32:-1", "i8:128", "i32:1.5", "f32:", "u8:0x100", "f32:1e39", "f16:65520", "f64:-1e309"]
+    {
         assert!(parse(wrong).unwrap_err().contains("is no"), "{wrong}");
     }
     assert!(parse("u64x99999999999:0").unwrap_err().contains("limit"));
+    assert_eq!(bytes("f16:65519,-inf"), [0xff, 0x7b, 0, 0xfc]);
+}
+
+#[test]
+fn a_second_image_or_sampler_is_refused() {
+    for twice in ["image:r8,1+image:r8,2", "sampler:linear+sampler:repeat"] {
+        assert!(parse(twice).unwrap_err().contains("two"), "{twice}");
+    }
 }
 
 #[test]
@@ -36,13 +46,18 @@ fn a_file_is_raw_bytes_or_an_array() {
         format!("@{}", folder.path().join(name).display())
     };
     let npy = |ty: &str, array: &[u8]| {
-        let header = format!("{{'descr': '{ty}', 'fortran_order': False, 'shape': (2,), }}\n");
+        let header = format!("{{'descr': {ty}, 'fortran_order': False, 'shape': (2,), }}\n");
         [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), array].concat()
     };
     assert_eq!(
-        bytes(&format!("{}+u8:9+{}", file("c++.bin", &[7]), file("a.npy", &npy("<u2", &[1, 0, 2, 0])))),
+        bytes(&format!("{}+u8:9+{}", file("c++.bin", &[7]), file("a.npy", &npy("'<u2'", &[1, 0, 2, 0])))),
         [7, 9, 1, 0, 2, 0]
     );
-    assert!(parse(&file("big.npy", &npy(">u2", &[0, 1, 0, 2]))).unwrap_err().contains("big-endian"));
-    assert!(parse(&file("cut.npy", &npy("<u2", &[1, 0]))).unwrap_err().contains("size"));
+    for big in ["'>u2'", "[('x', '>u2')]"] {
+        assert!(
+            parse(&file("big.npy", &npy(big, &[0, 1, 0, 2]))).unwrap_err().contains("big-endian"),
+            "{big}"
+        );
+    }
+    assert!(parse(&file("cut.npy", &npy("'<u2'", &[1, 0]))).unwrap_err().contains("size"));
 }
