@@ -35,13 +35,6 @@ pub enum Undefined {
     NoSuchComponent,
 }
 
-impl Undefined {
-    /// Whether SPIR-V leaves the behaviour of the program undefined, and not only this value.
-    pub fn is_behaviour(self) -> bool {
-        matches!(self, Self::DivisionByZero | Self::DivisionOverflow | Self::ConversionOutOfRange)
-    }
-}
-
 impl fmt::Display for Undefined {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -24,7 +24,7 @@ mod source;
 use spiracle_ssa::Module;
 use spiracle_support::{Diagnostic, ErrorKind, Place};
 
-pub use image::{Addressing, Image, ImageType, Numeric, Sampler, TexelFormat};
+pub use image::{Addressing, Image, ImageType, Sampler, TexelFormat};
 pub use interface::{Expected, Interface, Usage};
 pub use launch::{Launch, Link, Number, Resource, Slot};
 pub use source::embedded_source;

@@ -111,7 +111,6 @@ fn division() {
     signed(Op::SDiv, |a, b| a / b);
     signed(Op::SRem, |a, b| a % b);
     signed(Op::SMod, |a, b| (a % b + b) % b);
-    assert!(DivisionByZero.is_behaviour() && DivisionOverflow.is_behaviour() && !ShiftTooWide.is_behaviour());
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub struct TexelFormat {
     /// As GLSL's layout qualifier.
     pub name: &'static str,
     pub spirv: ImageFormat,
-    pub numeric: Numeric,
+    pub(crate) numeric: Numeric,
     /// The bits of red, green, blue and alpha, from the lowest bit of a texel on.
     widths: &'static [u32],
 }

@@ -54,6 +54,8 @@ impl ImageType {
         let number =
             |at| declaration.literal::<u32>(at).filter(|_| declaration.op == Op::TypeImage).or_invalid();
         let sampled_type = globals.get(declaration.global(0).or_invalid()?).op;
+        // The operands after that are Dim, Depth, Arrayed, MS, Sampled and Image Format.
+        let is_multisampled = number(4)? != 0;
         let image = Self {
             dim: number(1)?.into(),
             is_arrayed: number(3)? == 1,
@@ -61,10 +63,12 @@ impl ImageType {
             format: number(6)?.into(),
             is_float: (sampled_type != Op::TypeVoid).then_some(sampled_type == Op::TypeFloat),
         };
-        match number(4)? {
-            0 if image.dim <= Dim::Buffer && image.coordinates() <= 3 => Ok(image),
-            0 => Err(unsupported(format_args!("an image of the dimension {}", image.dim))),
-            _ => Err(unsupported("a multisampled image")),
+        if is_multisampled {
+            Err(unsupported("a multisampled image"))
+        } else if image.dim > Dim::Buffer || image.coordinates() > 3 {
+            Err(unsupported(format_args!("an image of the dimension {}", image.dim)))
+        } else {
+            Ok(image)
         }
     }
 
