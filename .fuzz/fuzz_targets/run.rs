@@ -14,7 +14,7 @@ fuzz_target!(|bytes: &[u8]| -> Corpus {
     }
     let Ok(module) = Module::read(&flat) else { return Corpus::Reject };
     for entry in module.entry_points.iter().take(2) {
-        for (checks, subgroup_size) in [(true, 4), (false, 32)] {
+        for (checks, subgroup_size) in [(true, Some(4)), (false, None)] {
             let mut launch = Launch { checks, subgroup_size, ..launch(&module, entry) };
             let _ = spiracle_interpret::run(&module, &mut launch);
         }

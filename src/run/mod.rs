@@ -33,8 +33,7 @@ use crate::{Compiled, Errors};
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
     inner: interpret::Launch,
-    /// Whether a device must have the subgroup size too.
-    is_subgroup_size_set: bool,
+
     changes: String,
 }
 
@@ -68,10 +67,9 @@ impl Launch {
         self
     }
 
-    /// A power of two up to 64, and by default 32 or a device's own.
+    /// A power of two up to 64, and by default 32 or a device's own. It must match one that a kernel requires.
     pub fn subgroup_size(&mut self, size: u32) -> &mut Self {
-        self.inner.subgroup_size = size;
-        self.is_subgroup_size_set = true;
+        self.inner.subgroup_size = Some(size);
         self
     }
 
@@ -153,8 +151,8 @@ impl Launch {
         rules.scalar_block_layout = true;
         rules.workgroup_scalar_block_layout = true;
         crate::validate::validate_model(spiracle_model::Model::new(&module.module), &|_| None, &rules)?;
-        let subgroup_size = self.is_subgroup_size_set.then_some(self.inner.subgroup_size);
-        let options = spiracle_device::Options { index, timeout, subgroup_size };
+
+        let options = spiracle_device::Options { index, timeout };
         self.execute(module, |interface, launch| {
             spiracle_device::run(module.words(), interface, launch, &options)
         })
@@ -173,7 +171,8 @@ impl Launch {
         Ok(())
     }
 
-    /// The contents of a slot, as whole values of a type.
+    /// The contents of a slot, as whole values of a type that the `bytemuck` crate can read. An empty slot has
+    /// none.
     pub fn read<T: bytemuck::AnyBitPattern>(&self, slot: Slot) -> Vec<T> {
         self.inner.bytes(slot).chunks_exact(size_of::<T>().max(1)).map(bytemuck::pod_read_unaligned).collect()
     }

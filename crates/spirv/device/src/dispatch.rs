@@ -42,7 +42,7 @@ pub fn dispatch(
     // SAFETY: see the crate's invariant.
     let layout = unsafe { vulkan.create_pipeline_layout(&info, None) };
     let layout = device.own("a pipeline layout", layout, ash::Device::destroy_pipeline_layout)?;
-    let pipeline = pipeline(device, layout, words, interface, options.subgroup_size)?;
+    let pipeline = pipeline(device, layout, words, interface, launch.subgroup_size)?;
 
     let [x, y, z] = launch.groups;
     // SAFETY: the sets and the push constants fill the pipeline's layout, and the sizes are within the limits.

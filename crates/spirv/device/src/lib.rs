@@ -24,8 +24,6 @@ pub struct Options {
     /// The device's position in Vulkan's list.
     pub index: usize,
     pub timeout: Duration,
-    /// If none, the device chooses.
-    pub subgroup_size: Option<u32>,
 }
 
 /// `words` are the module of `interface`, and must be valid for Vulkan.

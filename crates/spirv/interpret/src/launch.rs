@@ -101,7 +101,8 @@ pub struct Launch {
     pub local_size: Option<[u32; 3]>,
     /// What a kernel's `get_work_dim` gives.
     pub dimensions: u32,
-    pub subgroup_size: u32,
+    /// With none, it is the one that a kernel requires, a device's own, or 32.
+    pub subgroup_size: Option<u32>,
     pub resources: BTreeMap<Slot, Resource>,
     /// The bytes of specialization constants, by their ids.
     pub constants: BTreeMap<u32, Vec<u8>>,
@@ -124,7 +125,7 @@ impl Default for Launch {
             groups: [1; 3],
             local_size: None,
             dimensions: 1,
-            subgroup_size: 32,
+            subgroup_size: None,
             resources: BTreeMap::new(),
             constants: BTreeMap::new(),
             checks: true,

@@ -238,7 +238,7 @@ pub struct Access {
     pub alignment: u64,
 }
 
-/// Copies `count` items of `size` bytes.
+/// Copies `size` bytes, or items of that size.
 pub struct ByteCopy {
     pub target: Reg,
     pub source: Reg,

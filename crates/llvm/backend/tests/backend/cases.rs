@@ -72,7 +72,7 @@ fn differences(case: &str) -> Vec<String> {
     let grid = Launch {
         groups: [4, 5, 6],
         local_size: Some([2, 3, 7]),
-        subgroup_size: 16,
+        subgroup_size: Some(16),
         checks: false,
         ..Launch::default()
     };

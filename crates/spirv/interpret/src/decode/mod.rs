@@ -33,7 +33,7 @@ use crate::{Fallible, Interface, Launch, OrInvalid, ensure, unsupported};
 
 const MAX_REGISTERS: u64 = 1 << 24;
 
-/// What a value has become.
+/// What a value has become: the registers that hold it.
 #[derive(Clone, Copy)]
 struct Bound {
     span: Span,

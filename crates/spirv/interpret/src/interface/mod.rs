@@ -24,6 +24,8 @@ use crate::{Fallible, Launch, Number, OrInvalid, Resource, Slot, unsuited, unsup
 /// The most invocations in a workgroup.
 pub(crate) const MAX_GROUP_SIZE: u32 = 4096;
 
+const DEFAULT_SUBGROUP_SIZE: u32 = 32;
+
 /// The most invocations in a launch.
 const MAX_INVOCATIONS: u64 = 1 << 40;
 
@@ -63,9 +65,7 @@ impl<'m> Interface<'m> {
             declarations.float_modes.extend(widths.map(|width| (kind, width)));
         }
         let local_size = local_size(module, entry, launch.local_size, &mut declarations)?;
-        let required =
-            modes(module, entry.function, ExecutionMode::SubgroupSize).find_map(|mode| mode.literal(2));
-        let grid = grid(launch, local_size, required.unwrap_or(launch.subgroup_size))?;
+        let grid = grid(launch, local_size, subgroup_size(module, entry, launch.subgroup_size)?)?;
         declarations.lanes = grid.lanes() as u64;
         let constants = declarations.given_constants(&module.declarations)?;
         let reach = Reach::new(module, entry.function)?;
@@ -172,8 +172,13 @@ fn local_size(
         is_constant(op)
             && declarations.decoration(attached, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize)
     });
+    // The constants that the asked size may set. A replicated one is set by its first side.
     let parts = match built_in.map(|size| globals.get(size)) {
-        Some(size) if size.op == Op::SpecConstantComposite => size.operands,
+        Some(size)
+            if matches!(size.op, Op::SpecConstantComposite | Op::SpecConstantCompositeReplicateEXT) =>
+        {
+            size.operands
+        }
         Some(_) => &[],
         None => mode(ExecutionMode::LocalSizeId).map_or(&[][..], |mode| &mode.operands[2..]),
     };
@@ -199,6 +204,17 @@ fn local_size(
             Err(unsuited(format!("the entry point requires the local size {x},{y},{z}")))
         }
         _ => Ok(stated),
+    }
+}
+
+fn subgroup_size(module: &Module, entry: &EntryPoint, asked: Option<u32>) -> Fallible<u32> {
+    let required =
+        modes(module, entry.function, ExecutionMode::SubgroupSize).find_map(|mode| mode.literal(2));
+    match (required, asked) {
+        (Some(required), Some(asked)) if asked != required => {
+            Err(unsuited(format!("the entry point requires the subgroup size {required}")))
+        }
+        _ => Ok(required.or(asked).unwrap_or(DEFAULT_SUBGROUP_SIZE)),
     }
 }
 

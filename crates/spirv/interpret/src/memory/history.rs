@@ -3,6 +3,10 @@
 //! Of any number of accesses that nothing orders, the first and the last are enough: whoever comes next
 //! is a stranger to one of them. Since atomics do not race with each other, one never takes the place of a
 //! plain access. A page has a cell for each word until something touches less than a word.
+//!
+//! Keeping only two never invents a race, but can hide one with an access between them. That takes a first
+//! and a last that are both harmless to the newcomer: its own, ordered by a fence or a subgroup barrier, or
+//! atomic as it is.
 
 use std::ops::Range;
 
