@@ -7,9 +7,10 @@ use spiracle_model::Model;
 use spiracle_model::requirements::{self, Completion};
 use spiracle_rules::Allowance;
 
+use crate::input::first_code;
 use crate::validate::validate_model;
 use crate::{
-    Diagnostic, DisassembleOptions, Disassembly, ErrorKind, Errors, Input, InputKind, Place, TargetEnv,
+    Diagnostic, DisassembleOptions, Disassembly, ErrorKind, Errors, Input, InputKind, Place, Span, TargetEnv,
     ValidateOptions, assembly,
 };
 
@@ -187,12 +188,14 @@ fn lower_by_kind(input: &Input<'_>, options: &CompileOptions) -> Result<Lowered,
         _ if input.bytes().trim_ascii().is_empty() => {
             Err(Diagnostic::error(Place::Whole, "the input is empty").into())
         }
-        kind => Err(Diagnostic::error(
-            Place::Whole,
-            format!("cannot compile this input: it is {kind}{}", missing_feature(kind)),
-        )
-        .of_kind(ErrorKind::Unsupported)
-        .into()),
+        kind => {
+            // The first words of a text tell its kind. A file of some other binary format has no line to show.
+            let is_text = kind == InputKind::Unknown && input.undecodable_text().is_none();
+            let first = first_code(input.text()).filter(|_| is_text);
+            let place = first.map_or(Place::Whole, |(start, _)| Span::at(start).into());
+            let message = format!("cannot compile this input: it is {kind}{}", missing_feature(kind));
+            Err(Diagnostic::error(place, message).of_kind(ErrorKind::Unsupported).into())
+        }
     }
 }
 

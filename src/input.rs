@@ -173,10 +173,22 @@ impl<'a> Input<'a> {
     }
 }
 
+/// The first line that is neither blank nor a comment, without its indentation, and where that starts.
+pub(crate) fn first_code(text: &str) -> Option<(usize, &str)> {
+    let mut start = 0;
+    for line in text.split_inclusive(['\r', '\n']) {
+        let code = line.trim_start();
+        if !(code.is_empty() || code.starts_with(';') || code.starts_with("//")) {
+            return Some((start + line.len() - code.len(), code.trim_end_matches(['\r', '\n'])));
+        }
+        start += line.len();
+    }
+    None
+}
+
 /// Judges by the first words outside a comment.
 fn kind_of_text(text: &str) -> InputKind {
-    let is_code = |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
-    let line = text.split(['\r', '\n']).map(str::trim_start).find(is_code).unwrap_or_default();
+    let (_, line) = first_code(text).unwrap_or_default();
     let (name, value) = line.split_once('=').map_or((line, ""), |(name, value)| (name, value.trim_start()));
     let word = name.split([' ', '\t', '(', '{']).next().unwrap_or_default();
     match (word, word.chars().next()) {

@@ -43,26 +43,12 @@ pub struct OptimizeOptions {
 
 impl OptimizeOptions {
     /// Appends the passes of one of spirv-opt's flags, such as `-O` or `--switch-descriptorset=0:2`.
+    /// `spiracle optimize --help` lists them.
     pub fn add_flag(&mut self, flag: &str) -> Result<(), Errors> {
         let step = Step::parse(flag)
             .map_err(|message| Diagnostic::error(Place::Whole, message).of_kind(ErrorKind::Options))?;
         self.steps.push(step);
         Ok(())
-    }
-
-    /// The flags that [`Self::add_flag`] takes, as help text.
-    pub fn flags() -> String {
-        Step::help()
-    }
-
-    /// Whether an argument names one of spirv-opt's passes, even one that is refused.
-    pub fn is_flag(argument: &str) -> bool {
-        Step::is_flag(argument)
-    }
-
-    /// Whether a flag lacks a value that it must have.
-    pub fn needs_value(flag: &str) -> bool {
-        Step::needs_value(flag)
     }
 }
 

@@ -26,13 +26,13 @@ pub fn type_requirements(ty: &str, storage: Option<StorageClass>) -> Result<Vec<
     let ty = spiracle_ir::parse::parse_type(&mut ir, ty)?;
     let mut choices = Vec::new();
     for requirement in spiracle_dialect::types::requirements(&ir, ty, storage) {
-        let capabilities = requirement.capabilities.iter().copied();
-        let availability =
-            capabilities.clone().map(Requirement::to_declare).filter(|_| capabilities.len() == 1);
-        let capabilities = capabilities.clone().map(Declaration::Capability).collect();
-        for choice in
-            [capabilities].into_iter().chain([requirement].into_iter().chain(availability).map(ways_to_have))
-        {
+        let capabilities = requirement.capabilities.iter().copied().map(Declaration::Capability).collect();
+        let mut lists = vec![capabilities, ways_to_have(requirement)];
+        // Where there is no choice of capability, what makes that one available is needed too.
+        if let [only] = *requirement.capabilities {
+            lists.push(ways_to_have(Requirement::to_declare(only)));
+        }
+        for choice in lists {
             let choice: Vec<_> = choice.into_iter().map(Feature::of).collect();
             if !choice.is_empty() && !choices.contains(&choice) {
                 choices.push(choice);

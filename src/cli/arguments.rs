@@ -5,7 +5,6 @@ use std::path::Path;
 
 use clap::Parser;
 use clap::error::ErrorKind;
-use spiracle::Input;
 use spiracle_support::wording::escaped;
 
 use crate::aliases::{self, Tool};
@@ -81,11 +80,7 @@ fn with_response_files(mut pending: Vec<OsString>) -> Outcome<Vec<OsString>> {
             );
             return Err(fail(Stop::BadUsage, problem));
         }
-        let bytes = files::read(Path::new(path))?;
-        let words = shlex::split(&Input::new(&bytes).text().replace('\r', "\n"));
-        let words = words
-            .ok_or_else(|| fail(Stop::BadUsage, format_args!("{path} has a quote that is not closed")))?;
-        pending.extend(words.into_iter().rev().map(OsString::from));
+        pending.extend(files::read_arguments(Path::new(path))?.into_iter().rev());
     }
     Ok(expanded)
 }

@@ -1,7 +1,6 @@
 //! `spiracle compile`.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -56,9 +55,7 @@ impl Arguments {
     /// One input's failure does not stop the others.
     fn compile_all(&self, folder: &Path) -> Outcome {
         let outputs = self.outputs_in(folder)?;
-        fs::create_dir_all(folder).map_err(|error| {
-            fail(Stop::BadInput, format_args!("cannot make {}: {error}", folder.display()))
-        })?;
+        files::make_folder(folder)?;
         threads::start();
         let progress = ProgressBar::new(outputs.len() as u64);
         let jobs = self.inputs.par_iter().zip(&outputs);
@@ -75,19 +72,20 @@ impl Arguments {
     fn outputs_in(&self, folder: &Path) -> Outcome<Vec<PathBuf>> {
         let extension = self.flags.format().to_possible_value().unwrap_or_default();
         let mut sources = BTreeMap::new();
-        let output_for = |input| {
-            let name =
-                Path::file_name(input).filter(|_| !files::is_standard_stream(input)).ok_or_else(|| {
-                    fail(
-                        Stop::BadUsage,
-                        format_args!("{} has no file name to give its output", files::name(input)),
-                    )
-                })?;
+        let mut outputs = Vec::new();
+        for input in &self.inputs {
+            let Some(name) = input.file_name().filter(|_| !files::is_standard_stream(input)) else {
+                let problem = format!("{} has no file name to give its output", files::name(input));
+                return Err(fail(Stop::BadUsage, problem));
+            };
             let output = folder.join(name).with_extension(extension.get_name());
-            let Some(first) = sources.insert(output.clone(), input) else { return Ok(output) };
-            let [first, second, output] = [first, input, &output].map(Path::display);
-            Err(fail(Stop::BadUsage, format_args!("{first} and {second} would both be written to {output}")))
-        };
-        self.inputs.iter().map(PathBuf::as_path).map(output_for).collect()
+            if let Some(first) = sources.insert(output.clone(), input) {
+                let [first, second, output] = [first, input, &output].map(|path| path.display());
+                let problem = format!("{first} and {second} would both be written to {output}");
+                return Err(fail(Stop::BadUsage, problem));
+            }
+            outputs.push(output);
+        }
+        Ok(outputs)
     }
 }

@@ -1,12 +1,14 @@
 //! Reading inputs and writing outputs. The path `-` is standard input or output.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
 
 use filebuffer::FileBuffer;
+use spiracle::Input;
 use spiracle_support::limits;
 
 use crate::draft::Draft;
@@ -68,6 +70,15 @@ fn read_and(path: &Path, before_threads: impl FnOnce(usize)) -> Outcome<Contents
     Ok(bytes)
 }
 
+/// The arguments in a file, which are quoted as for a shell. `#` starts a comment.
+pub fn read_arguments(path: &Path) -> Outcome<Vec<OsString>> {
+    let bytes = read(path)?;
+    match shlex::split(&Input::new(&bytes).text().replace("\r\n", "\n").replace('\r', "\n")) {
+        Some(words) => Ok(words.into_iter().map(OsString::from).collect()),
+        None => Err(fail(Stop::BadUsage, format_args!("{} has a quote that is not closed", name(path)))),
+    }
+}
+
 pub fn try_read(path: &Path) -> io::Result<Contents> {
     let limit = limits::FILE_BYTES as u64;
     let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));
@@ -94,6 +105,12 @@ pub fn try_read(path: &Path) -> io::Result<Contents> {
     } else {
         Ok(Contents::Copied(bytes))
     }
+}
+
+/// Makes a folder for outputs, and those above it.
+pub fn make_folder(folder: &Path) -> Outcome {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| fail(Stop::BadInput, format_args!("cannot make {}: {error}", folder.display())))
 }
 
 /// Writes a module.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use spiracle::{CompileOptions, Compiled, DisassembleOptions, Optimization, TargetEnv};
 
-use crate::report::{self, Reporter, fail};
+use crate::report::{Reporter, fail};
 use crate::validation_flags::ValidationFlags;
 use crate::{Outcome, Stop, files};
 
@@ -108,10 +108,10 @@ impl ModuleFlags {
             }
         }
         if !self.quiet {
-            compiled.warnings().iter().for_each(|warning| report::say(reporter.render(warning)));
-        }
-        if let Some(adjustments) = compiled.adjustments().filter(|_| !self.quiet) {
-            reporter.remark("note", adjustments);
+            reporter.show(compiled.warnings());
+            if let Some(adjustments) = compiled.adjustments() {
+                reporter.remark("note", adjustments);
+            }
         }
         Ok(())
     }

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use spiracle::{DisassembleOptions, Input, OptimizeOptions, TargetEnv};
+use spiracle_optimize::Step;
 
-use crate::report::{self, Reporter, fail};
+use crate::report::{Reporter, fail};
 use crate::validation_flags::ValidationFlags;
 use crate::{Outcome, Stop, files};
 
@@ -16,7 +17,7 @@ Examples:
   spiracle optimize --set-spec-const-default-value '0:64 1:true' --freeze-spec-const -O in.spv -o out.spv";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, after_long_help = format!("{}\n{EXAMPLES}", OptimizeOptions::flags()))]
+#[command(after_help = EXAMPLES, after_long_help = format!("{}\n{EXAMPLES}", Step::help()))]
 pub struct Arguments {
     /// A binary or assembly text, or `-` for standard input
     #[arg(default_value = "-", value_name = "INPUT")]
@@ -71,7 +72,7 @@ impl Arguments {
         let input = Input::new(&bytes);
         let reporter = Reporter::new(&self.input, &input);
         let optimized = reporter.check(spiracle::optimize_module(&input, &options))?;
-        optimized.warnings().iter().for_each(|warning| report::say(reporter.render(warning)));
+        reporter.show(optimized.warnings());
         if self.output.extension().is_some_and(|extension| extension == "spvasm") {
             let text = reporter.check(optimized.disassemble(&DisassembleOptions::default()))?;
             return files::write(&self.output, &[text.as_bytes()]);
@@ -88,10 +89,13 @@ pub fn with_passes_named(mut pending: Vec<OsString>) -> Outcome<Vec<OsString>> {
     pending.reverse();
     while let Some(argument) = pending.pop() {
         let text = argument.to_str().unwrap_or_default();
-        if text == "--" || text.strip_prefix("--") == Some(PASS) || text == "-o" {
-            let taken = if text == "--" { 0 } else { pending.len().saturating_sub(1) };
+        if text == "--" {
             arguments.push(argument);
-            arguments.extend(pending.drain(taken..).rev());
+            arguments.extend(pending.drain(..).rev());
+        } else if text == "-o" || text.strip_prefix("--") == Some(PASS) {
+            // Its value stays a value, whatever it looks like.
+            arguments.push(argument);
+            arguments.extend(pending.pop());
         } else if let Some(path) = text.strip_prefix("-Oconfig=") {
             files_read += 1;
             if files_read > MOST_CONFIG_FILES {
@@ -100,9 +104,9 @@ pub fn with_passes_named(mut pending: Vec<OsString>) -> Outcome<Vec<OsString>> {
                 );
                 return Err(fail(Stop::BadUsage, problem));
             }
-            pending.extend(flags_in(Path::new(path))?.into_iter().rev().map(OsString::from));
-        } else if OptimizeOptions::is_flag(text) {
-            let is_value_next = OptimizeOptions::needs_value(text);
+            pending.extend(files::read_arguments(Path::new(path))?.into_iter().rev());
+        } else if Step::is_flag(text) {
+            let is_value_next = Step::needs_value(text);
             let value =
                 pending.pop_if(|_| is_value_next).map(|value| format!("={}", value.to_string_lossy()));
             arguments.push(format!("--{PASS}={text}{}", value.unwrap_or_default()).into());
@@ -111,13 +115,4 @@ pub fn with_passes_named(mut pending: Vec<OsString>) -> Outcome<Vec<OsString>> {
         }
     }
     Ok(arguments)
-}
-
-/// `#` starts a comment.
-fn flags_in(path: &Path) -> Outcome<Vec<String>> {
-    let bytes = files::read(path)?;
-    let flags = shlex::split(&Input::new(&bytes).text().replace('\r', "\n"));
-    flags.ok_or_else(|| {
-        fail(Stop::BadUsage, format_args!("{} has a quote that is not closed", path.display()))
-    })
 }

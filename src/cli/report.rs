@@ -59,9 +59,13 @@ impl<'a> Reporter<'a> {
     /// Passes a value through, or shows the errors and stops.
     pub fn check<T>(&self, result: Result<T, impl Into<Errors>>) -> Outcome<T> {
         result.map_err(|errors| {
-            errors.into().diagnostics().iter().for_each(|diagnostic| say(self.render(diagnostic)));
+            self.show(errors.into().diagnostics());
             Stop::BadInput
         })
+    }
+
+    pub fn show(&self, diagnostics: &[Diagnostic]) {
+        diagnostics.iter().for_each(|diagnostic| say(self.render(diagnostic)));
     }
 
     pub fn render(&self, diagnostic: &Diagnostic) -> String {

@@ -1,7 +1,6 @@
 //! `spiracle run`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -9,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use spiracle::{CompileOptions, Compiled, Data, Errors, Input, Launch, Place, TargetEnv};
 
-use crate::report::{Reporter, fail};
+use crate::report::Reporter;
 use crate::validation_flags::ValidationFlags;
 use crate::{Outcome, Stop, files};
 
@@ -40,7 +39,7 @@ pub struct Arguments {
     /// The size of a workgroup [default: the module's, or 1]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes)]
     local_size: Option<Sizes>,
-    /// The invocations in a subgroup [default: 32, or a device's own]
+    /// The invocations in a subgroup [default: the module's, 32, or a device's own]
     #[arg(long, value_name = "N")]
     subgroup_size: Option<u32>,
     /// A buffer, an image or a sampler; repeat it for an array
@@ -128,11 +127,12 @@ impl Arguments {
             Some(index) => launch.run_on_device(&compiled, index, Duration::from_secs(self.timeout)),
             None => self.interpret(&mut launch, &compiled),
         };
-        files::write(Path::new("-"), &[launch.printed()])?;
-        ran.map_err(|errors| self.report(errors, input, &compiled))?;
+        // A reader that has seen enough hides no finding, and the buffers are still saved.
+        let shown = files::write(Path::new("-"), &[launch.printed()]);
+        ran.map_err(|errors| self.report(&errors, input, &compiled))?;
         match &self.save_dir {
-            Some(folder) => save(&launch, folder),
-            None => files::write(Path::new("-"), &[launch.changes()]),
+            Some(folder) => save(&launch, folder).and(shown),
+            None => shown.and_then(|()| files::write(Path::new("-"), &[launch.changes()])),
         }
     }
 
@@ -202,7 +202,7 @@ impl Arguments {
     }
 
     /// Shows the errors with the lines of their source files: those in the module, or else those on disk.
-    fn report(&self, errors: Errors, input: Input<'_>, compiled: &Compiled) -> Stop {
+    fn report(&self, errors: &Errors, input: Input<'_>, compiled: &Compiled) -> Stop {
         let diagnostics = errors.diagnostics().iter();
         let places = diagnostics.flat_map(|one| one.notes.iter().map(|note| &note.place).chain([&one.place]));
         let file_of = |place: &Place| match place {
@@ -210,13 +210,16 @@ impl Arguments {
             _ => None,
         };
         let names: BTreeSet<String> = places.filter_map(file_of).collect();
-        let on_disk = |path: &Path| path.is_file().then(|| Some(files::try_read(path).ok()?.to_vec()))?;
+        // A pipe or a device could keep the report waiting.
+        let on_disk = |path: &Path| {
+            if path.is_file() { files::try_read(path).ok().map(|contents| contents.to_vec()) } else { None }
+        };
         let text_of = |name: &str| compiled.embedded_source(name).or_else(|| on_disk(Path::new(name)));
         let sources: Vec<_> = names.iter().filter_map(|name| Some((name, text_of(name)?))).collect();
         let input = sources
             .iter()
             .fold(input, |input, (name, text)| input.with_source(Input::new(text).with_name(*name)));
-        _ = Reporter::new(&self.input, &input).check(Err::<(), _>(errors));
+        Reporter::new(&self.input, &input).show(errors.diagnostics());
         Stop::BadInput
     }
 }
@@ -228,7 +231,6 @@ fn progress_bar(groups: u64, start: Instant) -> ProgressBar {
 }
 
 fn save(launch: &Launch, folder: &Path) -> Outcome {
-    fs::create_dir_all(folder)
-        .map_err(|error| fail(Stop::BadInput, format_args!("cannot make {}: {error}", folder.display())))?;
+    files::make_folder(folder)?;
     launch.buffers().try_for_each(|(slot, bytes)| files::write(&folder.join(format!("{slot}.bin")), &[bytes]))
 }

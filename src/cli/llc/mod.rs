@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use spiracle::{CompileOptions, DisassembleOptions, Extensions, Input, LlvmOptions};
 
-use crate::report::{Reporter, fail, say};
+use crate::report::{Reporter, fail};
 use crate::{Outcome, Stop, files};
 
 #[derive(clap::Args)]
@@ -111,7 +111,7 @@ impl Arguments {
         options.skip_validation = !self.verify_machineinstrs;
         let compiled = reporter.check(spiracle::compile_llvm(&input, &options))?;
         if !self.no_warn && !compiled.warnings().is_empty() {
-            compiled.warnings().iter().for_each(|warning| say(reporter.render(warning)));
+            reporter.show(compiled.warnings());
             if self.fatal_warnings {
                 return Err(fail(Stop::BadInput, "there are warnings, and --fatal-warnings was given"));
             }

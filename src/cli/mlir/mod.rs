@@ -127,7 +127,8 @@ impl Flags {
             if let Some(strictness) = strictness {
                 diagnostics = expectations::mismatches(input.text(), part, strictness, diagnostics);
             }
-            has_failed |= !diagnostics.is_empty() && reporter.check(Err::<(), _>(diagnostics)).is_err();
+            reporter.show(&diagnostics);
+            has_failed |= !diagnostics.is_empty();
         }
         if has_failed { Err(Stop::BadInput) } else { files::write(&self.output, &[output]) }
     }
