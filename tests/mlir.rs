@@ -105,6 +105,45 @@ fn strip_debuginfo_leaves_no_name_or_line() {
     assert!(!optimize(text, "strip-debuginfo").unwrap().contains("loc("));
 }
 
+#[test]
+fn a_name_or_line_is_found_in_any_part_of_a_location() {
+    let text = r#"spirv.module Logical GLSL450 {
+        spirv.func @f() -> i32 "None" {
+          %any = spirv.Undef : i32 loc("anything")
+          %one = spirv.Constant 1 : i32 loc(fused[unknown, "one"])
+          %sum = spirv.IAdd %any, %one : i32 loc(fused["sum", "file.c":3:4])
+          spirv.ReturnValue %sum : i32 loc(callsite(unknown at "caller.c":5:6))
+        }
+    }"#;
+    let printed = compile(text).unwrap().to_mlir().unwrap();
+    for kept in [r#"loc("anything")"#, r#"loc("one")"#, r#"loc("sum"("file.c":3:4))"#] {
+        assert!(printed.contains(kept), "{kept} is missing from {printed}");
+    }
+    assert!(!printed.contains("caller.c"), "{printed}");
+}
+
+#[test]
+fn what_is_printed_needs_nothing_from_the_old_text() {
+    let text = r#"!alias = i16
+        module attributes {
+          a.opaque = #other.attr<"\\", !alias, "\"!alias">,
+          a.nested = [{inner = dense_resource<bytes> : tensor<1xi32>}]
+        } {}
+        {-# dialect_resources: { builtin: { bytes: "0x0400000007000000" } } #-}"#;
+    let printed = optimize(text, "").unwrap();
+    assert!(printed.contains(r#"#other.attr<"\\", i16, "\"!alias">"#), "{printed}");
+    assert!(printed.contains(r#"bytes: "0x0400000007000000""#), "{printed}");
+}
+
+#[test]
+fn an_unreadable_struct_in_host_code_leaves_its_name_free() {
+    let text = r#"func.func private @host(!spirv.struct<Pair, (i32 [NoSuchDecoration])>)
+        spirv.module Logical GLSL450 {
+          spirv.func @f(%pair: !spirv.struct<Pair, (i32, i32)>) "None" { spirv.Return }
+        }"#;
+    assert!(assembly(&compile(text).unwrap()).contains("%Pair = OpTypeStruct"));
+}
+
 /// Each has `count` uses of something whose text is about `count` long.
 fn wide_modules(count: usize) -> [String; 2] {
     let numbers = lines(count, |index| format!("%c{index} = OpConstant %uint {index}"));

@@ -114,3 +114,13 @@ func.func @f(%x: i8) {
 ^end:
   return
 }
+
+// -----
+
+// expected-error @+1 {{expected string containing hex digits starting with `0x`}}
+{-# dialect_resources: { builtin: { signed: "0x04000000+1000000" } } #-}
+
+// -----
+
+// expected-error @+1 {{expected string containing hex digits starting with `0x`}}
+{-# dialect_resources: { builtin: { bare: "0400000001000000" } } #-}

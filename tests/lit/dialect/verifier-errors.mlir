@@ -200,3 +200,26 @@ spirv.module Logical GLSL450 {
   // expected-error @+1 {{has incorrect number of operands: expected 2, but provided 1}}
   spirv.SpecConstantComposite @v (@c) : vector<2xi32>
 }
+
+// -----
+
+spirv.func @f() "None" {
+^entry:
+  // expected-error @+1 {{cannot name the entry block of its region}}
+  spirv.LoopMerge ^end, ^entry
+  spirv.Branch ^end
+^end:
+  spirv.Return
+}
+
+// -----
+
+spirv.func @f() -> i32 "None" {
+  %one = spirv.Constant 1 : i32
+  // expected-error @+1 {{must yield the result of the enclosed op}}
+  %two = "spirv.SpecConstantOperation"() ({
+    %sum = spirv.IAdd %one, %one : i32
+    spirv.ReturnValue %sum : i32
+  }) : () -> i32
+  spirv.ReturnValue %two : i32
+}

@@ -53,7 +53,7 @@ pub enum LocationData {
 
 impl LocationData {
     /// The locations nested in this one.
-    pub fn children(&self) -> Vec<Attr> {
+    pub(crate) fn children(&self) -> Vec<Attr> {
         match self {
             Self::Unknown | Self::File { .. } => Vec::new(),
             Self::Named { child, .. } => child.iter().copied().collect(),
@@ -68,15 +68,42 @@ impl Ir {
         self.make_attr(AttrData::Location(data))
     }
 
-    /// The first file and position that a `loc(...)` names.
+    /// The first file and position that a `loc(...)` gives.
+    #[inline]
     pub fn source_line(&self, location: Location) -> Option<(Name, Position)> {
-        let mut data = self.as_location(location.attr()?)?;
-        loop {
-            match *data {
-                LocationData::File { file, start, .. } => return Some((file, start)),
-                _ => data = self.as_location(*data.children().first()?)?,
-            }
-        }
+        self.first_in(location.attr()?, |data| match *data {
+            LocationData::File { file, start, .. } => Some((file, start)),
+            _ => None,
+        })
+    }
+
+    /// The first name that it gives.
+    #[inline]
+    pub fn source_name(&self, location: Location) -> Option<Name> {
+        self.first_in(location.attr()?, |data| match *data {
+            LocationData::Named { name, .. } => Some(name),
+            _ => None,
+        })
+    }
+
+    /// The metadata of its first `fused<...>`.
+    pub fn location_metadata(&self, location: Location) -> Option<Attr> {
+        self.first_in(location.attr()?, |data| match *data {
+            LocationData::Fused { metadata, .. } => metadata,
+            _ => None,
+        })
+    }
+
+    /// Searches a location, and then those inside it. A caller says nothing of the op itself, and is left out.
+    fn first_in<T>(&self, location: Attr, pick: fn(&LocationData) -> Option<T>) -> Option<T> {
+        let data = self.as_location(location)?;
+        let inside = match data {
+            LocationData::Unknown | LocationData::File { .. } => &[],
+            LocationData::Named { child, .. } => child.as_slice(),
+            LocationData::CallSite { callee, .. } => std::slice::from_ref(callee),
+            LocationData::Fused { parts, .. } => &parts[..],
+        };
+        pick(data).or_else(|| inside.iter().find_map(|&inner| self.first_in(inner, pick)))
     }
 
     pub fn as_location(&self, attr: Attr) -> Option<&LocationData> {

@@ -32,6 +32,7 @@ pub(crate) struct Line {
     pub position: Position,
 }
 
+/// What import puts in a location.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct DebugInfo {
     /// The name of the op's result or symbol. On a terminator, that of its block.
@@ -41,31 +42,6 @@ pub(crate) struct DebugInfo {
 }
 
 impl DebugInfo {
-    /// Of several names or lines, the first counts.
-    #[inline]
-    pub fn read(ir: &Ir, location: Location) -> Self {
-        let (mut info, mut next) = (Self::default(), location.attr());
-        while let Some(data) = next.and_then(|attr| ir.as_location(attr)) {
-            next = match *data {
-                LocationData::Unknown => None,
-                LocationData::File { file, start, .. } => {
-                    info.line = Some(Line { file, position: start });
-                    None
-                }
-                LocationData::Named { name, child } => {
-                    info.name.get_or_insert(name);
-                    child
-                }
-                LocationData::CallSite { callee, .. } => Some(callee),
-                LocationData::Fused { metadata, ref parts } => {
-                    info.details = info.details.or(metadata);
-                    parts.first().copied()
-                }
-            };
-        }
-        info
-    }
-
     #[inline]
     pub fn location(self, ir: &mut Ir) -> Location {
         let mut attr = self.line.map(|Line { file, position }| {

@@ -365,8 +365,9 @@ fn verify_spec_operation(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked
         matches!(ir.code(inner), Code::Core(opcode) if is_usable_in_spec_constant(opcode)),
         "invalid enclosed op"
     );
-    let is_yielded =
-        ir.operands(yielding) == [ir.result(inner)] && ir.result_type(inner) == ir.result_type(op);
+    let is_yielded = ir.code(yielding) == Pseudo::Yield.into()
+        && ir.operands(yielding) == [ir.result(inner)]
+        && ir.result_type(inner) == ir.result_type(op);
     require!(ir, op, is_yielded, "must yield the result of the enclosed op");
     for &operand in ir.operands(inner) {
         let source = ir.defining_op(operand).map(|source| ir.code(source));

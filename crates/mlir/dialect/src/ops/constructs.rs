@@ -122,6 +122,8 @@ fn verify_mark(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
         "must be followed by the branch that ends its block"
     );
     require!(ir, op, ir.operands(op).is_empty(), "requires zero operands");
+    let names_entry = ir.successors(op).iter().any(|named| ir.position(named.block) == 0);
+    require!(ir, op, !names_entry, "cannot name the entry block of its region");
     Ok(())
 }
 

@@ -203,9 +203,10 @@ fn structure(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
         (false, false) => parser.expect(b',')?,
     }
     parser.open_types.push(named);
-    let body = struct_body(parser)?;
+    let body = struct_body(parser);
+    // The parser may go on after an error in host code.
     parser.open_types.pop();
-    let body = parser.ir.make_dialect_type(SpirvType::Struct(body));
+    let body = parser.ir.make_dialect_type(SpirvType::Struct(body?));
     if parser.ir.type_body(named).is_some_and(|earlier| earlier != body) {
         return Err(parser.error_at(
             start,

@@ -135,14 +135,19 @@ impl<'a> Parser<'a> {
     /// Moves to `end`, and returns the text from `start` with its aliases written out, because the
     /// printer does not write their definitions.
     pub(super) fn opaque_text(&mut self, start: usize, end: usize) -> Parsed<Box<str>> {
-        let (mut text, mut copied) = (String::new(), start);
-        let mut is_in_string = false;
-        for at in memchr::memchr3_iter(b'#', b'!', b'"', &self.text.as_bytes()[start + 1..end])
-            .map(|at| start + 1 + at)
-        {
+        let mut text = String::new();
+        let mut copied = start;
+        let mut string_end = start;
+        let marks = memchr::memchr3_iter(b'#', b'!', b'"', &self.text.as_bytes()[start + 1..end]);
+        for at in marks.map(|at| start + 1 + at) {
             self.at = at;
-            is_in_string ^= self.peek() == b'"' && self.byte(at - 1) != b'\\';
-            let Some(name) = self.peek_sigil_name().ok().filter(|_| !is_in_string) else { continue };
+            if at < string_end {
+                continue;
+            } else if self.peek() == b'"' {
+                string_end = at + self.string_length(at)?;
+                continue;
+            }
+            let name = self.sigil_name_at(at);
             let after = at + 1 + name.len();
             let expansion = match self.peek() {
                 _ if self.byte(after) == b'<' => None,

@@ -279,9 +279,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn hexadecimal_string(&mut self) -> Parsed<Vec<u8>> {
-        let (start, text) = (self.at, self.string()?);
-        let byte = |at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok();
-        let bytes: Option<_> = (2..text.len()).step_by(2).map(byte).collect();
+        let start = self.at;
+        let text = self.string()?;
+        let digit = |byte: u8| char::from(byte).to_digit(16);
+        let byte = |pair: &[u8]| Some((digit(pair[0])? << 4 | digit(*pair.get(1)?)?) as u8);
+        let digits = text.strip_prefix("0x");
+        let bytes = digits.and_then(|digits| digits.as_bytes().chunks(2).map(byte).collect::<Option<_>>());
         bytes.ok_or_else(|| self.error_at(start, "expected string containing hex digits starting with `0x`"))
     }
 }

@@ -131,29 +131,7 @@ impl Printer<'_> {
         }
     }
 
-    /// The bytes of the resources that `root` and the ops in it name.
-    pub(super) fn resources(&mut self, root: Op) {
-        let ir = self.ir;
-        if ir.context.resources.is_empty() {
-            return;
-        }
-        let (mut used, mut seen) = (Vec::new(), spiracle_support::HashSet::default());
-        ir.walk(root, &mut |op| {
-            for entry in ir.attributes(op) {
-                if let AttrData::Resource { name, .. } = *ir.attr_data(entry.1) {
-                    used.extend(ir.resource(name).filter(|_| seen.insert(name)).map(|bytes| (name, bytes)));
-                }
-            }
-        });
-        for (index, &(name, bytes)) in used.iter().enumerate() {
-            self.text(if index == 0 { "\n{-#\n  dialect_resources: {\n    builtin: {" } else { "," });
-            self.text("\n      ").name(name).text(": \"0x");
-            bytes.iter().for_each(|&byte| self.hexadecimal(byte));
-            self.text(if index + 1 == used.len() { "\"\n    }\n  }\n#-}\n" } else { "\"" });
-        }
-    }
-
-    fn hexadecimal(&mut self, byte: u8) {
+    pub(super) fn hexadecimal(&mut self, byte: u8) {
         self.out.extend([byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]));
     }
 

@@ -9,6 +9,7 @@ mod attributes;
 mod locations;
 mod names;
 mod operations;
+mod resources;
 mod templates;
 mod texts;
 mod types;

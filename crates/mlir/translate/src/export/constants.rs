@@ -49,28 +49,32 @@ impl Exporter<'_> {
     }
 
     fn constant_op(&mut self, op: Op, code: Code, ty: Type) -> Checked<Id> {
-        let (ir, value) = (self.ir, self.ir.attr(op, key::VALUE));
-        let is_decorated = ir.attributes(op).len() > value.iter().len();
+        let ir = self.ir;
+        let value = ir.attr(op, key::VALUE);
+        let is_decorated = ir.attributes(op).len() > usize::from(value.is_some());
+        let is_plain = code == Opcode::Constant.into();
+        let declaration = |this: &mut Self| match value {
+            None => Ok((Opcode::Undef, Words::new())),
+            Some(value) if is_plain => this.constant_instruction(value, ty),
+            Some(value) => this.replicated(value, ty),
+        };
         let id = match (value, self.constants.get(&(ir.dictionary(op), ty))) {
-            (Some(value), _) if code == Opcode::Constant.into() && !is_decorated => {
-                self.constant(value, ty)?
-            }
+            (Some(value), _) if is_plain && !is_decorated => self.constant(value, ty)?,
             (_, Some(&id)) => id,
-            _ => {
-                let declaration = match value {
-                    None => (Opcode::Undef, Words::new()),
-                    Some(value) if code == Opcode::Constant.into() => self.constant_instruction(value, ty)?,
-                    Some(value) => self.replicated(value, ty)?,
-                };
-                if !is_decorated {
-                    return self.shared(ty, declaration);
-                }
+            _ if is_decorated => {
+                let declaration = declaration(self)?;
                 let id = self.distinct(ty, declaration)?;
                 self.constants.insert((ir.dictionary(op), ty), id);
-                self.decorate_op(op, id).map(|()| id)?
+                self.decorate_op(op, id)?;
+                id
+            }
+            _ => {
+                let declaration = declaration(self)?;
+                self.shared(ty, declaration)?
             }
         };
-        self.name_shared(id, ir.location(op)).map(|()| id)
+        self.name_shared(id, ir.location(op))?;
+        Ok(id)
     }
 
     /// Writes the constants that are in the module only for the sake of their decorations.

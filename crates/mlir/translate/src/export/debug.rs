@@ -1,17 +1,16 @@
 //! Names, lines and sources, from locations.
 
 use spiracle_binary::{Id, Origin, Section, Stream};
-use spiracle_dialect::Spirv;
 use spiracle_dialect::attributes::TargetEnv;
-use spiracle_dialect::key;
 use spiracle_dialect::types::SpirvType;
+use spiracle_dialect::{Spirv, key};
 use spiracle_grammar::{Enumerant, Extension, Op as Opcode, SourceLanguage};
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, AttrData, Ir, Location, Name, Op, Type};
 use spiracle_support::{HashMap, HashSet, LineIndex, Position};
 
 use super::{Exporter, SourceFile};
-use crate::debug::{DebugInfo, detail, is_made_up};
+use crate::debug::{detail, is_made_up};
 
 /// The operands of an `OpLine`.
 pub(super) type LineWords = [u32; 3];
@@ -39,11 +38,8 @@ impl<'a> Lines<'a> {
     /// With the name of the file, unless that is the input.
     #[inline]
     pub fn of(&self, ir: &Ir, location: Location) -> Option<(Option<Name>, Position)> {
-        if location.attr().is_none() && self.input.is_none() {
-            return None;
-        }
-        match (DebugInfo::read(ir, location).line, &self.input) {
-            (Some(line), _) => Some((Some(line.file), line.position)),
+        match (ir.source_line(location), &self.input) {
+            (Some((file, position)), _) => Some((Some(file), position)),
             (None, Some((_, lines))) => Some((None, lines.position(location.offset()?))),
             (None, None) => None,
         }
@@ -98,23 +94,20 @@ impl<'a> Exporter<'a> {
 
     #[inline]
     pub(super) fn name(&mut self, id: Id, location: Location) -> Checked {
-        DebugInfo::read(self.ir, location).name.map_or(Ok(()), |name| self.write_name(id, self.ir.text(name)))
+        self.ir.source_name(location).map_or(Ok(()), |name| self.write_name(id, self.ir.text(name)))
     }
 
     /// For an id that many ops may stand for.
     #[inline]
     pub(super) fn name_shared(&mut self, id: Id, location: Location) -> Checked {
-        let is_named = DebugInfo::read(self.ir, location).name.is_some();
+        let is_named = self.ir.source_name(location).is_some();
         if is_named && self.debug.named.insert(id) { self.name(id, location) } else { Ok(()) }
     }
 
     pub(super) fn name_symbol(&mut self, id: Id, op: Op) -> Checked {
         let ir = self.ir;
         let own = || ir.symbol_name(op).filter(|&name| !is_made_up(ir.text(name)));
-        DebugInfo::read(ir, ir.location(op))
-            .name
-            .or_else(own)
-            .map_or(Ok(()), |name| self.write_name(id, ir.text(name)))
+        ir.source_name(ir.location(op)).or_else(own).map_or(Ok(()), |name| self.write_name(id, ir.text(name)))
     }
 
     pub(super) fn name_type(&mut self, ty: Type, id: Id) -> Checked {
@@ -156,7 +149,7 @@ impl<'a> Exporter<'a> {
                 return Err(self.error(format_args!("{needed} extension not available")));
             }
         }
-        let details = DebugInfo::read(ir, ir.location(module)).details;
+        let details = ir.location_metadata(ir.location(module));
         self.detail_list(details, detail::SOURCES).iter().try_for_each(|&source| self.source(source))?;
         for (name, section, opcode) in [
             (detail::SOURCE_EXTENSIONS, Section::Sources, Opcode::SourceExtension),

@@ -10,7 +10,7 @@ use super::body::{Body, Ids, Need, Request, Step};
 use super::debug::write_with_line;
 use super::generic::Order;
 use super::{Exporter, Words, enum_word, origin_of};
-use crate::debug::{DebugInfo, detail};
+use crate::debug::detail;
 
 impl Exporter<'_> {
     /// Leaves `body` empty.
@@ -105,7 +105,7 @@ impl Exporter<'_> {
         if let Some(entry) = ir.body(function) {
             self.name(id, ir.argument_location(entry, index))?;
         }
-        let names = self.detail_list(DebugInfo::read(ir, ir.location(function)).details, detail::PARAMETERS);
+        let names = self.detail_list(ir.location_metadata(ir.location(function)), detail::PARAMETERS);
         if let Some(name) = names.get(index).and_then(|&name| ir.as_bytes(name)) {
             self.write_name(id, name)?;
         }

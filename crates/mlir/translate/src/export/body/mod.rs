@@ -24,7 +24,6 @@ use spiracle_support::{HashMap, Position};
 use super::constants::is_written_on_use;
 use super::debug::Lines;
 use super::origin_of;
-use crate::debug::DebugInfo;
 
 /// What tells apart the needs that a function may have many times.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -256,7 +255,7 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn name(&mut self, id: Local, location: Location) {
-        if location.attr().is_some() && DebugInfo::read(self.ir, location).name.is_some() {
+        if self.ir.source_name(location).is_some() {
             self.request(Request::Name(id, location));
         }
     }
