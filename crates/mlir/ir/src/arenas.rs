@@ -17,7 +17,7 @@ const CAPACITY: usize = 1 << INDEX_BITS;
 pub(crate) const MOST_ARENAS: usize = (u32::MAX >> INDEX_BITS) as usize;
 
 #[inline(always)]
-fn split(handle: impl EntityRef) -> (usize, usize) {
+pub(crate) fn split(handle: impl EntityRef) -> (usize, usize) {
     (handle.index() >> INDEX_BITS, handle.index() % CAPACITY)
 }
 

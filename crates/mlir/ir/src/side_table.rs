@@ -4,10 +4,19 @@ use std::marker::PhantomData;
 
 use cranelift_entity::EntityRef;
 
+use crate::arenas::{MOST_ARENAS, split};
+
 const PAGE: usize = 1 << 10;
 const NO_PAGE: u32 = u32::MAX;
 /// So many pages stay in the processor's cache.
 const FEW_PAGES: usize = 8;
+
+/// The first pages of all arenas get the first numbers, so that a small input needs no long list of pages.
+#[inline(always)]
+fn page_of(handle: impl EntityRef) -> usize {
+    let (arena, index) = split(handle);
+    index / PAGE * (MOST_ARENAS + 1) + arena
+}
 
 /// An entry is the default until it is set. Only the pages that have entries take memory.
 pub struct SideTable<K, T> {
@@ -28,7 +37,7 @@ impl<K, T> Default for SideTable<K, T> {
 impl<K: EntityRef, T: Copy + Default> SideTable<K, T> {
     #[inline(always)]
     pub fn get(&self, handle: K) -> T {
-        match self.starts.get(handle.index() / PAGE) {
+        match self.starts.get(page_of(handle)) {
             Some(&start) if start != NO_PAGE => self.entries[start as usize + handle.index() % PAGE],
             _ => T::default(),
         }
@@ -36,7 +45,7 @@ impl<K: EntityRef, T: Copy + Default> SideTable<K, T> {
 
     #[inline(always)]
     pub fn at(&mut self, handle: K) -> &mut T {
-        let page = handle.index() / PAGE;
+        let page = page_of(handle);
         let start = self.starts.get(page).copied().filter(|&start| start != NO_PAGE);
         let start = start.unwrap_or_else(|| self.add_page(page));
         &mut self.entries[start as usize + handle.index() % PAGE]

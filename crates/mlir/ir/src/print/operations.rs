@@ -7,8 +7,21 @@ use spiracle_support::parallel;
 
 use super::Printer;
 use crate::{
-    Attr, Block, Op, Region, SEGMENT_SIZES, SYMBOL_NAME, Successors, Syntax, Traits, Type, Value, View,
+    Attr, Block, Ir, Op, Region, SEGMENT_SIZES, SYMBOL_NAME, Successors, Syntax, Traits, Type, Value, View,
 };
+
+/// Cuts the ops of a symbol table into runs for the threads. Nearly all text is in the isolated ops, so each
+/// run has the same number of those, and a lone one is left whole for the threads to share what is inside it.
+fn pieces<'o>(ir: &Ir, ops: &'o [Op]) -> Vec<&'o [Op]> {
+    /// Enough to keep a run's text in the processor's cache, and few enough to be written one by one.
+    const MOST_PIECES: usize = 512;
+    let isolated: Vec<usize> = (0..ops.len()).filter(|&at| ir.has_trait(ops[at], Traits::ISOLATED)).collect();
+    let each = isolated.len().div_ceil(MOST_PIECES).max(1);
+    let mut bounds = vec![0];
+    bounds.extend(isolated.iter().step_by(each).skip(1));
+    bounds.push(ops.len());
+    bounds.windows(2).map(|pair| &ops[pair[0]..pair[1]]).collect()
+}
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, view: &View<'_>) {
@@ -164,12 +177,11 @@ impl Printer<'_> {
     }
 
     fn symbols_side_by_side(&mut self, block: Block) {
-        const PIECES: usize = 256;
-        let (ir, shared, indent, default_dialect) = (self.ir, self.shared, self.indent, self.default_dialect);
+        let Self { ir, shared, indent, default_dialect, .. } = *self;
         let ops: Vec<Op> = ir.ops(block).collect();
-        let isolated = ops.iter().filter(|&&op| ir.has_trait(op, Traits::ISOLATED)).count();
+        let pieces = pieces(ir, &ops);
         let are_independent =
-            shared.names_by_function && isolated > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
+            shared.names_by_function && pieces.len() > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
         self.flush();
         let Some(sink) = self.sink.as_deref_mut().filter(|_| are_independent) else {
             return ir.views(block).for_each(|op| self.newline(0).operation(&op));
@@ -185,7 +197,6 @@ impl Printer<'_> {
             text.clear();
             Ok::<(), Infallible>(())
         };
-        let pieces: Vec<_> = ops.chunks(ops.len().div_ceil(PIECES).max(8).min(ops.len() / 2)).collect();
         let Ok(()) = parallel::in_order(&pieces, ir.work(), new_printer, fill, write);
     }
 

@@ -193,7 +193,9 @@ impl Exporter<'_> {
             Decoration::UserSemantic | Decoration::UserTypeGOOGLE => {
                 [Opcode::DecorateString, Opcode::MemberDecorateString]
             }
-            _ if parameters(decoration).iter().any(|spec| spec.kind.category() == Category::Id) => {
+            _ if !operands.is_empty()
+                && parameters(decoration).iter().any(|spec| spec.kind.category() == Category::Id) =>
+            {
                 [Opcode::DecorateId, Opcode::MemberDecorateIdEXT]
             }
             _ => [Opcode::Decorate, Opcode::MemberDecorate],

@@ -119,10 +119,11 @@ impl<'a> Importer<'a> {
                 sizes.insert(id, size);
             }
         }
+        if sizes.is_empty() {
+            return;
+        }
         let (mut in_operations, mut in_declarations) = (HashSet::default(), HashSet::default());
-        for instruction in
-            declarations.rev().filter(|instruction| !sizes.is_empty() && instruction.op() != Opcode::Name)
-        {
+        for instruction in declarations.rev().filter(|instruction| instruction.op() != Opcode::Name) {
             let inlined =
                 instruction.result().filter(|id| sizes.contains_key(id) && !in_declarations.contains(id));
             let inlined = inlined.filter(|&id| in_operations.contains(&id) || self.is_used_by_code(id));
