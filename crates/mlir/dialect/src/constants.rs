@@ -55,11 +55,13 @@ pub fn check(ir: &Ir, value: Attr, ty: Type) -> Result<(), String> {
 
 /// Dense elements may fill nested arrays of scalars.
 fn check_flattened(ir: &Ir, shaped: Type, array: Type) -> Result<(), String> {
-    let (mut scalar, mut count) = (array, 1u64);
+    let mut scalar = array;
+    let mut count = 1u64;
     while let Some(&SpirvType::Array { element, length, .. }) = ir.spirv_type(scalar) {
         (scalar, count) = (element, count.saturating_mul(length.into()));
     }
-    let (found, found_count) = (ir.element_or_self(shaped), ir.element_count(shaped).unwrap_or(0));
+    let found = ir.element_or_self(shaped);
+    let found_count = ir.element_count(shaped).unwrap_or(0);
     if !matches!(ir.type_data(scalar), TypeData::Int { .. } | TypeData::Float(_)) {
         Err("only support nested array result type".to_owned())
     } else if found != scalar {

@@ -200,7 +200,7 @@ pub static SAMPLED_IMAGE: Constraint =
 pub static TENSOR: Constraint = any_class("any SPIR-V tensorArm type", is!(SpirvType::Tensor { .. }));
 pub static MATRIX: Constraint = any_class("any SPIR-V matrix type", is!(SpirvType::Matrix { .. }));
 pub static FLOAT_MATRIX: Constraint = any_class(concat!("Matrix of ", words!(float), " values"), |ir, ty| {
-    ir.as_matrix(ty).is_some_and(|matrix| is_float(ir, matrix.2))
+    ir.as_matrix(ty).is_some_and(|matrix| is_float(ir, matrix.scalar))
 });
 pub static COOPERATIVE_MATRIX: Constraint =
     any_class("any SPIR-V cooperative matrix type", is!(SpirvType::CooperativeMatrix { .. }));

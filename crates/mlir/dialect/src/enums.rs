@@ -204,7 +204,8 @@ pub(crate) fn keyword_or<T: From<u32>>(
     enumeration: Enum,
     complaint: impl std::fmt::Display,
 ) -> Parsed<T> {
-    let (start, name) = (parser.offset(), parser.word()?);
+    let start = parser.offset();
+    let name = parser.word()?;
     let unknown = || parser.op_error(start, format_args!("{complaint}: {name}{}", hint(enumeration, name)));
     enumeration.parse(name).map(T::from).ok_or_else(unknown)
 }
@@ -224,7 +225,8 @@ pub(crate) fn quoted<T: From<u32>>(parser: &mut Parser<'_>, enumeration: Enum) -
     }
     let name = parser.string()?;
     enumeration.parse(&name).map(T::from).ok_or_else(|| {
-        let (kind, hint) = (short_name(enumeration), hint(enumeration, &name));
+        let kind = short_name(enumeration);
+        let hint = hint(enumeration, &name);
         parser.op_error(start, format_args!("invalid {kind} attribute specification: \"{name}\"{hint}"))
     })
 }

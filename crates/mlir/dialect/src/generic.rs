@@ -124,7 +124,8 @@ impl DialectAttr for Instruction {
 impl Operand {
     fn parse(parser: &mut Parser<'_>, bare_names: Namespace) -> Parsed<Self> {
         let text = |parser: &mut Parser<'_>| parser.string_bytes().map(|bytes| parser.ir.string_attr(bytes));
-        let (start, word) = (parser.offset(), parser.peek_word());
+        let start = parser.offset();
+        let word = parser.peek_word();
         match parser.peek() {
             b'"' => return text(parser).map(Self::Text),
             b'@' => return parser.symbol().map(Self::Symbol),

@@ -52,18 +52,18 @@ impl AffineOp {
     }
 
     fn apply(self, left: i64, right: i64) -> Option<i64> {
-        let rounded = |away: bool| {
-            let is_positive = (left < 0) == (right < 0);
-            let step = if is_positive { 1 } else { -1 };
-            let is_moved = left.checked_rem(right)? != 0 && is_positive == away;
-            Some(left / right + if is_moved { step } else { 0 })
+        let is_positive = (left < 0) == (right < 0);
+        // Rust's division rounds towards zero, and so is off by one on one side of it.
+        let quotient = |correction: i64| {
+            let is_exact = left.checked_rem(right)? == 0;
+            Some(left / right + if is_exact { 0 } else { correction })
         };
         match self {
             Add => left.checked_add(right),
             Mul => left.checked_mul(right),
             Mod => (right > 0).then(|| left.rem_euclid(right)),
-            FloorDiv => rounded(false),
-            CeilDiv => rounded(true),
+            FloorDiv => quotient(if is_positive { 0 } else { -1 }),
+            CeilDiv => quotient(if is_positive { 1 } else { 0 }),
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::print::Printer;
 use crate::verify::{Checked, Verifier};
 use crate::{Attr, Enum, Ir, NamedAttr, Op, OpState, Type};
 
-/// What it gives no answer for stays opaque.
+/// Reads the type or attribute of a mnemonic. If it gives `None`, the text is kept as an opaque one.
 type MnemonicReader<T> = fn(&mut Parser<'_>, &str) -> Parsed<Option<T>>;
 type AttrCheck = fn(&Ir, Op, AttrSite, NamedAttr) -> Result<(), String>;
 
@@ -264,11 +264,6 @@ impl Traits {
     pub const MORE_ARGUMENTS: Self = Self(1 << 12);
     /// Its one block needs no terminator.
     pub const NO_TERMINATOR: Self = Self(1 << 13);
-
-    /// A trait whose meaning the dialect defines, numbered from zero.
-    pub const fn of_dialect(number: u32) -> Self {
-        Self(1 << (16 + number))
-    }
 
     #[must_use]
     pub const fn and(self, other: Self) -> Self {

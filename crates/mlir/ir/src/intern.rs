@@ -50,6 +50,7 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl<H: EntityRef, T: PartialEq + ?Sized> Interner<H, T> {
+    /// The handle of the item that matches, or else the hash to [`Self::insert`] it under.
     #[inline]
     pub fn find(&self, key: impl Hash, is_match: impl Fn(&T) -> bool) -> Result<H, u32> {
         let hash = short_hash(key);

@@ -52,7 +52,8 @@ impl Ir {
 
     /// A new region with one empty block.
     pub fn new_body(&mut self) -> (Region, Block) {
-        let (region, block) = (self.new_region(), self.new_block());
+        let region = self.new_region();
+        let block = self.new_block();
         self.append_block(region, block);
         (region, block)
     }
@@ -160,11 +161,6 @@ impl Ir {
     pub fn insert_before(&mut self, anchor: Op, op: Op) {
         let block = self.parent_block(anchor).expect("an anchor is in a block");
         self.link(op, block, self.previous_op(anchor), Some(anchor));
-    }
-
-    pub fn insert_after(&mut self, anchor: Op, op: Op) {
-        let block = self.parent_block(anchor).expect("an anchor is in a block");
-        self.link(op, block, Some(anchor), self.next_op(anchor));
     }
 
     /// Takes the op out of its block, to be dropped or inserted elsewhere.

@@ -119,7 +119,8 @@ mod tests {
         for kind in [FloatKind::F8E4M3FN, FloatKind::F8E5M2] {
             let narrow = kind.narrow().unwrap();
             for bits in 0..256 {
-                let (value, expected) = (narrow.value_of(bits), kind.value_of(bits).unwrap());
+                let value = narrow.value_of(bits);
+                let expected = kind.value_of(bits).unwrap();
                 assert!(value == expected || (value.is_nan() && expected.is_nan()), "{kind:?} {bits:#x}");
                 for near in [0.93, 1.0, 1.0625, 1.125]
                     .map(|factor| value * factor)

@@ -116,7 +116,7 @@ impl Ir {
     }
 
     /// A vector or tensor like `shaped` with another element type. For any other type, that element itself.
-    pub fn with_element(&mut self, shaped: Type, element: Type) -> Type {
+    pub(crate) fn with_element(&mut self, shaped: Type, element: Type) -> Type {
         let data = match *self.type_data(shaped) {
             TypeData::Vector { ref shape, scalable, .. } => {
                 TypeData::Vector { shape: shape.clone(), scalable, element }

@@ -73,11 +73,7 @@ fn parse_conditional(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
         state.set_attr(parser.ir, WEIGHTS, weights);
         parser.expect(b')')?;
     }
-    for _ in 0..2 {
-        parser.expect(b',')?;
-        parser.successor(state)?;
-    }
-    parser.optional_attributes(state)
+    parser.two_successors(state)
 }
 
 fn print_conditional(printer: &mut Printer<'_>, op: Op) {

@@ -33,8 +33,8 @@ impl InterfaceVariable {
                 Err(parser.error(format!("missing {what}")))
             }
         };
-        let (descriptor_set, binding) =
-            (number(parser, b'(', "descriptor set")?, number(parser, b',', "binding")?);
+        let descriptor_set = number(parser, b'(', "descriptor set")?;
+        let binding = number(parser, b',', "binding")?;
         parser.expect(b')')?;
         let storage = parser
             .eat(b',')

@@ -34,8 +34,8 @@ enum Shape {
 enum Presence {
     Required,
     Optional,
-    /// Left out when it prints as this.
-    Default(&'static str),
+    /// Left out when it is this `i32`, or an array of these.
+    Default(&'static [i64]),
 }
 
 struct Layout {
@@ -100,10 +100,10 @@ static LAYOUTS: [Layout; 7] = {
             mnemonic: "resource_limits",
             title: "ResourceLimits",
             fields: &[
-                ("max_compute_shared_memory_size", Number, Default("16384 : i32")),
-                ("max_compute_workgroup_invocations", Number, Default("128 : i32")),
-                ("max_compute_workgroup_size", Any, Default("[128 : i32, 128 : i32, 64 : i32]")),
-                ("subgroup_size", Number, Default("32 : i32")),
+                ("max_compute_shared_memory_size", Number, Default(&[16384])),
+                ("max_compute_workgroup_invocations", Number, Default(&[128])),
+                ("max_compute_workgroup_size", Any, Default(&[128, 128, 64])),
+                ("subgroup_size", Number, Default(&[32])),
                 ("min_subgroup_size", Number, Optional),
                 ("max_subgroup_size", Number, Optional),
                 ("cooperative_matrix_properties_khr", Any, Optional),
@@ -166,7 +166,8 @@ impl Record {
         let mut fields = vec![None; layout.fields.len()];
         if parser.peek() != b'>' {
             parser.separated(|parser| {
-                let (start, name) = (parser.offset(), parser.word()?);
+                let start = parser.offset();
+                let name = parser.word()?;
                 let at =
                     layout.fields.iter().position(|field| field.0 == name).filter(|&at| fields[at].is_none());
                 let at = at.ok_or_else(|| {
@@ -193,7 +194,9 @@ impl Record {
                 Presence::Required if value.is_none() => {
                     return Err(parser.error(format!("struct is missing required parameter: {name}")));
                 }
-                Presence::Default(text) => *value = value.filter(|&value| parser.ir.show_attr(value) != text),
+                Presence::Default(numbers) => {
+                    *value = value.filter(|&value| !holds(parser.ir, value, numbers))
+                }
                 _ => {}
             }
         }
@@ -201,14 +204,20 @@ impl Record {
     }
 }
 
+/// Whether `attr` is an array of these numbers, or the one number, as `i32`.
+fn holds(ir: &Ir, attr: Attr, numbers: &[i64]) -> bool {
+    let elements = ir.as_array(attr).unwrap_or(std::slice::from_ref(&attr));
+    let as_i32 = |&element: &Attr| ir.int_value(element).filter(|_| ir.attr_type(element) == Some(Type::I32));
+    elements.iter().map(as_i32).eq(numbers.iter().copied().map(Some))
+}
+
 impl Shape {
     fn parse(self, parser: &mut Parser<'_>) -> Parsed<Attr> {
         Ok(match self {
             Self::Number => parser.integer().map(|value: i32| parser.ir.int_attr(Type::I32, value.into()))?,
             Self::Numbers => {
-                let elements = parser
-                    .list(b"[]", |parser| parser.integer().map(|value: i32| u64::from(value as u32)))?;
-                parser.ir.make_attr(AttrData::DenseArray { element: Type::I32, elements: elements.into() })
+                let numbers: Vec<i32> = parser.list(b"[]", Parser::integer)?;
+                parser.ir.dense_array_attr(Type::I32, numbers.into_iter().map(i64::from))
             }
             Self::Keyword(&enumeration) => enums::keyword(parser, enumeration)
                 .map(|value: u32| parser.ir.enum_attr(enumeration, value))?,
@@ -222,7 +231,8 @@ impl Shape {
 
 impl DialectAttr for Record {
     fn print(&self, printer: &mut Printer<'_>) {
-        let (ir, layout) = (printer.ir, self.kind.layout());
+        let ir = printer.ir;
+        let layout = self.kind.layout();
         let present = layout
             .fields
             .iter()

@@ -27,7 +27,8 @@ impl Vce {
     }
 
     pub(super) fn parse(parser: &mut Parser<'_>) -> Parsed<Self> {
-        let (start, name) = (parser.offset(), parser.word()?);
+        let start = parser.offset();
+        let name = parser.word()?;
         let version = name.strip_prefix('v').and_then(Version::parse);
         let version = version.ok_or_else(|| parser.error_at(start, format!("unknown version: {name}")))?;
         parser.expect(b',')?;
@@ -35,7 +36,8 @@ impl Vce {
             parser.list(b"[]", |parser| keyword_or(parser, enums::CAPABILITY, "unknown capability"))?;
         parser.expect(b',')?;
         let extensions = parser.list(b"[]", |parser| {
-            let (start, name) = (parser.offset(), parser.word()?);
+            let start = parser.offset();
+            let name = parser.word()?;
             let hint =
                 || suggest::did_you_mean(name, Extension::ALL.iter().map(|extension| extension.name()));
             Extension::from_name(name)
@@ -82,7 +84,8 @@ impl TargetEnv {
     pub(super) fn parse(parser: &mut Parser<'_>) -> Parsed<Self> {
         let wrong_kind =
             |parser: &Parser<'_>, start| parser.error_at(start, "invalid kind of attribute specified");
-        let (start, vce) = (parser.offset(), parser.attribute()?);
+        let start = parser.offset();
+        let vce = parser.attribute()?;
         let vce = parser.ir.dialect_attr::<Vce>(vce).cloned().ok_or_else(|| wrong_kind(parser, start))?;
         let mut env = Self { vce, api: 0, vendor: 0, device_type: 0, device_id: None, limits: Attr::UNIT };
         parser.expect(b',')?;
@@ -117,7 +120,9 @@ impl DialectAttr for TargetEnv {
             printer.text(", ").enumerant(enums::VENDOR, self.vendor);
             if self.device_type != 0 {
                 printer.text(":").enumerant(enums::DEVICE_TYPE, self.device_type);
-                self.device_id.inspect(|&id| _ = printer.text(":").integer(id));
+                if let Some(id) = self.device_id {
+                    printer.text(":").integer(id);
+                }
             }
         }
         printer.text(", ").attribute(self.limits).text(">");

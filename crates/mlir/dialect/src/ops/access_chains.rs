@@ -23,8 +23,9 @@ fn leading_operands(ir: &Ir, kind: spiracle_ir::OpKind) -> usize {
 }
 
 fn parse(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (start, base, leading) =
-        (parser.offset(), parser.operand()?, leading_operands(parser.ir, state.kind));
+    let start = parser.offset();
+    let base = parser.operand()?;
+    let leading = leading_operands(parser.ir, state.kind);
     parser.expect(b'[')?;
     let mut indices = parser.operands()?;
     if leading == 2 && indices.len() == 1 {

@@ -166,7 +166,8 @@ const BIT_FIELD_INSERT: Form = Form {
 fn parse_extended(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     parser.optional_attributes(state)?;
     let operands = parser.operands()?;
-    let (start, ty) = (parser.offset(), parser.colon_type()?);
+    let start = parser.offset();
+    let ty = parser.colon_type()?;
     let Some([low, _]) = parser.ir.as_struct(ty).map(|body| &body.members[..]) else {
         return Err(parser.op_error(start, "expected spirv.struct type with two members"));
     };

@@ -126,11 +126,7 @@ fn parse_conditional(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
         let weights = parser.ir.array_attr(&weights);
         state.set_attr(parser.ir, key::BRANCH_WEIGHTS, weights);
     }
-    for _ in 0..2 {
-        parser.expect(b',')?;
-        parser.successor(state)?;
-    }
-    parser.optional_attributes(state)
+    parser.two_successors(state)
 }
 
 fn print_conditional(printer: &mut Printer<'_>, op: Op) {
@@ -149,7 +145,8 @@ pub fn switch_literals(ir: &Ir, op: Op) -> impl Iterator<Item = u64> {
 
 fn verify_switch(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let shape = ir.attr(op, key::LITERALS).and_then(|literals| ir.attr_type(literals));
-    let (selector, targets) = (ir.operand_type(op, 0), ir.successors(op).len() as u64 - 1);
+    let selector = ir.operand_type(op, 0);
+    let targets = ir.successors(op).len() as u64 - 1;
     if let Some(element) = shape.map(|shape| ir.element_or_self(shape)) {
         require!(
             ir,

@@ -73,12 +73,13 @@ fn verify_bitcast(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
 }
 
 fn verify_address(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
-    let (mut pointer, mut integer) = (("operand", ir.operand_type(op, 0)), ("result", ir.result_type(op)));
-    if ir.code(op) == Code::Core(Opcode::ConvertUToPtr) {
-        std::mem::swap(&mut pointer, &mut integer);
-    }
-    if !(UNSIGNED.accepts)(ir, integer.1) {
-        return Err(ir.error(op, format_args!("{} must be a scalar type of unsigned integer", integer.0)));
+    let operand = ("operand", ir.operand_type(op, 0));
+    let result = ("result", ir.result_type(op));
+    let makes_pointer = ir.code(op) == Code::Core(Opcode::ConvertUToPtr);
+    let [(pointer_noun, pointer), (integer_noun, integer)] =
+        if makes_pointer { [result, operand] } else { [operand, result] };
+    if !(UNSIGNED.accepts)(ir, integer) {
+        return Err(ir.error(op, format_args!("{integer_noun} must be a scalar type of unsigned integer")));
     }
     let is_physical = match ir
         .enclosing(op, Traits::SYMBOL_TABLE)
@@ -86,14 +87,14 @@ fn verify_address(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     {
         Some(AddressingModel::Logical) => false,
         Some(AddressingModel::PhysicalStorageBuffer64) => {
-            matches!(ir.as_pointer(pointer.1), Some((_, StorageClass::PhysicalStorageBuffer)))
+            matches!(ir.as_pointer(pointer), Some((_, StorageClass::PhysicalStorageBuffer)))
         }
         _ => true,
     };
     if is_physical {
         Ok(())
     } else {
-        Err(ir.error(op, format_args!("{} must be a physical pointer", pointer.0)))
+        Err(ir.error(op, format_args!("{pointer_noun} must be a physical pointer")))
     }
 }
 

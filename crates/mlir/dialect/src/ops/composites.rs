@@ -25,7 +25,8 @@ const EXTRACT: Form = Form {
     attributes: &[attr(key::INDICES, &I32_ARRAY)],
     syntax: Syntax::Custom(parse_extract, |printer, op| {
         let ir = printer.ir;
-        let (composite, indices) = (ir.operands(op)[0], ir.attr(op, key::INDICES).unwrap_or(Attr::UNIT));
+        let composite = ir.operands(op)[0];
+        let indices = ir.attr(op, key::INDICES).unwrap_or(Attr::UNIT);
         printer
             .text(" ")
             .value(composite)
@@ -35,7 +36,8 @@ const EXTRACT: Form = Form {
             .type_of(composite);
     }),
     verify: Some(|&Verifier { ir, .. }, op| {
-        let (part, result) = (indexed_part(ir, op, 0)?, ir.result_type(op));
+        let part = indexed_part(ir, op, 0)?;
+        let result = ir.result_type(op);
         require!(
             ir,
             op,
@@ -133,11 +135,14 @@ fn indexed_part(ir: &Ir, op: Op, composite: usize) -> Checked<Type> {
 fn parse_indices(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<Attr> {
     let indices = parser.attribute()?;
     state.set_attr(parser.ir, key::INDICES, indices);
-    parser.optional_attributes(state).map(|()| indices)
+    parser.optional_attributes(state)?;
+    Ok(indices)
 }
 
 fn parse_extract(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (composite, start, indices) = (parser.operand()?, parser.offset(), parse_indices(parser, state)?);
+    let composite = parser.operand()?;
+    let start = parser.offset();
+    let indices = parse_indices(parser, state)?;
     let ty = parser.colon_type()?;
     state.operands.push(parser.resolve(composite, ty)?);
     state
@@ -147,7 +152,8 @@ fn parse_extract(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 }
 
 fn parse_insert(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (start, operands) = (parser.offset(), parser.operands()?);
+    let start = parser.offset();
+    let operands = parser.operands()?;
     parse_indices(parser, state)?;
     let object = parser.colon_type()?;
     parser.expect_word("into")?;
@@ -157,8 +163,10 @@ fn parse_insert(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 }
 
 fn verify_insert(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
-    let (part, object, composite, result) =
-        (indexed_part(ir, op, 1)?, ir.operand_type(op, 0), ir.operand_type(op, 1), ir.result_type(op));
+    let part = indexed_part(ir, op, 1)?;
+    let object = ir.operand_type(op, 0);
+    let composite = ir.operand_type(op, 1);
+    let result = ir.result_type(op);
     require!(
         ir,
         op,
@@ -179,7 +187,8 @@ fn verify_insert(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
 }
 
 fn verify_construct(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
-    let (result, provided) = (ir.result_type(op), ir.operands(op).len() as u32);
+    let result = ir.result_type(op);
+    let provided = ir.operands(op).len() as u32;
     let types = ir.operands(op).iter().map(|&operand| ir.type_of(operand));
     let is_cooperative = ir.as_vector(result).is_none() && (COOPERATIVE_MATRIX.accepts)(ir, result);
     let needed = if is_cooperative { Some(1) } else { ir.part_count(result) };
@@ -232,7 +241,8 @@ fn verify_shuffle(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let [first, second, result] =
         [ir.operand_type(op, 0), ir.operand_type(op, 1), ir.result_type(op)].map(|ty| ir.components(ty).0);
     let selectors = ir.array_of(op, key::COMPONENTS);
-    let (count, total) = (selectors.len(), first + second);
+    let count = selectors.len();
+    let total = first + second;
     require!(
         ir,
         op,

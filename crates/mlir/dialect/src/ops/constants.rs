@@ -154,16 +154,19 @@ fn parse_constant(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 
 fn print_constant(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
-    printer.text(" ").attribute(value(ir, op));
-    if ir.attr_type(value(ir, op)) != Some(ir.result_type(op)) {
-        printer.text(" : ").ty(ir.result_type(op));
+    let value = value(ir, op);
+    let ty = ir.result_type(op);
+    printer.text(" ").attribute(value);
+    if ir.attr_type(value) != Some(ty) {
+        printer.text(" : ").ty(ty);
     }
     printer.other_attributes(op, &[key::VALUE]);
 }
 
 /// `true`, `cst42_i32`, `cst_f32`, `cst_vec_3xi32` or `cst`.
 fn name_constant(ir: &Ir, op: Op, name: &mut String) {
-    let (value, ty) = (value(ir, op), ir.result_type(op));
+    let value = value(ir, op);
+    let ty = ir.result_type(op);
     if ty == Type::I1 {
         return name.push_str(if value == Attr::TRUE { "true" } else { "false" });
     }
@@ -189,7 +192,8 @@ fn name_constant(ir: &Ir, op: Op, name: &mut String) {
 }
 
 fn verify_replicated(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
-    let (value, ty) = (value(ir, op), ir.result_type(op));
+    let value = value(ir, op);
+    let ty = ir.result_type(op);
     if constants::replicated_part(ir, value, ty).is_some() {
         return Ok(());
     }
@@ -216,7 +220,9 @@ fn parse_spec_scalar(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 fn print_spec_scalar(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
     printer.symbol_name(op);
-    ir.attr(op, key::SPEC_ID).inspect(|&id| _ = printer.text(" spec_id(").untyped_attribute(id).text(")"));
+    if let Some(id) = ir.attr(op, key::SPEC_ID) {
+        printer.text(" spec_id(").untyped_attribute(id).text(")");
+    }
     printer.text(" = ").attribute(ir.attr(op, key::DEFAULT_VALUE).unwrap_or(Attr::UNIT));
     printer.other_attributes(op, &[key::SYMBOL_NAME, key::SPEC_ID, key::DEFAULT_VALUE]);
 }
@@ -282,7 +288,8 @@ fn composite_type(ir: &Ir, op: Op) -> Checked<Type> {
 }
 
 fn verify_spec_composite(&Verifier { ir, symbols, .. }: &Verifier<'_>, op: Op) -> Checked {
-    let (ty, constituents) = (composite_type(ir, op)?, ir.array_of(op, key::CONSTITUENTS));
+    let ty = composite_type(ir, op)?;
+    let constituents = ir.array_of(op, key::CONSTITUENTS);
     let count = ir
         .part_count(ty)
         .ok_or_else(|| ir.error(op, format_args!("unsupported composite type  '{}'", ir.show(ty))))?;
@@ -339,7 +346,8 @@ fn verify_spec_replicated(&Verifier { ir, symbols, .. }: &Verifier<'_>, op: Op) 
 fn parse_spec_operation(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     parser.optional_attributes(state)?;
     parser.expect_word("wraps")?;
-    let (start, inner) = (parser.offset(), parser.generic_operation()?);
+    let start = parser.offset();
+    let inner = parser.generic_operation()?;
     let result = parser
         .ir
         .results(inner)

@@ -62,7 +62,8 @@ fn control_of(ir: &Ir, kind: spiracle_ir::OpKind) -> (&'static str, Enum) {
 
 /// `control(Name|Name)`, if it is there.
 fn parse_control(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let ((name, enumeration), mut mask) = (control_of(parser.ir, state.kind), 0);
+    let (name, enumeration) = control_of(parser.ir, state.kind);
+    let mut mask = 0;
     if parser.eat_word("control") {
         parser.expect(b'(')?;
         mask = enums::keyword(parser, enumeration)?;

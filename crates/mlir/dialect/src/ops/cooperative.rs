@@ -96,31 +96,23 @@ fn check_access(ir: &Ir, op: Op, direction: Direction) -> Checked {
 }
 
 fn verify_multiply_add(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
-    let mut matrices = Vec::with_capacity(3);
-    for (index, wanted) in
-        [Usage::MatrixAKHR, Usage::MatrixBKHR, Usage::MatrixAccumulatorKHR].into_iter().enumerate()
-    {
-        match ir.spirv_type(ir.operand_type(op, index)) {
-            Some(&SpirvType::CooperativeMatrix { shape, element, scope, usage }) if usage == wanted => {
-                matrices.push((shape, element, scope))
-            }
-            _ => {
-                return Err(ir.op_error(
-                    op,
-                    format_args!(
-                        "operand #{index} must be of use '{}'",
-                        enums::spell(enums::MATRIX_USE, wanted)
-                    ),
-                ));
-            }
+    let operand = |index: usize, wanted: Usage| match ir.spirv_type(ir.operand_type(op, index)) {
+        Some(&SpirvType::CooperativeMatrix { shape, scope, usage, .. }) if usage == wanted => {
+            Ok((shape, scope))
         }
-    }
-    require!(ir, op, matrices.iter().all(|matrix| matrix.2 == matrices[0].2), "matrix scope mismatch");
-    let [a, b, c] = [0, 1, 2].map(|index| matrices[index].0);
+        _ => {
+            let usage = enums::spell(enums::MATRIX_USE, wanted);
+            Err(ir.op_error(op, format_args!("operand #{index} must be of use '{usage}'")))
+        }
+    };
+    let (a, a_scope) = operand(0, Usage::MatrixAKHR)?;
+    let (b, b_scope) = operand(1, Usage::MatrixBKHR)?;
+    let (c, c_scope) = operand(2, Usage::MatrixAccumulatorKHR)?;
+    require!(ir, op, a_scope == b_scope && b_scope == c_scope, "matrix scope mismatch");
     for (dimension, agrees) in [('M', a[0] == c[0]), ('N', b[1] == c[1]), ('K', a[1] == b[0])] {
         require!(ir, op, agrees, "matrix size mismatch on dimension '{dimension}'");
     }
-    let are_integers = matrices.iter().all(|matrix| is_int(ir, matrix.1));
+    let are_integers = (0..3).all(|index| is_int(ir, ir.element_or_self(ir.operand_type(op, index))));
     require!(
         ir,
         op,

@@ -167,7 +167,8 @@ fn verify_frexp(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let Some([significand, exponent]) = ir.as_struct(ir.result_type(op)).map(|body| &body.members[..]) else {
         return Err(ir.error(op, "result type must be a struct type with two memebers"));
     };
-    let (operand, (count, element)) = (ir.operand_type(op, 0), ir.components(exponent.ty));
+    let operand = ir.operand_type(op, 0);
+    let (count, element) = ir.components(exponent.ty);
     let complaint = if significand.ty != operand {
         "member zero of the resulting struct type must be the same type as the operand"
     } else if !(INT32.accepts)(ir, element) {
@@ -182,7 +183,8 @@ fn verify_frexp(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
 
 /// MLIR 19: `%format, %arguments : (format type, (argument types)) -> type`.
 fn parse_old_printf(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<bool> {
-    let (start, format) = (parser.offset(), parser.operand()?);
+    let start = parser.offset();
+    let format = parser.operand()?;
     if !parser.eat(b',') {
         parser.rewind(start);
         return Ok(false);

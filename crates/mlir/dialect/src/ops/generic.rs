@@ -42,7 +42,9 @@ const GLOBAL: Form = Form {
         let ir = printer.ir;
         printer.symbol_name(op).text(if ir.symbol_name(op).is_some() { " =" } else { "" });
         print_instruction(printer, op);
-        ir.symbol_type(op).inspect(|&ty| _ = printer.text(" : ").ty(ty));
+        if let Some(ty) = ir.symbol_type(op) {
+            printer.text(" : ").ty(ty);
+        }
     }),
     verify: Some(|verifier, op| verify(verifier, op, verifier.ir.symbol_type(op).is_some())),
     ..Form::EMPTY
@@ -55,8 +57,8 @@ fn set_instruction(parser: &mut Parser<'_>, state: &mut OpState, instruction: In
 
 fn parse_local(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     let mut values = SmallVec::new();
-    Instruction::parse(parser, Some(&mut values))
-        .map(|instruction| set_instruction(parser, state, instruction))?;
+    let instruction = Instruction::parse(parser, Some(&mut values))?;
+    set_instruction(parser, state, instruction);
     parser.functional_type(state, &values)
 }
 
@@ -65,7 +67,8 @@ fn parse_global(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
         parser.symbol_name(state)?;
         parser.expect(b'=')?;
     }
-    Instruction::parse(parser, None).map(|instruction| set_instruction(parser, state, instruction))?;
+    let instruction = Instruction::parse(parser, None)?;
+    set_instruction(parser, state, instruction);
     parser.optional_attributes(state)?;
     if parser.eat(b':') {
         let ty = parser.ty().map(|ty| parser.ir.type_attr(ty))?;
@@ -76,7 +79,9 @@ fn parse_global(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 
 fn print_instruction(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
-    Instruction::of(ir, op).inspect(|instruction| instruction.print_with(printer.text(" "), ir.operands(op)));
+    if let Some(instruction) = Instruction::of(ir, op) {
+        instruction.print_with(printer.text(" "), ir.operands(op));
+    }
     printer.other_attributes(op, &[key::INSTRUCTION, key::SYMBOL_NAME, key::TYPE]);
 }
 

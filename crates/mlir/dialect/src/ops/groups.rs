@@ -213,10 +213,8 @@ fn verify_shuffle(verifier: &Verifier<'_>, op: Op) -> Checked {
 fn verify_reduction(verifier: &Verifier<'_>, op: Op) -> Checked {
     verify_scope(verifier, op)?;
     let ir = verifier.ir;
-    let (size, is_clustered) = (
-        ir.operands(op).get(1),
-        ir.enum_of(op, key::GROUP_OPERATION) == Some(GroupOperation::ClusteredReduce),
-    );
+    let size = ir.operands(op).get(1);
+    let is_clustered = ir.enum_of(op, key::GROUP_OPERATION) == Some(GroupOperation::ClusteredReduce);
     require!(
         ir,
         op,
@@ -246,7 +244,8 @@ fn parse_old_reduction(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<b
     }
     super::module::quoted_attr(parser, state, key::EXECUTION_SCOPE, enums::SCOPE)?;
     super::module::quoted_attr(parser, state, key::GROUP_OPERATION, enums::GROUP_OPERATION)?;
-    let (start, mut operands) = (parser.offset(), vec![parser.operand()?]);
+    let start = parser.offset();
+    let mut operands = vec![parser.operand()?];
     if parser.eat_word("cluster_size") {
         operands.extend(parser.list(b"()", Parser::operand)?);
     }

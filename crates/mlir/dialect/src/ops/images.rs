@@ -171,7 +171,8 @@ fn fixed_operands(ir: &Ir, kind: spiracle_ir::OpKind) -> usize {
 
 /// `%image, %coordinate ["Mask"], %arguments : types -> type`.
 fn parse_access(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (start, mut operands) = (parser.offset(), parser.operands()?);
+    let start = parser.offset();
+    let mut operands = parser.operands()?;
     if operands.len() == 1 {
         parser.rewind(start);
         return parse_old_access(parser, state);
@@ -199,16 +200,19 @@ fn parse_mask(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<bool> {
 
 /// MLIR 19: `%image : type, %coordinate : type ["Mask"] (%arguments : types) -> type`.
 fn parse_old_access(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let group = |parser: &mut Parser<'_>, state: &mut OpState, has_several: bool| {
-        let (start, operands) = (parser.offset(), parser.operands()?);
-        parser.expect(b':')?;
-        let types = if has_several { parser.types()? } else { [parser.ty()?][..].into() };
-        parser.resolve_all(state, &operands, &types, start)
-    };
-    parser.separated(|parser| group(parser, state, false))?;
+    parser.separated(|parser| {
+        let start = parser.offset();
+        let operands = parser.operands()?;
+        let ty = parser.colon_type()?;
+        parser.resolve_all(state, &operands, &[ty], start)
+    })?;
     parse_mask(parser, state)?;
     if parser.eat(b'(') {
-        group(parser, state, true)?;
+        let start = parser.offset();
+        let arguments = parser.operands()?;
+        parser.expect(b':')?;
+        let types = parser.types()?;
+        parser.resolve_all(state, &arguments, &types, start)?;
         parser.expect(b')')?;
     }
     parser.optional_attributes(state)?;
@@ -223,9 +227,13 @@ fn print_access(printer: &mut Printer<'_>, op: Op) {
     if ir.attr(op, key::IMAGE_OPERANDS).is_some() {
         printer.text("[\"").enumerant(enums::IMAGE_OPERANDS, mask(ir, op)).text("\"]");
     }
-    arguments.iter().for_each(|&argument| _ = printer.text(", ").value(argument));
+    for &argument in arguments {
+        printer.text(", ").value(argument);
+    }
     printer.other_attributes(op, &[key::IMAGE_OPERANDS]).text(" : ").types_of(ir.operands(op));
-    ir.results(op).for_each(|result| _ = printer.text(" -> ").type_of(result));
+    if let Some(result) = ir.results(op).next() {
+        printer.text(" -> ").type_of(result);
+    }
 }
 
 fn verify_query_size(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
@@ -261,7 +269,8 @@ fn has_levels(image: Image) -> bool {
 
 fn verify_image_operands(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let refuse = |message: &str| Err(ir.error(op, message));
-    let (mask, mut arguments) = (mask(ir, op), &ir.operands(op)[fixed_operands(ir, ir.kind(op))..]);
+    let mask = mask(ir, op);
+    let mut arguments = &ir.operands(op)[fixed_operands(ir, ir.kind(op))..];
     if ir.attr(op, key::IMAGE_OPERANDS).is_none() && !arguments.is_empty() {
         return refuse("the Image Operands should encode what operands follow, as per Image Operands");
     } else if mask.contains(ImageOperands::Lod | ImageOperands::Grad) {

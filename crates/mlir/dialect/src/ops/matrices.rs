@@ -1,6 +1,7 @@
 //! Matrix arithmetic.
 
 use super::prelude::*;
+use crate::types::Matrix;
 
 rows! {
     TRANSPOSE => Transpose;
@@ -38,7 +39,7 @@ const TIMES_SCALAR: Form = Form {
     syntax: Syntax::Template("$operands$attrs : type(matrix), type(scalar)"),
     verify: Some(|&Verifier { ir, .. }, op| {
         let matrix = ir.operand_type(op, 0);
-        let element = ir.as_matrix(matrix).map_or(ir.element_or_self(matrix), |matrix| matrix.2);
+        let element = ir.as_matrix(matrix).map_or(ir.element_or_self(matrix), |matrix| matrix.scalar);
         first_complaint(
             ir,
             op,
@@ -51,19 +52,11 @@ const TIMES_SCALAR: Form = Form {
     ..PLAIN
 };
 
-#[derive(Clone, Copy)]
-struct Extent {
-    rows: u32,
-    columns: u32,
-    scalar: Type,
-}
-
 /// The first and last operands and the result, where a vector is one column.
-fn extents(ir: &Ir, op: Op) -> [Extent; 3] {
+fn extents(ir: &Ir, op: Op) -> [Matrix; 3] {
     [ir.operand_type(op, 0), ir.operand_type(op, ir.operands(op).len() - 1), ir.result_type(op)].map(|ty| {
-        let (rows, columns, scalar) =
-            ir.as_matrix(ty).unwrap_or((ir.components(ty).0, 1, ir.components(ty).1));
-        Extent { rows, columns, scalar }
+        let (rows, scalar) = ir.components(ty);
+        ir.as_matrix(ty).unwrap_or(Matrix { rows, columns: 1, scalar })
     })
 }
 

@@ -125,7 +125,8 @@ fn parse_tail(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<Type> {
 }
 
 fn parse_load(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (storage, pointer) = (enums::quoted(parser, enums::STORAGE_CLASS)?, parser.operand()?);
+    let storage = enums::quoted(parser, enums::STORAGE_CLASS)?;
+    let pointer = parser.operand()?;
     let ty = parse_tail(parser, state)?;
     state.operands.push(resolve_pointer(parser, pointer, ty, storage)?);
     state.result_types.push(ty);
@@ -133,7 +134,8 @@ fn parse_load(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 }
 
 fn parse_store(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let (storage, start) = (enums::quoted(parser, enums::STORAGE_CLASS)?, parser.offset());
+    let storage = enums::quoted(parser, enums::STORAGE_CLASS)?;
+    let start = parser.offset();
     let (pointer, value) = match parser.operands()?[..] {
         [pointer, value] => (pointer, value),
         [] => return Err(parser.op_error(start, "expected operand")),
@@ -147,7 +149,8 @@ fn parse_store(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 /// A block access points to one component of its value.
 fn parse_block_access(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     let given = (parser.peek() != b'%').then(|| enums::quoted(parser, enums::STORAGE_CLASS)).transpose()?;
-    let (start, pointer) = (parser.offset(), parser.operand()?);
+    let start = parser.offset();
+    let pointer = parser.operand()?;
     let known = || Some(parser.ir.as_pointer(parser.ir.type_of(parser.defined_value(pointer)?))?.1);
     let Some(storage) = given.or_else(known) else {
         return Err(parser.op_error(start, "expected a storage class, or a pointer that is defined above"));
@@ -198,12 +201,11 @@ fn print_operand(printer: &mut Printer<'_>, op: Op, keys: MemoryOperand, prefix:
 fn print_access(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
     print_pointer(printer, ir.operands(op)[0]);
-    let value = ir
-        .operands(op)
-        .get(1)
-        .inspect(|&&value| _ = printer.text(", ").value(value))
-        .copied()
-        .unwrap_or_else(|| ir.result(op));
+    let stored = ir.operands(op).get(1).copied();
+    if let Some(stored) = stored {
+        printer.text(", ").value(stored);
+    }
+    let value = stored.unwrap_or_else(|| ir.result(op));
     print_operand(printer, op, ACCESS, "");
     printer.other_attributes(op, &[ACCESS.mask, ACCESS.alignment]).text(" : ").type_of(value);
 }
@@ -254,10 +256,12 @@ fn check_operand(ir: &Ir, op: Op, keys: MemoryOperand, direction: Direction) -> 
 }
 
 pub(super) fn check_direction(ir: &Ir, op: Op, direction: Direction, mask: MemoryAccess) -> Checked {
-    memory_access::check(direction, mask).map_err(|violation| match violation {
-        Violation::WrongDirection(operand) => ir.op_error(op, format_args!("not compatible with memory operand '{operand}'")),
+    let Err(violation) = memory_access::check(direction, mask) else { return Ok(()) };
+    let complaint = match violation {
+        Violation::WrongDirection(operand) => &format!("not compatible with memory operand '{operand}'"),
         Violation::PrivatePointer(_) => {
-            ir.op_error(op, "memory operand 'MakePointerAvailable' or 'MakePointerVisible' requires 'NonPrivatePointer' to also be specified")
+            "memory operand 'MakePointerAvailable' or 'MakePointerVisible' requires 'NonPrivatePointer' to also be specified"
         }
-    })
+    };
+    Err(ir.op_error(op, complaint))
 }

@@ -96,7 +96,8 @@ pub(super) fn print_quoted(printer: &mut Printer<'_>, op: Op, name: &str) {
 }
 
 fn symbol_reference(parser: &mut Parser<'_>) -> Parsed<Attr> {
-    let (start, attr) = (parser.offset(), parser.attribute()?);
+    let start = parser.offset();
+    let attr = parser.attribute()?;
     if (SYMBOL.accepts)(parser.ir, attr) {
         Ok(attr)
     } else {
@@ -144,7 +145,9 @@ fn print_module(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
     printer.symbol_name(op);
     MODELS.into_iter().for_each(|name| print_enum(printer, op, name, " ", ""));
-    ir.attr(op, key::VCE).inspect(|&vce| _ = printer.text(" requires ").attribute(vce));
+    if let Some(vce) = ir.attr(op, key::VCE) {
+        printer.text(" requires ").attribute(vce);
+    }
     printer
         .keyword_attributes(op, &[key::SYMBOL_NAME, MODELS[0], MODELS[1], key::VCE])
         .text(" ")
@@ -180,55 +183,44 @@ fn print_mode(printer: &mut Printer<'_>, op: Op) {
         op,
         key::EXECUTION_MODE,
     );
-    ir.array_of(op, key::VALUES).iter().for_each(|&value| _ = printer.text(", ").untyped_attribute(value));
+    for &value in ir.array_of(op, key::VALUES) {
+        printer.text(", ").untyped_attribute(value);
+    }
     printer.other_attributes(op, &[key::FUNCTION, key::EXECUTION_MODE, key::VALUES]);
 }
 
-fn verify_module(&Verifier { ir, symbols, .. }: &Verifier<'_>, module: Op) -> Checked {
+fn verify_module(verifier: &Verifier<'_>, module: Op) -> Checked {
+    let ir = verifier.ir;
     let mut entry_points = HashSet::default();
     for op in ir.children(module) {
         match ir.code(op) {
             Code::Foreign => return Err(ir.error(op, "'spirv.module' can only contain spirv.* ops")),
             Code::Core(Opcode::Function) => check_function(ir, op)?,
             Code::Core(Opcode::EntryPoint) => {
-                let function = ir.attr(op, key::FUNCTION).and_then(|name| ir.as_name(name));
-                if !function
-                    .and_then(|name| symbols.get(name))
-                    .is_some_and(|found| ir.code(found) == Opcode::Function.into())
-                {
-                    return Err(ir.error(
-                        op,
-                        format_args!(
-                            "function '{}' not found in 'spirv.module'",
-                            function.map_or("", |name| ir.text(name))
-                        ),
-                    ));
-                }
-                for &listed in ir.array_of(op, key::INTERFACE) {
-                    let variable = ir
-                        .as_name(listed)
-                        .and_then(|name| symbols.get(name))
-                        .map(|variable| ir.code(variable));
-                    if !matches!(variable, Some(Code::Pseudo(Pseudo::GlobalVariable | Pseudo::GenericGlobal)))
-                    {
-                        return Err(ir.error(
-                            op,
-                            format_args!(
-                                "expected spirv.GlobalVariable symbol reference instead of'{}'",
-                                ir.show_attr(listed)
-                            ),
-                        ));
-                    }
-                }
-                if !entry_points.insert((
-                    function,
-                    ir.attr(op, key::EXECUTION_MODEL),
-                    ir.attr(op, key::ENTRY_POINT_NAME),
-                )) {
+                check_entry_point(verifier, op)?;
+                let identity = [key::FUNCTION, key::EXECUTION_MODEL, key::ENTRY_POINT_NAME];
+                if !entry_points.insert(identity.map(|name| ir.attr(op, name))) {
                     return Err(ir.error(op, "duplicate of a previous EntryPointOp"));
                 }
             }
             _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_entry_point(&Verifier { ir, symbols, .. }: &Verifier<'_>, op: Op) -> Checked {
+    let code_of = |symbol: Attr| Some(ir.code(symbols.get(ir.as_name(symbol)?)?));
+    let function = ir.attr(op, key::FUNCTION);
+    if function.and_then(code_of) != Some(Opcode::Function.into()) {
+        let name = function.and_then(|symbol| ir.as_name(symbol)).map_or("", |name| ir.text(name));
+        return Err(ir.error(op, format_args!("function '{name}' not found in 'spirv.module'")));
+    }
+    for &listed in ir.array_of(op, key::INTERFACE) {
+        if !matches!(code_of(listed), Some(Code::Pseudo(Pseudo::GlobalVariable | Pseudo::GenericGlobal))) {
+            let found = ir.show_attr(listed);
+            let message = format!("expected spirv.GlobalVariable symbol reference instead of'{found}'");
+            return Err(ir.error(op, message));
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The ops that MLIR gained after its release 22. They are read, printed and exported, but never imported.
 
-use spiracle_ir::{AttrRule, Constraint, TypeClass};
+use spiracle_ir::{AttrRule, Constraint};
 
 use super::prelude::*;
 use super::{access_chains, arithmetic, atomics, groups, logical, matrices};
@@ -27,19 +27,16 @@ pub fn is_recent(code: Code) -> bool {
     ROWS.iter().any(|row| Code::from_bits(row.code) == code)
 }
 
-const fn types(summary: &'static str, accepts: fn(&Ir, Type) -> bool) -> Constraint {
-    Constraint { summary, accepts, class: TypeClass::Any }
-}
-
-static BOOL_VECTOR: Constraint =
-    types("vector of bool values of length 2/3/4/8/16", |ir, ty| ty != Type::I1 && (BOOLS.accepts)(ir, ty));
-static INTS_OR_BOOLS: Constraint = types("scalar or vector of integer or bool values", |ir, ty| {
+static BOOL_VECTOR: Constraint = any_class("vector of bool values of length 2/3/4/8/16", |ir, ty| {
+    ty != Type::I1 && (BOOLS.accepts)(ir, ty)
+});
+static INTS_OR_BOOLS: Constraint = any_class("scalar or vector of integer or bool values", |ir, ty| {
     (INTS.accepts)(ir, ty) || (BOOLS.accepts)(ir, ty)
 });
 static SAMPLER: Constraint =
-    types("any SPIR-V sampler type", |ir, ty| ir.spirv_type(ty) == Some(&SpirvType::Sampler));
+    any_class("any SPIR-V sampler type", |ir, ty| ir.spirv_type(ty) == Some(&SpirvType::Sampler));
 static NAMED_BARRIER: Constraint =
-    types("any SPIR-V named barrier type", |ir, ty| ir.spirv_type(ty) == Some(&SpirvType::NamedBarrier));
+    any_class("any SPIR-V named barrier type", |ir, ty| ir.spirv_type(ty) == Some(&SpirvType::NamedBarrier));
 static SIZE: AttrRule = AttrRule { implied_type: Some(Type::I32), ..I32_ATTR };
 
 const ATOMIC_LOAD: Form = Form { results: &[one("result", &NUMBER)], ..atomics::STEP };

@@ -25,7 +25,7 @@ const GLOBAL: Form = Form {
         attr(key::SYMBOL_NAME, &STRING),
         attr(key::TYPE, &TYPE_ATTR),
         optional_attr(key::INITIALIZER, &SYMBOL),
-        optional_attr("location", &I32_ATTR),
+        optional_attr(key::LOCATION, &I32_ATTR),
         optional_attr(key::BINDING, &I32_ATTR),
         optional_attr(key::DESCRIPTOR_SET, &I32_ATTR),
         optional_attr(key::BUILT_IN, &STRING),
@@ -68,20 +68,24 @@ const ADDRESS_OF: Form = Form {
 
 /// `bind(set, binding) built_in("Name") {attributes} : type`. Returns the type and its storage class.
 fn parse_tail(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<(Type, StorageClass)> {
-    for (keyword, keys) in
-        [("bind", &[key::DESCRIPTOR_SET, key::BINDING][..]), (key::BUILT_IN, &[key::BUILT_IN])]
-    {
-        if parser.eat_word(keyword) {
-            for (&key, before) in keys.iter().zip(*b"(,") {
-                parser.expect(before)?;
-                let value = parser.attribute_of_type(Some(Type::I32))?;
-                state.set_attr(parser.ir, key, value);
-            }
-            parser.expect(b')')?;
-        }
+    let mut argument = |parser: &mut Parser<'_>, punctuation, name| -> Parsed {
+        parser.expect(punctuation)?;
+        let value = parser.attribute_of_type(Some(Type::I32))?;
+        state.set_attr(parser.ir, name, value);
+        Ok(())
+    };
+    if parser.eat_word("bind") {
+        argument(parser, b'(', key::DESCRIPTOR_SET)?;
+        argument(parser, b',', key::BINDING)?;
+        parser.expect(b')')?;
+    }
+    if parser.eat_word(key::BUILT_IN) {
+        argument(parser, b'(', key::BUILT_IN)?;
+        parser.expect(b')')?;
     }
     parser.optional_attributes(state)?;
-    let (start, ty) = (parser.offset(), parser.colon_type()?);
+    let start = parser.offset();
+    let ty = parser.colon_type()?;
     parser
         .ir
         .as_pointer(ty)
@@ -119,7 +123,9 @@ fn parse_local(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 
 fn print_local(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
-    ir.operands(op).iter().for_each(|&initializer| _ = printer.text(" init(").value(initializer).text(")"));
+    if let [initializer] = *ir.operands(op) {
+        printer.text(" init(").value(initializer).text(")");
+    }
     print_tail(printer, op, ir.result_type(op));
 }
 
@@ -139,8 +145,9 @@ fn parse_global(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 fn print_global(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
     printer.symbol_name(op);
-    ir.attr(op, key::INITIALIZER)
-        .inspect(|&initializer| _ = printer.text(" initializer(").attribute(initializer).text(")"));
+    if let Some(initializer) = ir.attr(op, key::INITIALIZER) {
+        printer.text(" initializer(").attribute(initializer).text(")");
+    }
     print_tail(printer, op, ir.symbol_type(op).unwrap_or(Type::NONE));
 }
 

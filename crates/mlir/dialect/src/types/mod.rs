@@ -77,6 +77,13 @@ impl Image {
     pub const NO_SAMPLER: u32 = 2;
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Matrix {
+    pub rows: u32,
+    pub columns: u32,
+    pub scalar: Type,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Struct {
     pub members: Box<[Member]>,
@@ -115,8 +122,7 @@ pub trait Spirv {
     fn as_struct(&self, ty: Type) -> Option<&Struct>;
     /// An image, or the image of a sampled image.
     fn as_image(&self, ty: Type) -> Option<Image>;
-    /// The rows, columns and scalar type of a matrix.
-    fn as_matrix(&self, ty: Type) -> Option<(u32, u32, Type)>;
+    fn as_matrix(&self, ty: Type) -> Option<Matrix>;
     /// The component count and type of a vector. Anything else is its own one component.
     fn components(&self, ty: Type) -> (u32, Type);
     fn is_scalar(&self, ty: Type) -> bool;
@@ -173,10 +179,10 @@ impl Spirv for Ir {
         }
     }
 
-    fn as_matrix(&self, ty: Type) -> Option<(u32, u32, Type)> {
+    fn as_matrix(&self, ty: Type) -> Option<Matrix> {
         let SpirvType::Matrix { column, columns } = *self.spirv_type(ty)? else { return None };
-        let (rows, element) = self.components(column);
-        Some((rows, columns, element))
+        let (rows, scalar) = self.components(column);
+        Some(Matrix { rows, columns, scalar })
     }
 
     #[inline]

@@ -42,7 +42,8 @@ pub(crate) fn parse(parser: &mut Parser<'_>, mnemonic: &str) -> Parsed<Type> {
 
 /// A type that a SPIR-V type may be made of.
 fn element(parser: &mut Parser<'_>) -> Parsed<Type> {
-    let (start, ty) = (parser.offset(), parser.ty()?);
+    let start = parser.offset();
+    let ty = parser.ty()?;
     let ir = &*parser.ir;
     let complaint = match ir.type_data(ty) {
         TypeData::Dialect(_) | TypeData::Float(FloatKind::F8E4M3FN | FloatKind::F8E5M2) => return Ok(ty),
@@ -124,7 +125,8 @@ fn image(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
 }
 
 fn sampled_image(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
-    let (start, ty) = (parser.offset(), parser.ty()?);
+    let start = parser.offset();
+    let ty = parser.ty()?;
     let message = match parser.ir.spirv_type(ty) {
         Some(SpirvType::Image(Image { dim: dim @ (Dim::SubpassData | Dim::Buffer), .. })) => {
             format!("sampled image Dim must not be SubpassData or Buffer, got {dim}")
@@ -136,12 +138,13 @@ fn sampled_image(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
 }
 
 fn matrix(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
-    let (start, columns) =
-        (parser.offset(), count(parser, "expected single unsigned integer for number of columns")?);
+    let start = parser.offset();
+    let columns = count(parser, "expected single unsigned integer for number of columns")?;
     if !(2..=4).contains(&columns) {
         return Err(parser.error_at(start, "matrix is expected to have 2, 3, or 4 columns"));
     }
-    let (start, column) = (parser.offset(), parser.ty()?);
+    let start = parser.offset();
+    let column = parser.ty()?;
     let message = match parser.ir.as_vector(column) {
         None => format!("matrix must be composed using vector type, got '{}'", parser.ir.show(column)),
         Some((rows @ (..2 | 5..), _)) => {
@@ -172,7 +175,8 @@ fn cooperative_matrix(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
 }
 
 fn tensor(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
-    let (start, is_unranked) = (parser.offset(), parser.eat(b'*'));
+    let start = parser.offset();
+    let is_unranked = parser.eat(b'*');
     let shape =
         if is_unranked { parser.expect(b'x').map(|()| Vec::new())? } else { parser.dimensions(true)? };
     let complaint = if shape.is_empty() && !is_unranked {
@@ -263,7 +267,8 @@ fn decorated(parser: &mut Parser<'_>) -> Parsed<Decorated> {
 
 /// `OpName(operands) distinct N, decorations`, of which only the name is needed.
 fn generic(parser: &mut Parser<'_>) -> Parsed<SpirvType> {
-    let (start, instruction) = (parser.offset(), Instruction::parse(parser, None)?);
+    let start = parser.offset();
+    let instruction = Instruction::parse(parser, None)?;
     if !instruction.declares_type() {
         return Err(parser.error_at(start, format!("{} does not declare a type", instruction.opcode)));
     }

@@ -17,7 +17,7 @@ impl DialectType for SpirvType {
                 print_stride(printer.text("rtarray<").ty(element), stride)
             }
             Self::Pointer { pointee, storage } => {
-                _ = printer.text("ptr<").ty(pointee).text(", ").enumerant(enums::STORAGE_CLASS, storage)
+                printer.text("ptr<").ty(pointee).text(", ").enumerant(enums::STORAGE_CLASS, storage);
             }
             Self::Image(image) => {
                 let operands = [
@@ -47,7 +47,7 @@ impl DialectType for SpirvType {
                 }
             }
             Self::Matrix { column, columns } => {
-                _ = printer.text("matrix<").integer(columns).text(" x ").ty(column)
+                printer.text("matrix<").integer(columns).text(" x ").ty(column);
             }
             Self::CooperativeMatrix { shape, element, scope, usage } => {
                 printer.text("coopmatrix<").dimensions(Some(&shape)).ty(element);
@@ -68,7 +68,7 @@ impl DialectType for SpirvType {
                 if identity != 0 {
                     printer.text(" distinct ").integer(identity);
                 }
-                decorations.iter().for_each(|decorated| _ = print_decorated(printer.text(", "), decorated));
+                print_trailing(printer, decorations);
             }
         }
         printer.text(">");
@@ -91,7 +91,13 @@ fn print_stride(printer: &mut Printer<'_>, stride: u32) {
 
 fn print_body(printer: &mut Printer<'_>, body: &Struct) {
     printer.text("(").list(&body.members, print_member).text(")");
-    body.decorations.iter().for_each(|decorated| _ = print_decorated(printer.text(", "), decorated));
+    print_trailing(printer, &body.decorations);
+}
+
+fn print_trailing(printer: &mut Printer<'_>, decorations: &[Decorated]) {
+    for decorated in decorations {
+        print_decorated(printer.text(", "), decorated);
+    }
 }
 
 fn print_member<'p, 'a>(printer: &'p mut Printer<'a>, member: &Member) -> &'p mut Printer<'a> {

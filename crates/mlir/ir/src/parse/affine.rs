@@ -54,9 +54,12 @@ impl<'a> Parser<'a> {
         keyword: &str,
     ) -> Parsed<(AffineMap, Vec<Use>, Vec<usize>)> {
         let mut inputs = Inputs::Values { dims: Vec::new(), symbols: Vec::new() };
-        let groups = self.list(brackets, |parser| match !keyword.is_empty() && parser.eat_word(keyword) {
-            true => parser.list(b"()", |parser| parser.affine_sum(&mut inputs)),
-            false => Ok(vec![parser.affine_sum(&mut inputs)?]),
+        let groups = self.list(brackets, |parser| {
+            if !keyword.is_empty() && parser.eat_word(keyword) {
+                parser.list(b"()", |parser| parser.affine_sum(&mut inputs))
+            } else {
+                Ok(vec![parser.affine_sum(&mut inputs)?])
+            }
         })?;
         let Inputs::Values { dims, symbols } = inputs else { unreachable!("they were made so above") };
         let map =
@@ -70,10 +73,10 @@ impl<'a> Parser<'a> {
         let mut name = |parser: &mut Self| {
             let start = parser.at;
             let name = parser.optional_word().ok_or_else(|| parser.expected("bare identifier"))?;
-            match seen.insert(name) {
-                true => Ok(name),
-                false => Err(parser.error_at(start, format!("redefinition of identifier '{name}'"))),
+            if !seen.insert(name) {
+                return Err(parser.error_at(start, format!("redefinition of identifier '{name}'")));
             }
+            Ok(name)
         };
         let dims = self.list(b"()", &mut name)?;
         let symbols = if self.peek() == b'[' { self.list(b"[]", &mut name)? } else { Vec::new() };
@@ -163,10 +166,18 @@ impl<'a> Parser<'a> {
                     self.expect_in(b')', "at end of symbol")?;
                 }
                 let among = |uses: &[Use]| uses.iter().position(|one| one.is_of(value)).map(|at| at as u32);
-                if among(dims).or(among(symbols)).is_none() {
-                    if is_symbol { &mut *symbols } else { &mut *dims }.push(value);
-                }
-                Ok(among(dims).map_or(AffineExpr::Symbol(among(symbols).unwrap_or(0)), AffineExpr::Dim))
+                let known = among(dims).map(AffineExpr::Dim).or(among(symbols).map(AffineExpr::Symbol));
+                Ok(match known {
+                    Some(leaf) => leaf,
+                    None if is_symbol => {
+                        symbols.push(value);
+                        AffineExpr::Symbol(symbols.len() as u32 - 1)
+                    }
+                    None => {
+                        dims.push(value);
+                        AffineExpr::Dim(dims.len() as u32 - 1)
+                    }
+                })
             }
         }
     }

@@ -92,7 +92,9 @@ impl<'a> Parser<'a> {
         let is_outermost = self.mentions.is_none();
         self.mentions.get_or_insert_default();
         let parsed = parse(self);
-        self.mentions.take_if(|_| is_outermost);
+        if is_outermost {
+            self.mentions = None;
+        }
         parsed
     }
 

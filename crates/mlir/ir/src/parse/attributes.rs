@@ -146,9 +146,11 @@ impl Parser<'_> {
         self.expect(b'<')?;
         let mut value = 0;
         loop {
-            let (start, word) = (self.at, self.optional_word());
+            let start = self.at;
+            let word = self.optional_word();
             value |= word.and_then(|word| enumeration.0.value_of(word)).ok_or_else(|| {
-                let ((title, attribute), names) = (enumeration.0.titles(), enumeration.0.names());
+                let (title, attribute) = enumeration.0.titles();
+                let names = enumeration.0.names();
                 let hint = suggest::did_you_mean(word.unwrap_or_default(), names.iter().copied());
                 let choices = format!("expected {title} to be one of: {}{hint}", names.join(", "));
                 let context =

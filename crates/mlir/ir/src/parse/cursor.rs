@@ -226,7 +226,8 @@ impl<'a> Parser<'a> {
         if self.peek() != b'"' {
             return Err(self.op_error(self.at, "expected string"));
         }
-        let (start, length) = (self.at, self.string_length(self.at)?);
+        let start = self.at;
+        let length = self.string_length(self.at)?;
         let mut rest = &self.rest()[1..length - 1];
         self.advance(length);
         if !rest.contains(&b'\\') {
@@ -268,18 +269,13 @@ impl<'a> Parser<'a> {
         Ok(text.map(|text| self.ir.name(&text)))
     }
 
-    pub fn optional_symbol(&mut self) -> Parsed<Option<Name>> {
+    /// `@name` or `@"name"`.
+    pub fn symbol(&mut self) -> Parsed<Name> {
         if self.peek() != b'@' {
-            return Ok(None);
+            return Err(self.op_error(self.at, "expected valid '@'-identifier for symbol name"));
         }
         self.at += 1;
-        let name = self.optional_name()?;
-        name.map(Some).ok_or_else(|| self.error("@ identifier expected to start with letter or '_'"))
-    }
-
-    pub fn symbol(&mut self) -> Parsed<Name> {
-        self.optional_symbol()?
-            .ok_or_else(|| self.op_error(self.at, "expected valid '@'-identifier for symbol name"))
+        self.optional_name()?.ok_or_else(|| self.error("@ identifier expected to start with letter or '_'"))
     }
 
     /// One or more items with commas between them.
@@ -310,7 +306,8 @@ impl<'a> Parser<'a> {
 
     /// Where the brackets that open at `start` close, with everything between them balanced.
     pub(super) fn balanced_end(&self, start: usize) -> Parsed<usize> {
-        let (mut open, mut at) = (Vec::new(), start);
+        let mut open = Vec::new();
+        let mut at = start;
         loop {
             let unbalanced = |open: &[u8]| {
                 let last = open.last().map_or('<', |&last| last.into());

@@ -27,12 +27,14 @@ impl<'a> Parser<'a> {
         if self.peek() != b'%' {
             return Err(self.op_error(self.at, "expected SSA identifier"));
         }
-        let (offset, name) = (self.at, Some(self.value_name()?));
+        let offset = self.at;
+        let name = Some(self.value_name()?);
         Ok(Argument { name, offset, ty, attributes: Attr::EMPTY_DICTIONARY, location: Trailing::Absent })
     }
 
     fn unnamed_argument(&mut self) -> Parsed<Argument<'a>> {
-        let (offset, ty) = (self.at, self.ty()?);
+        let offset = self.at;
+        let ty = self.ty()?;
         let attributes = if self.peek() == b'{' { self.dictionary()? } else { Attr::EMPTY_DICTIONARY };
         Ok(Argument { name: None, offset, ty, attributes, location: self.trailing_location()? })
     }
@@ -41,20 +43,24 @@ impl<'a> Parser<'a> {
     pub fn function_signature(&mut self, state: &mut OpState) -> Parsed<Vec<Argument<'a>>> {
         self.symbol_name(state)?;
         let mut are_named = None;
-        let mut arguments =
-            self.list(b"()", |parser| match *are_named.get_or_insert(parser.peek() == b'%') {
-                true => parser.named_argument(),
-                false if parser.peek() == b'%' => {
-                    Err(parser.op_error(parser.at, "expected type instead of SSA identifier"))
-                }
-                false => parser.unnamed_argument(),
-            })?;
+        let mut arguments = self.list(b"()", |parser| {
+            let is_named = parser.peek() == b'%';
+            // The first argument decides for all.
+            if *are_named.get_or_insert(is_named) {
+                parser.named_argument()
+            } else if is_named {
+                Err(parser.op_error(parser.at, "expected type instead of SSA identifier"))
+            } else {
+                parser.unnamed_argument()
+            }
+        })?;
         let results = if !self.eat_arrow() {
             Vec::new()
         } else if self.peek() == b'(' {
             self.list(b"()", Self::unnamed_argument)?
         } else {
-            let (offset, ty) = (self.at, self.ty()?);
+            let offset = self.at;
+            let ty = self.ty()?;
             vec![Argument {
                 name: None,
                 offset,

@@ -3,7 +3,7 @@
 use spiracle_support::Position;
 
 use super::{Parsed, Parser};
-use crate::{Attr, Block, Location, LocationData, Op};
+use crate::{Attr, Block, LocationData, Op};
 
 /// The `loc(...)` after an op or an argument.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,8 @@ impl<'a> Parser<'a> {
         }
         let open = self.at;
         if self.eat(b'(') && self.peek() == b'#' {
-            let (offset, alias) = (self.at, self.sigil_name()?);
+            let offset = self.at;
+            let alias = self.sigil_name()?;
             if !alias.contains('.') && self.aliases.attr(alias, offset).is_none() {
                 return self.expect_in(b')', "in location").map(|()| Trailing::Late(alias, offset));
             }
@@ -52,7 +53,7 @@ impl<'a> Parser<'a> {
                 self.ir.set_location(op, self.ir.location(op).with_attr(Some(attr)))
             }
             (Trailing::Known(attr), Owner::Argument(block, index)) => {
-                let location: Location = self.ir.argument_location(block, index);
+                let location = self.ir.argument_location(block, index);
                 self.ir.set_argument_location(block, index, location.with_attr(Some(attr)));
             }
         }

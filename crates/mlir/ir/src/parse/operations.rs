@@ -1,17 +1,16 @@
-//! Operations in the generic form, and the regions and blocks that every form shares.
+//! Operations: their result names, the choice of a custom form, and the generic form.
 
 use smallvec::SmallVec;
 use spiracle_support::{Diagnostic, limits, suggest};
 
 use super::locations::Owner;
-use super::{Argument, Parsed, Parser, Tolerance, Use};
+use super::{Parsed, Parser, Tolerance, Use};
 use crate::operations::ValueData;
 use crate::{
-    AttrData, Block, Location, Op, OpDef, OpKind, OpState, Region, SEGMENT_SIZES, Successor, Successors,
-    Syntax, Traits, Type, Value,
+    AttrData, Block, Location, Op, OpDef, OpKind, OpState, SEGMENT_SIZES, Successor, Successors, Syntax, Type,
 };
 
-impl<'a> Parser<'a> {
+impl Parser<'_> {
     pub(super) fn operation(&mut self, block: Block) -> Parsed {
         let start = self.at;
         // Nearly every op has one result, which needs no list.
@@ -57,8 +56,8 @@ impl<'a> Parser<'a> {
         if names.is_empty() {
             return Ok(());
         }
-        let (defined, named) =
-            (self.ir.results(op).len(), names.iter().map(|name| name.1 as usize).sum::<usize>());
+        let defined = self.ir.results(op).len();
+        let named = names.iter().map(|name| name.1 as usize).sum::<usize>();
         if defined == 0 {
             return Err(self.error_at(start, "cannot name an operation with no results"));
         } else if defined != named {
@@ -136,7 +135,8 @@ impl<'a> Parser<'a> {
 
     /// `"name"(operands)[successors] <{properties}> (regions) {attributes} : type`. It is in no block yet.
     pub fn generic_operation(&mut self) -> Parsed<Op> {
-        let (start, name) = (self.at, self.string()?);
+        let start = self.at;
+        let name = self.string()?;
         let mut state = OpState::new(self.ir.op_kind(&name), Location::at(start));
         let def = self.ir.kind_def(state.kind);
         if def.is_none() {
@@ -162,7 +162,8 @@ impl<'a> Parser<'a> {
         }
         self.optional_attributes(&mut state)?;
         self.expect_in(b':', "followed by operation type")?;
-        let (type_start, ty) = (self.at, self.ty()?);
+        let type_start = self.at;
+        let ty = self.ty()?;
         let (inputs, results) =
             self.ir.as_function(ty).ok_or_else(|| self.error_at(type_start, "expected function type"))?;
         if inputs.len() != operands.len() {
@@ -269,99 +270,9 @@ impl<'a> Parser<'a> {
     pub fn functional_type(&mut self, state: &mut OpState, operands: &[Use]) -> Parsed {
         self.optional_attributes(state)?;
         self.expect(b':')?;
-        let (start, (inputs, results)) = (self.at, self.function_type()?);
+        let start = self.at;
+        let (inputs, results) = self.function_type()?;
         state.result_types.extend(results);
         self.resolve_all(state, operands, &inputs, start)
-    }
-
-    /// `^block` or `^block(%a, %b : i32, i32)`.
-    pub fn successor(&mut self, state: &mut OpState) -> Parsed {
-        let (block, before) = (self.block_use()?, state.operands.len());
-        if self.eat(b'(') {
-            let (start, operands) = (self.at, self.operands()?);
-            if !operands.is_empty() {
-                self.expect(b':')?;
-                let types = self.types()?;
-                self.resolve_all(state, &operands, &types, start)?;
-            }
-            self.expect(b')')?;
-        }
-        state.successors.push(Successor { block, argument_count: (state.operands.len() - before) as u32 });
-        Ok(())
-    }
-
-    /// `{ blocks }`, for an op of kind `owner`. `arguments` are those of the entry block, if the op named them.
-    ///
-    /// The region of an isolated op that is no symbol table may get its blocks only after the op is made.
-    pub fn region(&mut self, owner: OpKind, arguments: &[Argument<'a>]) -> Parsed<Region> {
-        let region = self.ir.new_region();
-        let traits = self.ir.kind_def(owner).map_or(Traits::NONE, |def| def.traits);
-        let is_body = traits.has(Traits::ISOLATED) && !traits.has(Traits::SYMBOL_TABLE);
-        if is_body && self.skipped_bodies.is_some() {
-            self.skip_body(region, owner, arguments)?;
-        } else {
-            self.fill_region(region, owner, arguments)?;
-        }
-        Ok(region)
-    }
-
-    pub(super) fn fill_region(
-        &mut self,
-        region: Region,
-        owner: OpKind,
-        arguments: &[Argument<'a>],
-    ) -> Parsed {
-        let def = self.ir.kind_def(owner);
-        self.expect_in(b'{', "to begin a region")?;
-        let outer_dialect =
-            std::mem::replace(&mut self.default_dialect, def.map_or("", |def| def.form.default_dialect));
-        self.open_region(def.is_some_and(|def| def.traits.has(Traits::ISOLATED)));
-        let outer_tolerance = self.tolerance;
-        if def.is_some_and(|def| def.traits.has(Traits::DEVICE)) {
-            // Code of a complete dialect holds no other ops.
-            let is_closed = self.ir.dialect_of(self.ir.kind_name(owner)).is_some_and(|own| own.is_complete);
-            self.tolerance =
-                self.tolerance.min(if is_closed { Tolerance::GenericOps } else { Tolerance::UnknownOps });
-        }
-        if !arguments.is_empty() && self.peek() == b'^' {
-            return Err(self.error("invalid block name in region with named arguments"));
-        }
-        while self.peek() != b'}' || self.ir.blocks(region).is_empty() && !arguments.is_empty() {
-            let block = if self.peek() == b'^' { self.label()? } else { self.ir.new_block() };
-            if self.ir.blocks(region).is_empty() {
-                self.add_arguments(block, arguments)?;
-            }
-            self.ir.append_block(region, block);
-            self.nested(|parser| {
-                while !matches!(parser.peek(), b'^' | b'}') {
-                    parser.tolerated_operation(block)?;
-                }
-                Ok(())
-            })?;
-        }
-        self.advance(1);
-        self.default_dialect = outer_dialect;
-        self.tolerance = outer_tolerance;
-        self.close_region(region)
-    }
-
-    fn label(&mut self) -> Parsed<Block> {
-        let block = self.block_definition()?;
-        if self.peek() == b'(' {
-            let arguments = self.list(b"()", Self::named_argument)?;
-            self.add_arguments(block, &arguments)?;
-        }
-        self.expect_in(b':', "after block name").map(|()| block)
-    }
-
-    fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) -> Parsed {
-        for (index, argument) in arguments.iter().enumerate() {
-            let value: Value = self.ir.add_argument(block, argument.ty, Location::at(argument.offset));
-            self.attach_location(Owner::Argument(block, index), argument.location);
-            if let Some(name) = argument.name {
-                self.define(name, value, 1)?;
-            }
-        }
-        Ok(())
     }
 }

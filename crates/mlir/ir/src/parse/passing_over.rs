@@ -47,7 +47,8 @@ impl Parser<'_> {
     fn pass_over(&mut self, block: Block, refusal: Refusal) -> Parsed {
         let start = self.at;
         let Ok(names) = self.result_names() else { return Err(refusal) };
-        let (at, name) = (self.at, self.peek_word());
+        let at = self.at;
+        let name = self.peek_word();
         let kind = self.ir.op_kind(name);
         let is_known = self.ir.kind_def(kind).is_some() || !name.contains('.');
         let is_misspelt = self.ir.dialect_of(name).is_some_and(|dialect| dialect.is_complete);

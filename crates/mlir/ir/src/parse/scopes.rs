@@ -114,9 +114,10 @@ impl<'a> Parser<'a> {
         }
         let is_plain_number = digits == 1 || ((2..10).contains(&digits) && after[0] != b'0');
         // The bound keeps the table in proportion to the text.
-        let (key, length) = match is_plain_number && number <= self.text.len() / 16 {
-            true => (Key::numbered(number as u32), digits),
-            false => self.named_key(offset)?,
+        let (key, length) = if is_plain_number && number <= self.text.len() / 16 {
+            (Key::numbered(number as u32), digits)
+        } else {
+            self.named_key(offset)?
         };
         Some((Use { key, index: 0, offset: offset as u32 }, 1 + length))
     }
@@ -188,8 +189,9 @@ impl<'a> Parser<'a> {
         if self.ir.type_of(value) == ty {
             return Ok(value);
         }
-        let (name, here, before) =
-            (self.name_at(operand.offset), self.ir.show(ty), self.ir.show(self.ir.type_of(value)));
+        let name = self.name_at(operand.offset);
+        let here = self.ir.show(ty);
+        let before = self.ir.show(self.ir.type_of(value));
         let message =
             format!("use of value '{name}' expects different type than prior uses: '{here}' vs '{before}'");
         Err(two_places(operand.offset, message, prior, "prior use here").into())
@@ -202,7 +204,8 @@ impl<'a> Parser<'a> {
             let message = format!("redefinition of SSA value '{}'", self.name_at(name.offset));
             return Err(two_places(name.offset, message, old.offset, "previously defined here").into());
         }
-        let (scopes, slot) = (&mut self.scopes, name.key.0 as usize);
+        let scopes = &mut self.scopes;
+        let slot = name.key.0 as usize;
         if scopes.bindings.len() <= slot {
             scopes.bindings.resize(slot + 64, Binding::default());
         }
@@ -275,7 +278,8 @@ impl<'a> Parser<'a> {
         if self.peek() != b'^' {
             return Err(self.expected("block name"));
         }
-        let (offset, name) = (self.at, self.sigil_name()?);
+        let offset = self.at;
+        let name = self.sigil_name()?;
         let region = self.scopes.regions.last_mut().expect("a region is open");
         Ok(region.blocks.entry(name).or_insert_with(|| (self.ir.new_block(), Some(offset))))
     }

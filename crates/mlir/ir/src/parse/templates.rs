@@ -26,11 +26,14 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 fn share(form: &Form, slots: &mut [Range<u32>], start: usize, end: usize) -> bool {
     let singles = form.operands.iter().filter(|spec| spec.arity == Arity::One).count();
     let fits = if singles == form.operands.len() { end - start == singles } else { end - start >= singles };
-    for (slot, range) in slots.iter_mut().enumerate().take(if fits { form.operands.len() } else { 0 }) {
+    if !fits {
+        return false;
+    }
+    for (slot, range) in slots[..form.operands.len()].iter_mut().enumerate() {
         let own = group(form.operands, end - start, slot);
         *range = (start + own.start) as u32..(start + own.end) as u32;
     }
-    fits
+    true
 }
 
 impl Parser<'_> {
@@ -175,7 +178,9 @@ impl Parser<'_> {
 
     #[inline]
     fn slot_types(&mut self, form: &Form, slot: Slot, found: &mut Found) -> Parsed {
-        let (spec, first, start) = (form.slot_spec(slot), found.types.len() as u32, self.at);
+        let spec = form.slot_spec(slot);
+        let first = found.types.len() as u32;
+        let start = self.at;
         if spec.arity == Arity::Variadic {
             self.template_types(found)?;
         } else {

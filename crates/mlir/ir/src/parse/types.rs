@@ -32,7 +32,8 @@ impl<'a> Parser<'a> {
             self.advance(text.len());
             return Ok(ty);
         }
-        let (start, payments) = (self.at, self.payments);
+        let start = self.at;
+        let payments = self.payments;
         let (ty, levels) = self.measuring_depth(Self::unremembered_type)?;
         let end = std::mem::replace(&mut self.at, start);
         self.advance(text.len());
@@ -153,7 +154,9 @@ impl<'a> Parser<'a> {
     }
 
     fn vector(&mut self) -> Parsed<TypeData> {
-        let (start, mut shape, mut scalable) = (self.at, self.dimensions(false)?, 0);
+        let start = self.at;
+        let mut shape = self.dimensions(false)?;
+        let mut scalable = 0;
         while shape.len() < u64::BITS as usize && self.eat(b'[') {
             scalable |= 1 << shape.len();
             shape.push(self.integer()?);
@@ -164,7 +167,8 @@ impl<'a> Parser<'a> {
         if shape.iter().any(|&extent| extent <= 0) {
             return Err(self.error_at(start, "vector types must have positive constant sizes"));
         }
-        let (start, element) = (self.at, self.ty()?);
+        let start = self.at;
+        let element = self.ty()?;
         if self.ir.bit_width(element).is_none()
             && !matches!(self.ir.type_data(element), TypeData::Dialect(_) | TypeData::Opaque(_))
         {

@@ -1,5 +1,6 @@
 //! Attributes.
 
+use super::locations::Nested;
 use super::{Part, Printer};
 use crate::parse::is_word;
 use crate::{Attr, AttrData, Enum, Name, NamedAttr, Op, Signedness, Type, TypeData, sign_extend};
@@ -24,7 +25,7 @@ impl Printer<'_> {
     }
 
     /// In a list, a number leaves out the type that the parser would assume.
-    pub fn element_attribute(&mut self, attr: Attr) -> &mut Self {
+    pub(super) fn element_attribute(&mut self, attr: Attr) -> &mut Self {
         match *self.ir.attr_data(attr) {
             AttrData::Int { ty: Type::I64, .. } => self.untyped_attribute(attr),
             AttrData::Float { ty: Type::F64, bits } if crate::FloatKind::F64.spell(bits).contains('.') => {
@@ -69,7 +70,7 @@ impl Printer<'_> {
                 .text("<")
                 .enumerant(enumeration, value)
                 .text(">"),
-            AttrData::Location(data) => self.text("loc(").location_data(data, false).text(")"),
+            AttrData::Location(data) => self.text("loc(").location_data(data, Nested::InPlace).text(")"),
             AttrData::Opaque(text, None) => self.text(text),
             AttrData::Opaque(text, Some(ty)) => self.text(text).text(" : ").ty(*ty),
             AttrData::Dialect(data) => {

@@ -19,12 +19,26 @@ impl From<Location> for Key {
     }
 }
 
+/// How a location inside another is printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nested {
+    /// By its alias, if it has one.
+    ByAlias,
+    InPlace,
+}
+
+/// Where an alias is defined: before the top-level op if an argument uses it, and else after.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Before,
+    After,
+}
+
 struct Alias {
     key: Key,
     /// An alias is defined after those inside it.
     depth: u32,
-    /// One that an argument uses is defined before the op, and the rest after it.
-    is_early: bool,
+    side: Side,
 }
 
 #[derive(Default)]
@@ -50,26 +64,26 @@ impl<'a> Table<'a> {
     }
 
     fn collect(&mut self, ir: &Ir, op: Op) {
-        self.add(ir, ir.location(op).into(), false);
+        self.add(ir, ir.location(op).into(), Side::After);
         for &block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
             for index in 0..ir.arguments(block).len() {
-                self.add(ir, ir.argument_location(block, index).into(), true);
+                self.add(ir, ir.argument_location(block, index).into(), Side::Before);
             }
             ir.ops(block).for_each(|inner| self.collect(ir, inner));
         }
     }
 
     /// Returns the alias's depth.
-    fn add(&mut self, ir: &Ir, key: Key, is_early: bool) -> u32 {
+    fn add(&mut self, ir: &Ir, key: Key, side: Side) -> u32 {
         let number = *self.numbers.entry(key).or_insert(self.aliases.len());
         match self.aliases.get_mut(number) {
-            Some(known) if known.is_early || !is_early => return known.depth,
-            Some(known) => known.is_early = true,
-            None => self.aliases.push(Alias { key, depth: 0, is_early }),
+            Some(known) if known.side == Side::Before || side == Side::After => return known.depth,
+            Some(known) => known.side = Side::Before,
+            None => self.aliases.push(Alias { key, depth: 0, side }),
         }
         if let Key::Attr(attr) = key {
             let children = ir.as_location(attr).map(LocationData::children).unwrap_or_default();
-            let depth = children.into_iter().map(|child| 1 + self.add(ir, Key::Attr(child), is_early)).max();
+            let depth = children.into_iter().map(|child| 1 + self.add(ir, Key::Attr(child), side)).max();
             self.aliases[number].depth = depth.unwrap_or(0);
         }
         self.aliases[number].depth
@@ -77,43 +91,55 @@ impl<'a> Table<'a> {
 }
 
 impl Printer<'_> {
-    /// ` loc(...)`, if the options ask for it. An argument's own location is never an alias.
+    /// ` loc(...)`, if the options ask for it.
     #[inline]
-    pub(super) fn trailing_location(&mut self, location: Location, is_argument: bool) -> &mut Self {
-        match (&self.shared.locations.mode, location.attr()) {
-            (Locations::None, _) | (Locations::Explicit, None) => self,
-            _ => self.wanted_location(location, is_argument),
+    pub(super) fn op_location(&mut self, location: Location) -> &mut Self {
+        if self.is_wanted(location) {
+            self.text(" loc(").location(location.into(), Nested::ByAlias).text(")")
+        } else {
+            self
         }
     }
 
-    fn wanted_location(&mut self, location: Location, is_argument: bool) -> &mut Self {
-        let is_unknown = |attr| self.ir.as_location(attr) == Some(&LocationData::Unknown);
+    /// Likewise, but an argument's own location is never an alias.
+    pub(super) fn argument_location(&mut self, location: Location) -> &mut Self {
+        if self.is_wanted(location) {
+            self.text(" loc(").location_contents(location.into(), Nested::ByAlias).text(")")
+        } else {
+            self
+        }
+    }
+
+    #[inline]
+    fn is_wanted(&self, location: Location) -> bool {
+        let is_known = |attr| !matches!(self.ir.as_location(attr), Some(LocationData::Unknown));
         match self.shared.locations.mode {
-            Locations::Explicit if location.attr().is_some_and(is_unknown) => self,
-            _ if is_argument => self.text(" loc(").location_contents(location.into(), true).text(")"),
-            _ => self.text(" loc(").location(location.into(), true).text(")"),
+            Locations::None => false,
+            Locations::Explicit => location.attr().is_some_and(is_known),
+            Locations::All { .. } => true,
         }
     }
 
-    pub(super) fn location_aliases(&mut self, early: bool) {
-        for alias in self.shared.locations.aliases.iter().filter(|alias| alias.is_early == early) {
-            self.location(alias.key, true).text(" = loc(").location_contents(alias.key, true).text(")\n");
+    pub(super) fn location_aliases(&mut self, side: Side) {
+        for alias in self.shared.locations.aliases.iter().filter(|alias| alias.side == side) {
+            self.location(alias.key, Nested::ByAlias).text(" = loc(");
+            self.location_contents(alias.key, Nested::ByAlias).text(")\n");
         }
     }
 
-    fn location(&mut self, key: Key, uses_aliases: bool) -> &mut Self {
-        match self.shared.locations.numbers.get(&key).filter(|_| uses_aliases) {
+    fn location(&mut self, key: Key, nested: Nested) -> &mut Self {
+        match self.shared.locations.numbers.get(&key).filter(|_| nested == Nested::ByAlias) {
             Some(0) => self.text("#loc"),
             Some(&number) => self.text("#loc").integer(number),
-            None => self.location_contents(key, uses_aliases),
+            None => self.location_contents(key, nested),
         }
     }
 
-    fn location_contents(&mut self, key: Key, uses_aliases: bool) -> &mut Self {
+    fn location_contents(&mut self, key: Key, nested: Nested) -> &mut Self {
         let table = &self.shared.locations;
         match (key, table.mode, &table.lines) {
             (Key::Attr(attr), ..) => {
-                self.location_data(self.ir.as_location(attr).unwrap_or(&LocationData::Unknown), uses_aliases)
+                self.location_data(self.ir.as_location(attr).unwrap_or(&LocationData::Unknown), nested)
             }
             (Key::Offset(offset), Locations::All { file, .. }, Some(lines)) => {
                 let position = lines.position(offset);
@@ -123,7 +149,7 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn location_data(&mut self, data: &LocationData, uses_aliases: bool) -> &mut Self {
+    pub(super) fn location_data(&mut self, data: &LocationData, nested: Nested) -> &mut Self {
         match *data {
             LocationData::Unknown => self.text("unknown"),
             LocationData::File { file, start, end } => {
@@ -136,11 +162,11 @@ impl Printer<'_> {
             }
             LocationData::Named { name, child: None } => self.string(self.ir.text(name)),
             LocationData::Named { name, child: Some(child) } => {
-                self.string(self.ir.text(name)).text("(").location(Key::Attr(child), uses_aliases).text(")")
+                self.string(self.ir.text(name)).text("(").location(Key::Attr(child), nested).text(")")
             }
             LocationData::CallSite { callee, caller } => {
-                self.text("callsite(").location(Key::Attr(callee), uses_aliases);
-                self.text(" at ").location(Key::Attr(caller), uses_aliases).text(")")
+                self.text("callsite(").location(Key::Attr(callee), nested);
+                self.text(" at ").location(Key::Attr(caller), nested).text(")")
             }
             LocationData::Fused { metadata, ref parts } => {
                 self.text("fused");
@@ -148,7 +174,7 @@ impl Printer<'_> {
                     self.text("<").attribute(metadata).text(">");
                 }
                 self.text("[")
-                    .list(parts, |printer, &part| printer.location(Key::Attr(part), uses_aliases))
+                    .list(parts, |printer, &part| printer.location(Key::Attr(part), nested))
                     .text("]")
             }
         }

@@ -6,9 +6,11 @@
 mod affine;
 mod aliases;
 mod attributes;
+mod functions;
 mod locations;
 mod names;
 mod operations;
+mod regions;
 mod resources;
 mod templates;
 mod texts;
@@ -20,6 +22,7 @@ use std::io::Write;
 use aliases::Part;
 pub(crate) use aliases::{LONGEST_IN_PLACE, may_have_alias};
 use cranelift_entity::EntityRef;
+use locations::Side;
 use texts::{Text, Texts};
 
 use crate::{Attr, Ir, Op, Type};
@@ -131,10 +134,10 @@ impl<'a> Printer<'a> {
         if !self.shared.names_by_function {
             self.name_values(op);
         }
-        self.location_aliases(true);
+        self.location_aliases(Side::Before);
         self.operation(&self.ir.view(op));
         self.text("\n");
-        self.location_aliases(false);
+        self.location_aliases(Side::After);
         self.resources(op);
     }
 

@@ -172,7 +172,11 @@ impl Namer {
             self.draft = stem.to_owned();
             let name = self.claim_draft();
             match count.parse().unwrap_or(1) {
-                1 => results.next().into_iter().for_each(|result| *self.names.at(result) = name),
+                1 => {
+                    if let Some(result) = results.next() {
+                        *self.names.at(result) = name;
+                    }
+                }
                 count => {
                     let prefix = format!("{}#", String::from_utf8_lossy(self.texts.get(name)));
                     self.name_group(&prefix, results.by_ref().take(count));

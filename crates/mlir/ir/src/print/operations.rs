@@ -1,26 +1,15 @@
-//! Operations in the generic form, and the regions, blocks and signatures that every form shares.
-
-use std::convert::Infallible;
+//! Operations: the choice of a custom form, and the generic form.
 
 use smallvec::SmallVec;
-use spiracle_support::parallel;
 
 use super::Printer;
-use crate::{
-    Attr, Block, Ir, Op, Region, SEGMENT_SIZES, SYMBOL_NAME, Successors, Syntax, Traits, Type, Value, View,
-};
+use crate::{NamedAttr, Op, SEGMENT_SIZES, Successors, Syntax, Traits, Type, View};
 
-/// Cuts the ops of a symbol table into runs for the threads. Nearly all text is in the isolated ops, so each
-/// run has the same number of those, and a lone one is left whole for the threads to share what is inside it.
-fn pieces<'o>(ir: &Ir, ops: &'o [Op]) -> Vec<&'o [Op]> {
-    /// Enough to keep a run's text in the processor's cache, and few enough to be written one by one.
-    const MOST_PIECES: usize = 512;
-    let isolated: Vec<usize> = (0..ops.len()).filter(|&at| ir.has_trait(ops[at], Traits::ISOLATED)).collect();
-    let each = isolated.len().div_ceil(MOST_PIECES).max(1);
-    let mut bounds = vec![0];
-    bounds.extend(isolated.iter().step_by(each).skip(1));
-    bounds.push(ops.len());
-    bounds.windows(2).map(|pair| &ops[pair[0]..pair[1]]).collect()
+/// An entry of the `<{...}>` of a registered op.
+enum Property {
+    Stored(NamedAttr),
+    /// How many operands go to each successor. The op keeps that with its edges, not as an attribute.
+    Counts(Vec<u32>),
 }
 
 impl Printer<'_> {
@@ -34,7 +23,7 @@ impl Printer<'_> {
         }
         self.result_names(view);
         self.unnamed_operation(view);
-        self.trailing_location(view.location(), false).flush_if_full();
+        self.op_location(view.location()).flush_if_full();
     }
 
     /// The op without the names of its results, and without its location.
@@ -112,169 +101,21 @@ impl Printer<'_> {
         let stored = ir
             .attributes(op)
             .iter()
-            .map(|&entry| (ir.text(entry.0), Ok(entry)))
+            .map(|&entry| (ir.text(entry.0), Property::Stored(entry)))
             .filter(|entry| inherent.contains(&entry.0));
-        let mut entries: Vec<_> =
-            stored.chain(segments.into_iter().map(|(name, counts)| (name, Err(counts)))).collect();
+        let mut entries: Vec<_> = stored
+            .chain(segments.into_iter().map(|(name, counts)| (name, Property::Counts(counts))))
+            .collect();
         entries.sort_by_key(|entry| entry.0);
         if !entries.is_empty() {
             self.text(" <{").list(entries, |printer, (name, entry)| match entry {
-                Ok(entry) => printer.entry(entry),
-                Err(counts) if counts.is_empty() => printer.text(name).text(" = array<i32>"),
-                Err(counts) => {
+                Property::Stored(entry) => printer.entry(entry),
+                Property::Counts(counts) if counts.is_empty() => printer.text(name).text(" = array<i32>"),
+                Property::Counts(counts) => {
                     printer.text(name).text(" = array<i32: ").list(counts, Self::integer).text(">")
                 }
             });
             self.text("}>");
-        }
-    }
-
-    pub fn block_name(&mut self, block: Block) -> &mut Self {
-        let position = self.ir.position(block);
-        self.text("^bb").integer(position)
-    }
-
-    /// `^block` or `^block(%a, %b : i32, i32)`.
-    pub fn successor(&mut self, (block, arguments): (Block, &[Value])) -> &mut Self {
-        self.block_name(block);
-        if arguments.is_empty() {
-            self
-        } else {
-            self.text("(").values(arguments).text(" : ").types_of(arguments).text(")")
-        }
-    }
-
-    /// `{ blocks }`. The entry block gets a label only if `labels_entry` and it has arguments or is empty.
-    pub fn region(&mut self, region: Region, labels_entry: bool) -> &mut Self {
-        self.region_without(region, labels_entry, None)
-    }
-
-    /// Like [`Self::region`], but for a terminator that the parser puts back.
-    pub fn region_without(&mut self, region: Region, labels_entry: bool, left_out: Option<Op>) -> &mut Self {
-        let (ir, blocks) = (self.ir, self.ir.blocks(region));
-        let owner = ir.region_owner(region).and_then(|owner| ir.def(owner));
-        let outer_dialect =
-            std::mem::replace(&mut self.default_dialect, owner.map_or("", |def| def.form.default_dialect));
-        let predecessors = (blocks.len() > 1).then(|| ir.control_flow(region).reversed());
-        self.text("{");
-        for (position, &block) in (0..).zip(blocks) {
-            if position > 0
-                || labels_entry && (!ir.arguments(block).is_empty() || ir.first_op(block).is_none())
-            {
-                self.label(block, predecessors.as_ref().map_or(&[], |graph| graph.successors(position)));
-            }
-            self.indent += 1;
-            if owner.is_some_and(|def| def.traits.has(Traits::SYMBOL_TABLE)) {
-                self.symbols_side_by_side(block);
-            } else {
-                let shown = ir.views(block).filter(|view| Some(view.op) != left_out);
-                shown.for_each(|op| self.newline(0).operation(&op));
-            }
-            self.indent -= 1;
-        }
-        self.default_dialect = outer_dialect;
-        self.newline(0).text("}")
-    }
-
-    fn symbols_side_by_side(&mut self, block: Block) {
-        let Self { ir, shared, indent, default_dialect, .. } = *self;
-        let ops: Vec<Op> = ir.ops(block).collect();
-        let pieces = pieces(ir, &ops);
-        let are_independent =
-            shared.names_by_function && pieces.len() > 1 && ir.enclosing(ops[0], Traits::FUNCTION).is_none();
-        self.flush();
-        let Some(sink) = self.sink.as_deref_mut().filter(|_| are_independent) else {
-            return ir.views(block).for_each(|op| self.newline(0).operation(&op));
-        };
-        let new_printer = || Printer { indent, default_dialect, ..Printer::new(ir, shared) };
-        let fill = |printer: &mut Printer<'_>, ops: &&[Op], text: &mut Vec<u8>| {
-            std::mem::swap(&mut printer.out, text);
-            ops.iter().for_each(|&op| printer.newline(0).operation(&ir.view(op)));
-            std::mem::swap(&mut printer.out, text);
-        };
-        let write = |_: &&[Op], text: &mut Vec<u8>| {
-            sink(text);
-            text.clear();
-            Ok::<(), Infallible>(())
-        };
-        let Ok(()) = parallel::in_order(&pieces, ir.work(), new_printer, fill, write);
-    }
-
-    fn label(&mut self, block: Block, predecessors: &[u32]) {
-        self.newline(0).block_name(block);
-        let count = self.ir.arguments(block).len();
-        if count > 0 {
-            self.text("(").list(0..count, |printer, index| printer.argument(block, index, None)).text(")");
-        }
-        self.text(":");
-        match predecessors.len() {
-            0 if self.ir.position(block) == 0 => return,
-            0 => self.text("  // no predecessors"),
-            1 => self.text("  // pred: "),
-            count => self.text("  // ").integer(count).text(" preds: "),
-        };
-        self.list(predecessors, |printer, &position| printer.text("^bb").integer(position));
-    }
-
-    /// `%name: type {attributes}`.
-    pub fn argument(&mut self, block: Block, index: usize, attributes: Option<Attr>) -> &mut Self {
-        let value = self.ir.arguments(block)[index];
-        self.value(value).text(": ").type_of(value).argument_attributes(attributes);
-        self.trailing_location(self.ir.argument_location(block, index), true)
-    }
-
-    pub fn argument_attributes(&mut self, attributes: Option<Attr>) -> &mut Self {
-        match attributes {
-            None | Some(Attr::EMPTY_DICTIONARY) => self,
-            Some(attributes) => self.text(" ").attribute(attributes),
-        }
-    }
-
-    /// ` @name`, if the op has one.
-    pub fn symbol_name(&mut self, op: Op) -> &mut Self {
-        match self.ir.symbol_name(op) {
-            Some(name) => self.text(" ").symbol(name),
-            None => self,
-        }
-    }
-
-    /// ` @name(arguments) -> results`.
-    pub fn function_signature(&mut self, op: Op) -> &mut Self {
-        let ir = self.ir;
-        let (inputs, results) = ir.signature(op).unwrap_or_default();
-        let [of_inputs, of_results] = ["arg_attrs", "res_attrs"].map(|name| ir.array_of(op, name));
-        self.symbol_name(op).text("(").list(inputs.iter().enumerate(), |printer, (index, &ty)| {
-            match ir.body(op) {
-                Some(entry) => printer.argument(entry, index, of_inputs.get(index).copied()),
-                None => printer.ty(ty).argument_attributes(of_inputs.get(index).copied()),
-            }
-        });
-        self.text(")");
-        match *results {
-            [] => self,
-            [only]
-                if ir.as_function(only).is_none()
-                    && of_results.iter().all(|&attrs| attrs == Attr::EMPTY_DICTIONARY) =>
-            {
-                self.text(" -> ").ty(only)
-            }
-            _ => self
-                .text(" -> (")
-                .list(results.iter().enumerate(), |printer, (index, &ty)| {
-                    printer.ty(ty).argument_attributes(of_results.get(index).copied())
-                })
-                .text(")"),
-        }
-    }
-
-    /// What follows the signature: the attributes that are not `placed` elsewhere, and the body.
-    pub fn function_body(&mut self, op: Op, placed: &[&str]) {
-        self.keyword_attributes(
-            op,
-            &[&[SYMBOL_NAME, "function_type", "arg_attrs", "res_attrs"], placed].concat(),
-        );
-        if let Some(region) = self.ir.body(op).and_then(|entry| self.ir.parent_region(entry)) {
-            self.text(" ").region(region, false);
         }
     }
 }

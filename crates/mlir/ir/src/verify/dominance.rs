@@ -100,7 +100,8 @@ impl<'a> Tracker<'a> {
 
     #[cold]
     fn error(&self, op: Op, index: usize) -> Diagnostic {
-        let (ir, value) = (self.ir, self.ir.operands(op)[index]);
+        let ir = self.ir;
+        let value = self.ir.operands(op)[index];
         let error = *ir.error(op, format_args!("operand #{index} does not dominate this use"));
         match ir.value_def(value) {
             ValueDef::Result(definition) => error.with_note(ir.location(definition), "operand defined here"),

@@ -88,6 +88,7 @@ impl Checker {
         errors.into_iter().next().map_or(Ok(()), |error| Err(error.into()))
     }
 
+    /// Checks an isolated op, then the isolated ops in it side by side, then the rules that span those.
     fn isolated(
         &mut self,
         outer: &Verifier<'_>,

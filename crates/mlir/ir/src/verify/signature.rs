@@ -9,7 +9,8 @@ use crate::{
 
 pub(super) fn check(ir: &Ir, op: Op, form: &Form) -> Checked {
     check_structure(ir, op, form)?;
-    let (operands, plan) = (ir.own_operands(op), &ir.context.kinds[ir.kind(op)].plan);
+    let operands = ir.own_operands(op);
+    let plan = &ir.context.kinds[ir.kind(op)].plan;
     let operand_type = |index: usize| ir.type_of(operands[index]);
     let result_type = |index| ir.type_of(ir.result_at(op, index));
     if form.has_segments() {
@@ -64,7 +65,9 @@ fn check_segments(ir: &Ir, op: Op, form: &Form) -> Checked {
     let Some(sizes) = ir.segment_sizes(op) else {
         return Err(ir.op_error(op, format_args!("requires dense i32 array attribute '{SEGMENT_SIZES}'")));
     };
-    let (groups, total, found) = (form.operands.len(), sizes.iter().sum::<u64>(), ir.operands(op).len());
+    let groups = form.operands.len();
+    let total = sizes.iter().sum::<u64>();
+    let found = ir.operands(op).len();
     require!(
         ir,
         op,
@@ -138,7 +141,8 @@ fn check_types(
 ) -> Checked {
     for (slot, spec) in specs.iter().enumerate() {
         for index in range_of(slot) {
-            let (ty, constraint) = (type_at(index), spec.constraint);
+            let ty = type_at(index);
+            let constraint = spec.constraint;
             let prefix = if spec.arity == Arity::Variadic { "variadic of " } else { "" };
             require!(
                 ir,

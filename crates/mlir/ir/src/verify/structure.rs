@@ -44,7 +44,8 @@ fn check_place(verifier: &Verifier<'_>, op: Op, traits: Traits) -> Checked {
 pub(super) fn check_function(ir: &Ir, op: Op) -> Checked {
     let (inputs, results) = ir.signature(op).unwrap_or_default();
     for (name, noun, types) in [("arg_attrs", "argument", inputs), ("res_attrs", "result", results)] {
-        let (dictionaries, expected) = (ir.array_of(op, name), types.len());
+        let dictionaries = ir.array_of(op, name);
+        let expected = types.len();
         require!(
             ir,
             op,

@@ -200,7 +200,7 @@ impl Exporter<'_> {
 
     /// The parts of a tensor are tensors of one dimension less.
     fn tensor(&mut self, shape: &[i64], element: Type, elements: &[u64]) -> Checked<Declaration> {
-        let ([count, inner @ ..], false) = (shape, elements == [0]) else {
+        let Some((count, inner)) = shape.split_first().filter(|_| elements != [0]) else {
             return Ok((Opcode::ConstantNull, Words::new()));
         };
         self.composite(*count as u64, elements, |this, elements| match inner {
@@ -216,7 +216,8 @@ impl Exporter<'_> {
 
     /// The instruction repeats one part, so a value from deeper inside takes one at each level.
     fn replicated(&mut self, value: Attr, ty: Type) -> Checked<Declaration> {
-        let (ir, part) = (self.ir, self.ir.part_type(ty, 0).unwrap_or(Type::NONE));
+        let ir = self.ir;
+        let part = self.ir.part_type(ty, 0).unwrap_or(Type::NONE);
         self.ty(ty)?;
         let is_zero =
             matches!(ir.attr_data(value), AttrData::Int { bits: 0, .. } | AttrData::Float { bits: 0, .. });

@@ -179,7 +179,8 @@ impl<'a> Exporter<'a> {
             .map_or(0, |entry| entry.value);
         let version =
             ir.entry(source, detail::VERSION).and_then(|version| ir.int_value(version)).unwrap_or(0);
-        let (file, mut rest) = (file.or(text.map(|_| &[][..])), self.literal(text.unwrap_or_default())?);
+        let file = file.or(text.map(|_| &[][..]));
+        let mut rest = self.literal(text.unwrap_or_default())?;
         let file = file.map(|file| self.literal(file).map(|file| self.builder.string(file))).transpose()?;
         let mut instruction = self.builder.emit(Section::Sources, Opcode::Source);
         instruction.word(language).word(version as u32).words(file.as_slice());

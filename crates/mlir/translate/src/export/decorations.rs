@@ -18,7 +18,8 @@ pub(super) enum Decoratee {
 impl Exporter<'_> {
     /// Every attribute that the op's row does not claim is a decoration, or belongs to another dialect.
     pub(super) fn decorate_op(&mut self, op: Op, result: impl Into<Option<Id>>) -> Checked {
-        let (ir, dictionary) = (self.ir, self.ir.dictionary(op));
+        let ir = self.ir;
+        let dictionary = self.ir.dictionary(op);
         let Some(row) = ir.def(op).filter(|_| dictionary != Attr::EMPTY_DICTIONARY) else { return Ok(()) };
         // A symbol's row lists some decorations too, to check their values.
         let is_listed_decoration = |name: &str| {
@@ -43,18 +44,18 @@ impl Exporter<'_> {
             if is_claimed(text) || text.contains('.') || text == key::VISIBILITY {
                 continue;
             }
-            match (
-                *self.decorations.entry(name).or_insert_with(|| decorations::from_attribute_name(text)),
-                id,
-            ) {
+            let decoration =
+                *self.decorations.entry(name).or_insert_with(|| decorations::from_attribute_name(text));
+            let is_foreign =
+                || matches!(self.ir.attr_data(value), AttrData::Opaque(text, _) if text.starts_with('#'));
+            match (decoration, id) {
                 (Some(decoration), Some(id)) => self.decorate(Decoratee::Whole(id), decoration, value)?,
                 (Some(decoration), None) => {
                     return Err(self
                         .ir
                         .op_error(self.op, format_args!("has no result to decorate with {decoration}")));
                 }
-                (None, _) if matches!(self.ir.attr_data(value), AttrData::Opaque(text, _) if text.starts_with('#')) =>
-                    {}
+                (None, _) if is_foreign() => {}
                 (None, _) => {
                     return Err(self.error(format_args!(
                         "non-argument attributes expected to have snake-case-ified decoration name, unhandled attribute with name : {text}"
@@ -149,7 +150,8 @@ impl Exporter<'_> {
         let mut words = Words::new();
         for (&operand, spec) in operands.iter().zip(specs.iter().chain(repeated.into_iter().cycle())) {
             if !self.push_parameter(&mut words, spec.kind, operand)? {
-                let (kind, found) = (spec.kind.name(), self.ir.show_attr(operand));
+                let kind = spec.kind.name();
+                let found = self.ir.show_attr(operand);
                 return Err(self.error(format_args!(
                     "expected a {kind} for the decoration {decoration}, but found {found}"
                 )));

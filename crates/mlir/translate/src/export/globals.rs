@@ -63,7 +63,8 @@ impl Exporter<'_> {
             return Ok(());
         }
         self.point_at(op);
-        let (ir, mut words) = (self.ir, Words::new());
+        let ir = self.ir;
+        let mut words = Words::new();
         let listed = |name| ir.array_of(op, name).iter().copied();
         let opcode = match ir.code(op) {
             Code::Pseudo(Pseudo::GlobalVariable) => {
@@ -74,7 +75,8 @@ impl Exporter<'_> {
                 Opcode::Variable
             }
             Code::Core(Opcode::SpecConstant) => {
-                let (value, ty) = (ir.attr(op, key::DEFAULT_VALUE), ir.symbol_type(op));
+                let value = ir.attr(op, key::DEFAULT_VALUE);
+                let ty = ir.symbol_type(op);
                 let plain;
                 (plain, words) =
                     self.constant_instruction(value.unwrap_or(Attr::UNIT), ty.unwrap_or(Type::NONE))?;

@@ -55,13 +55,16 @@ impl Exporter<'_> {
         let (opcode, operands) = self.nested(|this| this.type_instruction(ty))?;
         // A part may have led back here, and declared this very pointer.
         if self.types.ids[ty] == UNASSIGNED {
-            self.types.ids[ty] = match self.has_identity(ty) {
-                true => self.builder.declare_distinct(opcode, None, &operands),
-                false => self.builder.declare(opcode, None, &operands),
+            self.types.ids[ty] = if self.has_identity(ty) {
+                self.builder.declare_distinct(opcode, None, &operands)
+            } else {
+                self.builder.declare(opcode, None, &operands)
             };
             self.describe_type(ty)?;
         }
-        while let Some(pointer) = self.types.postponed.pop_if(|_| self.types.open.is_empty()) {
+        while self.types.open.is_empty()
+            && let Some(pointer) = self.types.postponed.pop()
+        {
             let (opcode, operands) = self.nested(|this| this.type_instruction(pointer))?;
             self.builder.emit(Section::Declarations, opcode).word(self.types.ids[pointer]).words(&operands);
             self.describe_type(pointer)?;
@@ -84,7 +87,8 @@ impl Exporter<'_> {
         if self.types.open.is_empty() {
             return false;
         }
-        let (mut pending, mut seen) = (vec![start], HashSet::default());
+        let mut pending = vec![start];
+        let mut seen = HashSet::default();
         while let Some(ty) = pending.pop() {
             if self.types.open.contains(&ty) {
                 return true;
@@ -140,7 +144,8 @@ impl Exporter<'_> {
                 of(Opcode::TypePointer, &[storage.0, self.ty(pointee)?.0])
             }
             (_, Some(SpirvType::Image(image))) => {
-                let (arrayed, multisampled) = (image.is_arrayed.into(), image.is_multisampled.into());
+                let arrayed = image.is_arrayed.into();
+                let multisampled = image.is_multisampled.into();
                 let element = self.ty(image.element)?.0;
                 of(
                     Opcode::TypeImage,
@@ -210,7 +215,8 @@ impl Exporter<'_> {
         if !shape.is_empty() {
             operands.push(self.word_constant(shape.len() as u32)?.0);
             if !shape.contains(&DYNAMIC) {
-                let (word, extents) = (self.ty(Type::I32)?, self.extents(shape)?);
+                let word = self.ty(Type::I32)?;
+                let extents = self.extents(shape)?;
                 let array = self.builder.declare(Opcode::TypeArray, None, &[word.0, operands[1]]);
                 operands.push(self.builder.declare(Opcode::ConstantComposite, Some(array), &extents).0);
             }
@@ -220,7 +226,8 @@ impl Exporter<'_> {
 
     /// Writes the decorations and names of a type that has just got its id.
     fn describe_type(&mut self, ty: Type) -> Checked {
-        let (ir, id) = (self.ir, self.types.ids[ty]);
+        let ir = self.ir;
+        let id = self.types.ids[ty];
         match (ir.spirv_type(ty), ir.as_struct(ty)) {
             (
                 Some(
@@ -241,9 +248,9 @@ impl Exporter<'_> {
                 self.decorate_all(Decoratee::Whole(id), &body.decorations)?;
                 for (index, member) in (0..).zip(&body.members) {
                     let target = Decoratee::Member(id, index);
-                    member
-                        .offset
-                        .inspect(|&offset| self.write_decoration(target, Decoration::Offset, &[offset]));
+                    if let Some(offset) = member.offset {
+                        self.write_decoration(target, Decoration::Offset, &[offset]);
+                    }
                     self.decorate_all(target, &member.decorations)?;
                 }
             }

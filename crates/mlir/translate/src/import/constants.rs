@@ -1,23 +1,17 @@
-//! Module-level values, as a function sees them.
-//!
-//! A function cannot use a value from outside, so each use gets an op of its own: a constant spelled
-//! out, or a reference to a symbol. A constant that no attribute can spell gets a symbol too.
+//! Constants as attributes. One that no attribute can spell gets a symbol instead.
 
-use smallvec::SmallVec;
 use spiracle_binary::{Id, Instruction, Module, operands};
 use spiracle_dialect::types::SpirvType;
-use spiracle_dialect::{Code, Pseudo, Spirv, constants, is_usable_in_spec_constant, key};
+use spiracle_dialect::{Spirv, constants, key};
 use spiracle_grammar::{Category, Op as Opcode, OpClass, class_of};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, AttrData, Location, Op, OpKind, PlainOp, Type, Value, truncate};
+use spiracle_ir::{Attr, AttrData, Type, truncate};
 use spiracle_support::{HashMap, HashSet};
 
-use super::{ById, Importer};
+use super::Importer;
 
 /// How many scalars a constant may have and still be spelled out at every use.
 const MOST_SPELLED_SCALARS: usize = 1 << 16;
-/// The same, for the operations in a specialization constant expression.
-const MOST_SPELLED_OPERATIONS: usize = 16;
 
 /// A constant that an attribute can spell.
 #[derive(Clone, Copy)]
@@ -27,22 +21,11 @@ pub(super) struct Plain {
     scalars: usize,
 }
 
-/// The op that each use of a module-level value gets.
-#[derive(Clone, Copy)]
-struct Use {
-    kind: OpKind,
-    attributes: Attr,
-    ty: Type,
-    location: Location,
-}
-
+#[derive(Default)]
 pub(super) struct Table {
     plain: HashMap<Id, Option<Plain>>,
-    /// By id, an index into `uses`.
-    use_indices: ById<u32>,
-    uses: Vec<Use>,
     /// The operations that only functions use, and that are spelled out there.
-    operations: HashSet<Id>,
+    pub operations: HashSet<Id>,
     /// The ids that code and that declarations use, found only if some constant asks.
     used_by_code: Option<HashSet<Id>>,
     used_by_declarations: Option<HashSet<Id>>,
@@ -62,7 +45,7 @@ fn is_constant(opcode: Opcode) -> bool {
 }
 
 /// Calls `visit` with each id after the result.
-fn for_each_id(module: &Module, instruction: Instruction<'_>, mut visit: impl FnMut(Id)) {
+pub(super) fn for_each_id(module: &Module, instruction: Instruction<'_>, mut visit: impl FnMut(Id)) {
     let _ = operands::walk(instruction, module, |operand| {
         if operand.kind.category() == Category::Id {
             visit(Id(operand.words[0]));
@@ -71,17 +54,6 @@ fn for_each_id(module: &Module, instruction: Instruction<'_>, mut visit: impl Fn
 }
 
 impl Table {
-    pub fn new(module: &Module) -> Self {
-        Self {
-            plain: HashMap::default(),
-            use_indices: ById::new(module),
-            uses: Vec::new(),
-            operations: HashSet::default(),
-            used_by_code: None,
-            used_by_declarations: None,
-        }
-    }
-
     /// Whether the value has no module-level op unless something asks for its symbol.
     pub fn is_inlined(&self, definition: Instruction<'_>) -> bool {
         is_constant(definition.op()) || definition.result().is_some_and(|id| self.operations.contains(&id))
@@ -89,48 +61,17 @@ impl Table {
 }
 
 impl<'a> Importer<'a> {
-    fn is_used_by_code(&mut self, id: Id) -> bool {
-        let (module, code) = (self.module, self.tables.code_start..self.module.instruction_count());
+    pub(super) fn is_used_by_code(&mut self, id: Id) -> bool {
+        let module = self.module;
+        let code = self.tables.code_start..self.module.instruction_count();
         let find = || {
             let mut used = HashSet::default();
-            module
-                .instructions_in(code)
-                .for_each(|instruction| for_each_id(module, instruction, |id| _ = used.insert(id)));
+            for instruction in module.instructions_in(code) {
+                for_each_id(module, instruction, |id| _ = used.insert(id));
+            }
             used
         };
         self.tables.edit().constants.used_by_code.get_or_insert_with(find).contains(&id)
-    }
-
-    /// Chooses the operations to spell out in functions, as MLIR has them. Export merges equal ones and
-    /// drops unused ones, so those keep a module-level op.
-    pub(super) fn choose_inlined_operations(
-        &mut self,
-        declarations: impl DoubleEndedIterator<Item = Instruction<'a>> + Clone,
-    ) {
-        let is_operation = |opcode| matches!(opcode, Opcode::SpecConstantOp | Opcode::GraphConstantARM);
-        let (mut sizes, mut seen) = (HashMap::default(), HashSet::default());
-        for operation in declarations.clone().filter(|instruction| is_operation(instruction.op())) {
-            let (Some(id), mut size) = (operation.result(), 1) else { continue };
-            for_each_id(self.module, operation, |operand| size += sizes.get(&operand).unwrap_or(&0));
-            let has_op =
-                operation.op() != Opcode::SpecConstantOp || is_usable_in_spec_constant(operation.input(0));
-            let is_first = seen.insert((operation.op(), operation.result_type(), operation.inputs()));
-            if has_op && is_first && size <= MOST_SPELLED_OPERATIONS && !self.tables.decorations.has_any(id) {
-                sizes.insert(id, size);
-            }
-        }
-        if sizes.is_empty() {
-            return;
-        }
-        let (mut in_operations, mut in_declarations) = (HashSet::default(), HashSet::default());
-        for instruction in declarations.rev().filter(|instruction| instruction.op() != Opcode::Name) {
-            let inlined =
-                instruction.result().filter(|id| sizes.contains_key(id) && !in_declarations.contains(id));
-            let inlined = inlined.filter(|&id| in_operations.contains(&id) || self.is_used_by_code(id));
-            self.tables.edit().constants.operations.extend(inlined);
-            let users = if inlined.is_some() { &mut in_operations } else { &mut in_declarations };
-            for_each_id(self.module, instruction, |id| _ = users.insert(id));
-        }
     }
 
     /// A decorated constant that no code uses, such as `WorkgroupSize`, as an entry of the module's
@@ -152,14 +93,19 @@ impl<'a> Importer<'a> {
     }
 
     fn is_used_by_declarations(&mut self, id: Id) -> bool {
-        let (module, end) = (self.module, self.tables.code_start);
+        let module = self.module;
+        let end = self.tables.code_start;
         let find = || {
             let mut used = HashSet::default();
             for instruction in module.instructions_in(0..end) {
+                // To name or decorate an id is not to use it.
                 let mut is_target =
                     instruction.op() == Opcode::Name || class_of(instruction.op()) == OpClass::Annotation;
                 for_each_id(module, instruction, |id| {
-                    used.extend((!std::mem::take(&mut is_target)).then_some(id))
+                    if !is_target {
+                        used.insert(id);
+                    }
+                    is_target = false;
                 });
             }
             used
@@ -169,7 +115,8 @@ impl<'a> Importer<'a> {
 
     /// The value of a plain constant of the 32-bit unsigned type, which is how export writes numbers.
     pub(super) fn word_constant(&self, id: u32) -> Option<u32> {
-        let (constant, ty) = (self.module.definition(Id(id))?, self.module.type_of(Id(id))?);
+        let constant = self.module.definition(Id(id))?;
+        let ty = self.module.type_of(Id(id))?;
         let is_word = ty.op() == Opcode::TypeInt
             && ty.inputs() == [32, 0]
             && !self.tables.decorations.has_any(ty.result()?);
@@ -274,12 +221,14 @@ impl<'a> Importer<'a> {
                 _ => return None,
             }
         }
-        elements.truncate(if is_splat { 1 } else { elements.len() });
+        if is_splat {
+            elements.truncate(1);
+        }
         Some(elements)
     }
 
     /// The innermost value of a constant that repeats one part.
-    fn replicated(&mut self, definition: Instruction<'a>, ty: Type) -> Checked<Option<Attr>> {
+    pub(super) fn replicated(&mut self, definition: Instruction<'a>, ty: Type) -> Checked<Option<Attr>> {
         let mut inner = definition;
         while inner.op() == Opcode::ConstantCompositeReplicateEXT {
             let part = self.definition(inner.input(0))?;
@@ -294,102 +243,5 @@ impl<'a> Importer<'a> {
         Ok(plain
             .filter(|plain| constants::replicated_part(self.ir, plain.value, ty) == Some(plain.ty))
             .map(|plain| plain.value))
-    }
-
-    /// Adds the op that stands for a module-level value to the current block.
-    pub(super) fn materialize(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Value> {
-        if self.tables.constants.operations.contains(&id)
-            && let Some(value) = self.spell_operation(id, definition)?
-        {
-            return Ok(value);
-        }
-        self.may_declare(id)?;
-        let prepared = self.prepare_use(id, definition)?;
-        let table = &mut self.tables.edit().constants;
-        table.use_indices.set(id, table.uses.len() as u32);
-        table.uses.push(prepared);
-        // Every later use is the same op, and is not checked again.
-        let op = self.append_use(prepared);
-        self.check(op).map_err(|error| self.error(error.message))?;
-        Ok(self.ir.result(op))
-    }
-
-    /// [`Self::materialize`] for a value that has been used before.
-    #[inline]
-    pub(super) fn use_again(&mut self, id: Id) -> Option<Value> {
-        let op =
-            self.append_use(self.tables.constants.uses[self.tables.constants.use_indices.get(id)? as usize]);
-        Some(self.ir.result(op))
-    }
-
-    fn append_use(&mut self, Use { kind, attributes, ty, location }: Use) -> Op {
-        self.append_plain(PlainOp { kind, location, operands: &[], result_types: &[ty], attributes })
-    }
-
-    fn prepare_use(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Use> {
-        let ty = self.result_type(definition)?;
-        let is_spellable = ty != Type::NONE && !self.tables.decorations.has_any(id);
-        let spelled = match definition.op() {
-            Opcode::Undef if is_spellable => Some((Opcode::Undef, None)),
-            opcode @ Opcode::ConstantCompositeReplicateEXT => {
-                self.replicated(definition, ty)?.map(|value| (opcode, Some(value)))
-            }
-            _ => self.plain(id)?.map(|plain| (Opcode::Constant, Some(plain.value))),
-        };
-        let (code, entry, location) = match spelled {
-            Some((opcode, value)) => (Code::Core(opcode), (key::VALUE, value), self.name_location(id)),
-            None => {
-                let name = self.symbol(id)?;
-                let is_variable = self
-                    .tables
-                    .symbols
-                    .ops
-                    .get(name)
-                    .is_some_and(|op| self.ir.code(op) == Pseudo::GlobalVariable.into());
-                let (code, attribute) = if is_variable {
-                    (Pseudo::AddressOf, key::VARIABLE)
-                } else {
-                    (Pseudo::ReferenceOf, key::SPEC_CONSTANT)
-                };
-                (code.into(), (attribute, Some(self.ir.symbol_attr(name))), Location::default())
-            }
-        };
-        Ok(Use { kind: self.state(code, location).kind, attributes: self.dictionary([entry]), ty, location })
-    }
-
-    /// `spirv.SpecConstantOperation` or `spirv.ARM.GraphConstant`, if MLIR takes this one.
-    fn spell_operation(&mut self, id: Id, definition: Instruction<'a>) -> Checked<Option<Value>> {
-        let (location, mark) = (self.name_location(id), self.mark());
-        if definition.op() == Opcode::GraphConstantARM {
-            let op = self.named_op(definition.op().into(), definition, definition.inputs(), location)?;
-            return Ok(op.filter(|&op| self.ir.results(op).len() == 1).map(|op| self.ir.result(op)));
-        }
-        let code = Code::Core(definition.input(0));
-        let inner = self
-            .nested(|this| this.named_op(code, definition, definition.inputs_from(1), Location::default()))?;
-        let is_constant = |&operand: &Value| {
-            let source = self.ir.defining_op(operand).map(|op| self.ir.code(op));
-            matches!(
-                source,
-                Some(
-                    Code::Core(Opcode::Constant | Opcode::SpecConstantOp) | Code::Pseudo(Pseudo::ReferenceOf)
-                )
-            )
-        };
-        let Some(inner) = inner.filter(|&inner| self.ir.operands(inner).iter().all(is_constant)) else {
-            self.rewind(mark);
-            return Ok(None);
-        };
-        let ((region, block), mut yielding) =
-            (self.ir.new_body(), self.state(Pseudo::Yield, Location::default()));
-        yielding.operands.push(self.ir.result(inner));
-        let yielding = self.ir.create(&yielding);
-        self.ir.detach(inner);
-        [inner, yielding].into_iter().for_each(|op| self.ir.append(block, op));
-        let mut state = self.state(Opcode::SpecConstantOp, location);
-        (state.regions, state.result_types) =
-            (SmallVec::from_slice(&[region]), SmallVec::from_slice(&[self.ir.result_type(inner)]));
-        let op = self.append(&state);
-        Ok(Some(self.ir.result(op)))
     }
 }

@@ -4,7 +4,7 @@
 //! selection or loop is made last, once it is known which of its values are used after it.
 
 use smallvec::SmallVec;
-use spiracle_binary::{Id, Instruction};
+use spiracle_binary::Instruction;
 use spiracle_dialect::{Code, Pseudo, enums, key};
 use spiracle_grammar::Op as Opcode;
 use spiracle_ir::verify::Checked;
@@ -13,6 +13,7 @@ use spiracle_model::{Cfg, Function};
 use spiracle_support::HashMap;
 
 use super::Importer;
+use super::instructions::Role;
 use super::phis::Phis;
 use super::structure::{self, BlockIndex, Placement, Scope};
 
@@ -133,7 +134,8 @@ impl<'a> Importer<'a> {
             let flat = &layout.cfg.blocks[index as usize];
             let Some(merge) = flat.merge.filter(|_| placement.opens) else { continue };
             let header = flat.continue_target.map(|_| self.block_with_phis(layout, index)).transpose()?;
-            let ((region, _), merge) = (self.ir.new_body(), self.block_with_phis(layout, merge)?);
+            let (region, _) = self.ir.new_body();
+            let merge = self.block_with_phis(layout, merge)?;
             if let Some(header) = header {
                 self.ir.append_block(region, header);
             }
@@ -160,8 +162,8 @@ impl<'a> Importer<'a> {
         self.body.block = Some(block);
     }
 
-    fn jump(&mut self, to: Block, arguments: &[Value], location: Location) {
-        let mut state = self.state(Opcode::Branch, location);
+    fn jump(&mut self, to: Block, arguments: &[Value]) {
+        let mut state = self.state(Opcode::Branch, Location::default());
         state.add_successor(to, arguments);
         self.append(&state);
     }
@@ -179,7 +181,8 @@ impl<'a> Importer<'a> {
 
     /// Finds the place for the code of block `index`, and defines its phis. Returns the block that has them.
     fn arrive(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked<Option<Block>> {
-        let (placement, mut holder) = (layout.placements[index as usize], None);
+        let placement = layout.placements[index as usize];
+        let mut holder = None;
         if let Some(header) = placement.closes {
             let Construct { merge, ref op, .. } = *self.body.constructs.of(header);
             let host = op
@@ -188,22 +191,27 @@ impl<'a> Importer<'a> {
                 .ok_or_else(|| self.error("a merge block comes before its header"))?;
             self.body.scope = placement.closes;
             self.define_phis(layout, index, merge);
-            (self.body.block, holder) = (Some(host), Some(merge));
+            self.body.block = Some(host);
+            holder = Some(merge);
         }
         self.body.scope = placement.scope;
         if let Some(landing) = layout.landings[index as usize] {
-            if holder.replace(landing).is_some() {
-                self.phi_values(layout, index)
-                    .map(|values| self.jump(landing, &values, Location::default()))?;
+            // A merge block that is also a loop's header hands its phis on.
+            if placement.closes.is_some() {
+                let values = self.phi_values(layout, index)?;
+                self.jump(landing, &values);
             }
+            holder = Some(landing);
             self.enter(layout, landing);
             self.define_phis(layout, index, landing);
         }
-        if let Some(header) = placement.opens.then(|| self.body.constructs.of(index).header).flatten() {
-            let (values, state) =
-                (self.phi_values(layout, index)?, self.state(Pseudo::Loop, Location::default()));
+        if placement.opens
+            && let Some(header) = self.body.constructs.of(index).header
+        {
+            let values = self.phi_values(layout, index)?;
+            let state = self.state(Pseudo::Loop, Location::default());
             self.open_construct(layout, index, state);
-            self.jump(header, &values, Location::default());
+            self.jump(header, &values);
             self.enter(layout, header);
             self.define_phis(layout, index, header);
             holder = Some(header);
@@ -218,13 +226,14 @@ impl<'a> Importer<'a> {
         };
         let host = self.body.block.filter(is_fresh).unwrap_or_else(|| {
             let host = self.ir.new_block();
-            self.jump(host, &[], Location::default());
+            self.jump(host, &[]);
             self.enter(layout, host);
             host
         });
         let construct = self.body.constructs.of(index);
         construct.op = Some((state, host));
-        (self.body.scope, self.body.block) = (Some(index), Some(self.ir.blocks(construct.region)[0]));
+        self.body.block = Some(self.ir.blocks(construct.region)[0]);
+        self.body.scope = Some(index);
     }
 
     fn block(&mut self, layout: &Layout<'a>, index: BlockIndex) -> Checked {
@@ -256,7 +265,7 @@ impl<'a> Importer<'a> {
                     }
                     control = Some(instruction);
                 }
-                _ => self.instruction(instruction, false)?,
+                _ => self.instruction(instruction, Role::Inner)?,
             }
         }
         self.at = block.terminator;
@@ -264,7 +273,7 @@ impl<'a> Importer<'a> {
             Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {
                 self.branch(layout, index, control)?
             }
-            _ => self.instruction(terminator, true)?,
+            _ => self.instruction(terminator, Role::Terminator)?,
         }
         self.line = None;
         self.module
@@ -274,10 +283,16 @@ impl<'a> Importer<'a> {
 
     /// After a terminator, a line is that of the next block. A debug scope or debug line ended with this one.
     fn after_block(&mut self, instruction: Instruction<'a>) -> Checked {
+        use spiracle_grammar::ShaderDebugOp as D;
         self.at = instruction.index();
-        match self.model.extended_entry(instruction).map(|entry| entry.name()) {
-            _ if matches!(instruction.op(), Opcode::Line | Opcode::NoLine) => self.track_line(instruction),
-            Some("DebugScope" | "DebugNoScope" | "DebugLine" | "DebugNoLine") => Ok(()),
+        let is_scope_or_line = self.model.is_debug_info(instruction)
+            && matches!(
+                instruction.input(1),
+                D::DebugScope | D::DebugNoScope | D::DebugLine | D::DebugNoLine
+            );
+        match instruction.op() {
+            Opcode::Line | Opcode::NoLine => self.track_line(instruction),
+            _ if is_scope_or_line => Ok(()),
             _ => Err(self.error("it follows the terminator of its block")),
         }
     }
@@ -312,8 +327,8 @@ impl<'a> Importer<'a> {
         if terminator.op() != Opcode::Branch {
             state.operands.push(self.value(terminator.input(0))?);
         }
-        let mut flat = control;
-        if let Some(control) = flat.take_if(|_| layout.placements[index as usize].opens) {
+        let opens = layout.placements[index as usize].opens;
+        if opens && let Some(control) = control {
             let construct = self.merge_state(
                 if control.op() == Opcode::LoopMerge { Pseudo::Loop } else { Pseudo::Selection },
                 control,
@@ -335,7 +350,7 @@ impl<'a> Importer<'a> {
             }
             state.add_successor(self.target(layout, to)?, passed.get(&to).map_or(&[], |values| values));
         }
-        if let Some(control) = flat {
+        if !opens && let Some(control) = control {
             let mut mark = self.merge_state(control.op(), control);
             for named in block.merge.into_iter().chain(block.continue_target) {
                 mark.add_successor(self.target(layout, named)?, &[]);
@@ -375,14 +390,19 @@ impl<'a> Importer<'a> {
 
     /// Where a branch from the current region to block `to` goes.
     fn target(&mut self, layout: &Layout<'a>, to: BlockIndex) -> Checked<Block> {
-        let own = self.body.scope.and_then(|header| {
+        if let Some(header) = self.body.scope {
             let construct = self.body.constructs.of(header);
-            let back = construct.header.filter(|_| header == to);
-            construct.latch = back.and(self.body.block).or(construct.latch);
-            back.or((layout.placements[to as usize].closes == Some(header)).then_some(construct.merge))
-        });
-        let label: Id = layout.cfg.blocks[to as usize].label;
-        own.or(layout.landings[to as usize])
+            if header == to
+                && let Some(back) = construct.header
+            {
+                construct.latch = self.body.block;
+                return Ok(back);
+            } else if layout.placements[to as usize].closes == Some(header) {
+                return Ok(construct.merge);
+            }
+        }
+        let label = layout.cfg.blocks[to as usize].label;
+        layout.landings[to as usize]
             .ok_or_else(|| self.id_error(label, "is the merge block of another construct"))
     }
 

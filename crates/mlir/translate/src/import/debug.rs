@@ -120,8 +120,8 @@ impl Importer<'_> {
         let members = self.tables.debug.member_names.get(&id).filter(|_| identifier.is_some()).map(|names| {
             (0..declaration.inputs().len() as u32).map(|index| names.get(&index).copied()).collect()
         });
-        let (name, members) =
-            (name.map(|_| self.name_attr(name)), members.and_then(|names| self.names_attr(names)));
+        let name = name.map(|_| self.name_attr(name));
+        let members = members.and_then(|names| self.names_attr(names));
         if name.or(members).is_some() {
             let key = if identifier.is_some() { self.name_attr(identifier) } else { self.ir.type_attr(ty) };
             let entry = self.dictionary([

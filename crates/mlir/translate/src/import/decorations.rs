@@ -1,8 +1,8 @@
 //! Decorations as attributes, in the forms that [`spiracle_dialect::decorations`] describes.
 
 use smallvec::SmallVec;
-use spiracle_binary::operands::{self, Operand};
-use spiracle_binary::{Id, Instruction, decode_string};
+use spiracle_binary::operands::Operand;
+use spiracle_binary::{Id, decode_string};
 use spiracle_dialect::attributes::{Record, RecordKind};
 use spiracle_dialect::types::Decorated;
 use spiracle_dialect::{decorations, enums};
@@ -193,12 +193,5 @@ impl<'a> Importer<'a> {
         } else {
             self.symbol(id).map(|name| self.ir.symbol_attr(name))
         }
-    }
-
-    /// Every instruction has been seen to match the grammar.
-    pub(super) fn operands(&self, instruction: Instruction<'a>) -> SmallVec<[Operand<'a>; 8]> {
-        let mut found = SmallVec::new();
-        let _ = operands::walk(instruction, self.module, |operand| found.push(operand));
-        found
     }
 }

@@ -9,7 +9,17 @@ use spiracle_model::Function;
 
 use super::Importer;
 use super::control_flow::Nesting;
+use super::instructions::Role;
 use crate::debug::DebugInfo;
+
+/// How the decorations of a function's arguments are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ArgumentForm {
+    /// MLIR's wherever it will do. It holds one decoration with no operands.
+    Short,
+    /// It holds any, and lifts MLIR's demand for an aliasing decoration on a physical pointer.
+    General,
+}
 
 impl<'a> Importer<'a> {
     /// The instructions between the head of a function and its first block or its end.
@@ -44,28 +54,26 @@ impl<'a> Importer<'a> {
             state.location =
                 DebugInfo { details: self.parameter_details(&ids), ..self.symbol_info(id) }.location(self.ir);
         }
-        self.set_argument_attributes(&mut state, &ids, false)?;
+        self.set_argument_attributes(&mut state, &ids, ArgumentForm::Short)?;
         if let Some(op) = self.verified(&state, self.module_block) {
             return Ok(op);
         }
-        self.set_argument_attributes(&mut state, &ids, true)?;
+        self.set_argument_attributes(&mut state, &ids, ArgumentForm::General)?;
         let op = self.ir.create(&state);
         Ok(self.place_in_module(op))
     }
 
-    /// MLIR's form holds one decoration with no operands. The general form holds any, and lifts MLIR's
-    /// demand for an aliasing decoration on a physical pointer.
     fn set_argument_attributes(
         &mut self,
         state: &mut OpState,
         parameters: &[Id],
-        is_general: bool,
+        form: ArgumentForm,
     ) -> Checked {
         let mut all = Vec::new();
         for &id in parameters {
             let entry = match self.tables.decorations.of(id)[..] {
-                [] if !is_general => (key::ARGUMENT_DECORATION, None),
-                [only] if !is_general && only.parameters.is_empty() => {
+                [] if form == ArgumentForm::Short => (key::ARGUMENT_DECORATION, None),
+                [only] if form == ArgumentForm::Short && only.parameters.is_empty() => {
                     (key::ARGUMENT_DECORATION, Some(self.ir.enum_attr(enums::DECORATION, only.kind)))
                 }
                 _ => (
@@ -99,9 +107,11 @@ impl<'a> Importer<'a> {
                     let argument = self.ir.add_argument(entry, ty, location);
                     self.define(id, argument);
                 }
-                (Opcode::Line | Opcode::NoLine | Opcode::Nop, _) => self.instruction(instruction, false)?,
+                (Opcode::Line | Opcode::NoLine | Opcode::Nop, _) => {
+                    self.instruction(instruction, Role::Inner)?
+                }
                 // Debug information may come before the first label.
-                (Opcode::ExtInst, _) if has_blocks => self.instruction(instruction, false)?,
+                (Opcode::ExtInst, _) if has_blocks => self.instruction(instruction, Role::Inner)?,
                 _ => return Err(self.error("it is in a function, but in no block")),
             }
         }

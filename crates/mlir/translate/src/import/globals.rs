@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
-use spiracle_binary::{Id, Instruction, decode_string};
+use spiracle_binary::{Id, Instruction};
 use spiracle_dialect::attributes::Vce;
 use spiracle_dialect::{Code, Pseudo, Spirv, enums, key};
-use spiracle_grammar::{Category, Extension, Op as Opcode, OpClass, Version, class_of};
+use spiracle_grammar::{Extension, Op as Opcode, OpClass, Version, class_of};
 use spiracle_ir::verify::{Checked, Verifier};
 use spiracle_ir::{Attr, Location, Op, OpState, Type, View};
 use spiracle_support::{Diagnostic, Place};
 
 use super::Importer;
 use super::bodies::Head;
+use super::entry_points::is_entry_point;
 use super::survey::Survey;
 use crate::blocks::Buffers;
 
@@ -27,10 +28,6 @@ fn is_tabled(opcode: Opcode) -> bool {
     matches!(opcode, O::Name | O::MemberName)
         || matches!(opcode, O::Source | O::SourceContinued | O::SourceExtension | O::ModuleProcessed)
         || class_of(opcode) == OpClass::Annotation
-}
-
-fn is_entry_point(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::EntryPoint | Opcode::GraphEntryPointARM)
 }
 
 /// What the module's own op is made from.
@@ -59,10 +56,7 @@ impl<'a> Importer<'a> {
         self.module_block = Some(block);
 
         let declarations = module.instructions_in(0..self.tables.code_start);
-        for entry_point in self.model.declarations().filter(|instruction| is_entry_point(instruction.op())) {
-            let (function, name) = self.entry_point_name(entry_point)?;
-            self.note_entry_point(function, name);
-        }
+        self.name_entry_points()?;
         self.choose_inlined_operations(declarations.clone());
         let vce = Vce { version, capabilities: Vec::new(), extensions: Vec::new() };
         let mut preamble =
@@ -99,7 +93,7 @@ impl<'a> Importer<'a> {
         let models = memory_model
             .ok_or_else(|| Diagnostic::error(Place::Whole, "cannot import a module with no OpMemoryModel"))?;
         let unused_blocks = self.unused_blocks()?;
-        let lacks_block = self.tables.types.lacks_a_block(self.ir, &Buffers::of(self.ir, root));
+        let lacks_block = self.tables.structs.lacks_a_block(self.ir, &Buffers::of(self.ir, root));
         let entries = [
             (key::ADDRESSING_MODEL, Some(self.ir.enum_attr(enums::ADDRESSING_MODEL, models.input::<u32>(0)))),
             (key::MEMORY_MODEL, Some(self.ir.enum_attr(enums::MEMORY_MODEL, models.input::<u32>(1)))),
@@ -111,7 +105,8 @@ impl<'a> Importer<'a> {
                 (!decorated_constants.is_empty()).then(|| self.ir.array_attr(&decorated_constants)),
             ),
         ];
-        let (attributes, location) = (self.dictionary(entries), self.module_location()?);
+        let attributes = self.dictionary(entries);
+        let location = self.module_location()?;
         self.ir.set_dictionary(root, attributes);
         self.ir.set_location(root, location);
         Ok(())
@@ -191,12 +186,13 @@ impl<'a> Importer<'a> {
         op
     }
 
-    fn symbol_attrs(&mut self, ids: &[u32]) -> Checked<Vec<Attr>> {
+    pub(super) fn symbol_attrs(&mut self, ids: &[u32]) -> Checked<Vec<Attr>> {
         ids.iter().map(|&id| self.symbol(Id(id)).map(|name| self.ir.symbol_attr(name))).collect()
     }
 
     fn named_declaration(&mut self, instruction: Instruction<'a>) -> Checked<Option<Op>> {
-        let (opcode, ty) = (instruction.op(), self.result_type(instruction)?);
+        let opcode = instruction.op();
+        let ty = self.result_type(instruction)?;
         let typed = (key::TYPE, Some(self.ir.type_attr(ty)));
         let (code, entries): (Code, _) = match opcode {
             Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse => (
@@ -244,55 +240,6 @@ impl<'a> Importer<'a> {
         }
         let op = self.ir.create(&state);
         Ok(self.register(op))
-    }
-
-    fn entry_point_name(&mut self, instruction: Instruction<'a>) -> Checked<(Id, spiracle_ir::Name)> {
-        self.at = instruction.index();
-        let at = usize::from(instruction.op() == Opcode::EntryPoint);
-        let name = String::from_utf8(decode_string(instruction.inputs_from(at + 1)));
-        let name = name.map_err(|_| self.error("its name is not UTF-8"))?;
-        Ok((instruction.input(at), self.ir.name(&name)))
-    }
-
-    /// An entry point or an execution mode.
-    pub(super) fn mode(&mut self, instruction: Instruction<'a>) -> Checked<Op> {
-        self.at = instruction.index();
-        let opcode = instruction.op();
-        let is_literal = |operand: &spiracle_binary::operands::Operand<'_>| {
-            operand.at == 0 || operand.kind.category() != Category::Id
-        };
-        let entries = if is_entry_point(opcode) {
-            let (function, name) = self.entry_point_name(instruction)?;
-            let symbol = self.symbol(function)?;
-            let interface =
-                self.symbol_attrs(instruction.string(1 + usize::from(opcode == Opcode::EntryPoint)).1)?;
-            let model = (opcode == Opcode::EntryPoint)
-                .then(|| self.ir.enum_attr(enums::EXECUTION_MODEL, instruction.input::<u32>(0)));
-            vec![
-                (key::EXECUTION_MODEL, model),
-                (key::FUNCTION, Some(self.ir.symbol_attr(symbol))),
-                (key::INTERFACE, Some(self.ir.array_attr(&interface))),
-                (
-                    key::ENTRY_POINT_NAME,
-                    (name != symbol).then(|| self.ir.make_attr(spiracle_ir::AttrData::String(name))),
-                ),
-            ]
-        } else if opcode == Opcode::ExecutionMode && self.operands(instruction).iter().all(is_literal) {
-            vec![
-                (key::FUNCTION, self.symbol_attrs(&instruction.inputs()[..1])?.pop()),
-                (
-                    key::EXECUTION_MODE,
-                    Some(self.ir.enum_attr(enums::EXECUTION_MODE, instruction.input::<u32>(1))),
-                ),
-                (key::VALUES, Some(self.ir.i32_array_attr(instruction.inputs_from(2)))),
-            ]
-        } else {
-            return self.generic_global(instruction);
-        };
-        let (state, attributes) = (self.state(opcode, Location::default()), self.dictionary(entries));
-        let op = self.ir.create(&state);
-        self.ir.set_dictionary(op, attributes);
-        Ok(op)
     }
 
     /// The ops of the functions and graphs and of what stands between them, in order. A call is checked

@@ -11,6 +11,7 @@ use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Block, Location, Op};
 
 use super::Importer;
+use super::instructions::Role;
 
 impl<'a> Importer<'a> {
     pub(super) fn graph_head(&mut self, graph: Instruction<'a>, inside: Range<u32>) -> Checked<Op> {
@@ -24,8 +25,8 @@ impl<'a> Importer<'a> {
         let split = types.split_at_checked(signature.input::<u32>(0) as usize);
         let (inputs, results) = split.ok_or_else(|| self.error("its type has more inputs than operands"))?;
         let is_entry_point = graph.result().is_some_and(|id| self.tables.symbols.entry_points.contains(&id));
-        let (mut state, signature) =
-            (self.global_state(Opcode::GraphARM, graph)?, self.signature_attr(inputs, results));
+        let mut state = self.global_state(Opcode::GraphARM, graph)?;
+        let signature = self.signature_attr(inputs, results);
         state.set_attr(self.ir, key::FUNCTION_TYPE, signature);
         state.set_attr(self.ir, key::ENTRY_POINT, if is_entry_point { Attr::TRUE } else { Attr::FALSE });
         let are_tensors =
@@ -58,11 +59,11 @@ impl<'a> Importer<'a> {
                     self.define(id, self.ir.arguments(block)[index]);
                 }
                 (Some(index), None) => _ = outputs.insert(index, self.value(instruction.input(0))?),
-                (None, _) => self.instruction(instruction, false)?,
+                (None, _) => self.instruction(instruction, Role::Inner)?,
             }
         }
         if is_explicit {
-            self.instruction(self.module.instruction(InstructionIndex(inside.end)), true)?;
+            self.instruction(self.module.instruction(InstructionIndex(inside.end)), Role::Terminator)?;
         } else {
             let mut state = self.state(Pseudo::GraphOutputs, Location::default());
             state.operands.extend(outputs.into_values());

@@ -1,26 +1,39 @@
-//! The instructions inside a block, as named ops or as generic ones.
+//! The instructions inside a block. Each is tried as a named op, whose fields are read from its words.
 
-use smallvec::SmallVec;
-use spiracle_binary::{Id, Instruction, decode_string};
-use spiracle_dialect::generic::{self, Operand};
-use spiracle_dialect::key::{self, MemoryOperand};
-use spiracle_dialect::{Code, Pseudo, Spirv, enums};
-use spiracle_grammar::{
-    Category, ExtInstSet, GlslOp, MemoryAccess, Namespace, Op as Opcode, OpenClOp, OperandKind as Kind,
-    Scope, bits_of,
-};
+use spiracle_binary::{Id, Instruction};
+use spiracle_dialect::key::MemoryOperand;
+use spiracle_dialect::{Code, Spirv, enums};
+use spiracle_grammar::{ExtInstSet, GlslOp, MemoryAccess, Op as Opcode, OpenClOp, Scope, bits_of};
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Enum, Location, Op, OpState, Traits, Type, Value};
+use spiracle_ir::{Attr, Enum, Location, Op, OpState, Traits, Type};
 
-use super::{Importer, decorations};
+use super::Importer;
 use crate::fields::{self, Field, SCOPED_ACCESSES};
 
 type Words<'a> = std::slice::Iter<'a, u32>;
 
+/// Where an instruction stands in its block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Inner,
+    Terminator,
+}
+
+/// An instruction, and the named op that it may become.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a> {
+    pub instruction: Instruction<'a>,
+    pub code: Code,
+    /// The words that end the instruction, after any that only say which op it is.
+    pub inputs: &'a [u32],
+    pub location: Location,
+}
+
 impl<'a> Importer<'a> {
-    /// Imports anything but a label, phi, merge or branch. `ends_block` says that it is a terminator.
-    pub(super) fn instruction(&mut self, instruction: Instruction<'a>, ends_block: bool) -> Checked {
-        let (opcode, id) = (instruction.op(), instruction.result());
+    /// Imports anything but a label, phi, merge or branch.
+    pub(super) fn instruction(&mut self, instruction: Instruction<'a>, role: Role) -> Checked {
+        let opcode = instruction.op();
+        let id = instruction.result();
         let (code, inputs) = match (opcode, instruction.inputs()) {
             (Opcode::Line | Opcode::NoLine, _) => return self.track_line(instruction),
             (Opcode::Nop, _) => return Ok(()),
@@ -32,18 +45,20 @@ impl<'a> Importer<'a> {
             },
             (_, inputs) => (Code::Core(opcode), inputs),
         };
-        let (location, mark) = (self.location(id.or(ends_block.then_some(self.body.label))), self.mark());
-        // What a terminator may be depends on its block and its function.
-        let named = if ends_block {
-            self.named_op(code, instruction, inputs, location)?
-        } else {
-            self.repeated_or_named_op(code, instruction, inputs, location)?
+        let ends_block = role == Role::Terminator;
+        let location = self.location(id.or(ends_block.then_some(self.body.label)));
+        let candidate = Candidate { instruction, code, inputs, location };
+        let mark = self.mark();
+        let named = match role {
+            Role::Inner => self.repeated_or_named_op(candidate)?,
+            // What a terminator may be depends on its block and its function.
+            Role::Terminator => self.named_op(candidate)?,
         };
         let op = match named.filter(|&op| self.ir.has_trait(op, Traits::TERMINATOR) == ends_block) {
             Some(op) => op,
             None => {
                 self.rewind(mark);
-                self.generic_op(instruction, ends_block, location)?
+                self.generic_op(instruction, role, location)?
             }
         };
         if let Some((id, result)) = id.zip(self.ir.results(op).next()) {
@@ -53,15 +68,11 @@ impl<'a> Importer<'a> {
     }
 
     /// Appends MLIR's op for an instruction, if there is one and its verifier takes these operands.
-    pub(super) fn named_op(
-        &mut self,
-        code: Code,
-        instruction: Instruction<'a>,
-        inputs: &'a [u32],
-        location: Location,
-    ) -> Checked<Option<Op>> {
+    pub(super) fn named_op(&mut self, candidate: Candidate<'a>) -> Checked<Option<Op>> {
+        let Candidate { instruction, code, inputs, location } = candidate;
         let Some(kind) = self.kind(code).filter(|&kind| self.fields[kind].is_some()) else { return Ok(None) };
-        let (mut state, ty) = (OpState::new(kind, location), self.result_type(instruction)?);
+        let mut state = OpState::new(kind, location);
+        let ty = self.result_type(instruction)?;
         state.result_types.extend((ty != Type::NONE).then_some(ty));
         let mut words = inputs.iter();
         for index in 0.. {
@@ -162,107 +173,5 @@ impl<'a> Importer<'a> {
             }
         }
         Some(())
-    }
-
-    fn generic_op(
-        &mut self,
-        instruction: Instruction<'a>,
-        ends_block: bool,
-        location: Location,
-    ) -> Checked<Op> {
-        let mut state = self.state(if ends_block { Pseudo::GenericExit } else { Pseudo::Generic }, location);
-        let generic = self.generic_instruction(instruction, Some(&mut state.operands))?;
-        state.attributes = self.decoration_attrs(instruction.result())?;
-        state.result_types.extend(instruction.result_type().map(|ty| self.ty(ty)).transpose()?);
-        let generic = self.ir.make_dialect_attr(generic);
-        state.set_attr(self.ir, key::INSTRUCTION, generic);
-        let op = self.append(&state);
-        self.check(op).map(|()| op).map_err(|error| self.error(error.message))
-    }
-
-    /// The decorations of a phi, which no block argument can hold, as ops of their own.
-    pub(super) fn decorate_phi(&mut self, id: Id) -> Checked {
-        for applied in self.tables.decorations.of(id) {
-            let mut state = self.state(Pseudo::Generic, Location::default());
-            let mut operands =
-                vec![Operand::Value, Operand::Named(Kind::Decoration.namespace(), applied.kind.0)];
-            state.operands.push(self.value(id)?);
-            self.push_generic_operands(decorations::parameters(applied), None, &mut operands, None)?;
-            let generic = generic::Instruction { opcode: applied.form, operands: operands.into() };
-            let generic = self.ir.make_dialect_attr(generic);
-            state.set_attr(self.ir, key::INSTRUCTION, generic);
-            self.append(&state);
-        }
-        Ok(())
-    }
-
-    /// In a function, SSA operands go to `values`. Elsewhere they are symbols.
-    pub(super) fn generic_instruction(
-        &mut self,
-        instruction: Instruction<'a>,
-        values: Option<&mut SmallVec<[Value; 6]>>,
-    ) -> Checked<generic::Instruction> {
-        let mut operands = Vec::new();
-        let set = self.model.extended_set(instruction);
-        self.push_generic_operands(self.operands(instruction), set, &mut operands, values)?;
-        Ok(generic::Instruction { opcode: instruction.op(), operands: operands.into() })
-    }
-
-    fn push_generic_operands(
-        &mut self,
-        given: impl IntoIterator<Item = spiracle_binary::operands::Operand<'a>>,
-        set: Option<ExtInstSet>,
-        operands: &mut Vec<Operand>,
-        mut values: Option<&mut SmallVec<[Value; 6]>>,
-    ) -> Checked {
-        for operand in given {
-            let word = operand.words[0];
-            let namespace = match (operand.kind, operand.kind.category()) {
-                (_, Category::Id) => {
-                    operands.push(self.id_operand(Id(word), values.as_deref_mut())?);
-                    continue;
-                }
-                (Kind::LiteralString, _) => {
-                    operands.push(Operand::Text(self.ir.string_attr(decode_string(operand.words))));
-                    continue;
-                }
-                (Kind::LiteralSpecConstantOpInteger, _) => Some(Namespace::OPCODES),
-                (Kind::LiteralExtInstInteger, _) => {
-                    set.map(ExtInstSet::namespace).filter(|set| set.get(word).is_some())
-                }
-                (kind, Category::ValueEnum) => Some(kind.namespace()),
-                (kind, Category::BitEnum) => {
-                    Some(kind.namespace()).filter(|bits| word != 0 || bits.get(0).is_some())
-                }
-                _ => None,
-            };
-            operands.extend(operand.words.iter().map(|&word| {
-                namespace.map_or(Operand::Word(word), |namespace| Operand::Named(namespace, word))
-            }));
-        }
-        Ok(())
-    }
-
-    pub(super) fn id_operand(
-        &mut self,
-        id: Id,
-        values: Option<&mut SmallVec<[Value; 6]>>,
-    ) -> Checked<Operand> {
-        let definition = self.definition(id)?;
-        let plain = self
-            .plain(id)?
-            .filter(|plain| self.ir.attr_type(plain.value).is_some() && self.tables.debug.name(id).is_none());
-        Ok(match (definition.op(), plain, values) {
-            _ if spiracle_grammar::is_type(definition.op()) => Operand::Type(self.ty(id)?),
-            (Opcode::String, ..) => Operand::String(self.ir.string_attr(decode_string(definition.inputs()))),
-            (Opcode::ExtInstImport, ..) => Operand::Import(self.ir.name(&definition.string(0).0)),
-            // A variable in `Workgroup` may start only as this very instruction, not as any zero.
-            (opcode, Some(plain), _) if opcode != Opcode::ConstantNull => Operand::Constant(plain.value),
-            (_, _, Some(values)) if self.is_value(definition)? => {
-                values.push(self.value(id)?);
-                Operand::Value
-            }
-            _ => Operand::Symbol(self.symbol(id)?),
-        })
     }
 }

@@ -13,16 +13,21 @@ mod constants;
 mod control_flow;
 mod debug;
 mod decorations;
+mod entry_points;
 mod functions;
+mod generic;
 mod globals;
 mod graphs;
 mod instructions;
+mod operations;
 mod phis;
 mod repeats;
+mod structs;
 mod structure;
 mod survey;
 mod symbols;
 mod types;
+mod uses;
 
 use std::fmt::Display;
 use std::ops::Deref;
@@ -54,7 +59,9 @@ struct Tables<'a> {
     decorations: decorations::Table<'a>,
     symbols: symbols::Table,
     types: types::Table,
+    structs: structs::Table,
     constants: constants::Table,
+    uses: uses::Table,
 }
 
 /// The tables, which are frozen while the importers of bodies share them.
@@ -119,7 +126,9 @@ fn import_model(ir: &mut Ir, model: &Model<'_>, most_shapes: usize) -> Checked<O
         decorations: decorations::Table::new(model)?,
         symbols: symbols::Table::new(model.module),
         types: types::Table::new(model, survey.copies_logically),
-        constants: constants::Table::new(model.module),
+        structs: structs::Table::default(),
+        constants: constants::Table::default(),
+        uses: uses::Table::new(model.module),
     };
     Importer::new(ir, model, Shared(Arc::new(tables))).module(&survey)
 }

@@ -3,13 +3,13 @@
 //! Such an instruction becomes the same op, so its attributes need not be made or checked again.
 
 use smallvec::SmallVec;
-use spiracle_binary::{Id, Instruction};
-use spiracle_dialect::Code;
+use spiracle_binary::Id;
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, Location, Op, OpKind, PlainOp, Type, Value};
+use spiracle_ir::{Attr, Op, OpKind, PlainOp, Type, Value};
 
 use super::Importer;
 use super::decorations::Applied;
+use super::instructions::Candidate;
 
 /// Code with no repeats stops paying for the table here.
 pub(super) const MOST_SHAPES: usize = 1 << 14;
@@ -26,31 +26,21 @@ pub(super) struct Shape {
 }
 
 impl<'a> Importer<'a> {
-    /// [`Self::named_op`], from memory where possible. `inputs` end the instruction.
+    /// [`Self::named_op`], from memory where possible.
     #[inline]
-    pub(super) fn repeated_or_named_op(
-        &mut self,
-        code: Code,
-        instruction: Instruction<'a>,
-        inputs: &'a [u32],
-        location: Location,
-    ) -> Checked<Option<Op>> {
-        let Some((pattern, ids)) = self.pattern(code, instruction, inputs) else {
-            return self.named_op(code, instruction, inputs, location);
-        };
+    pub(super) fn repeated_or_named_op(&mut self, candidate: Candidate<'a>) -> Checked<Option<Op>> {
+        let Some((pattern, ids)) = self.pattern(candidate) else { return self.named_op(candidate) };
         let Some(&Shape { kind, attributes, result }) = self.shapes.get(&pattern) else {
-            let op = self.named_op(code, instruction, inputs, location)?;
-            let ir = &*self.ir;
-            let shape = |op| Shape {
-                kind: ir.kind(op),
-                attributes: ir.dictionary(op),
-                result: ir.results(op).next().map(|result| ir.type_of(result)),
-            };
+            let op = self.named_op(candidate)?;
             if let Some(op) = op.filter(|_| self.shapes.len() < self.tables.most_shapes) {
-                self.shapes.insert(pattern, shape(op));
+                let ir = &*self.ir;
+                let result = ir.results(op).next().map(|result| ir.type_of(result));
+                self.shapes
+                    .insert(pattern, Shape { kind: ir.kind(op), attributes: ir.dictionary(op), result });
             }
             return Ok(op);
         };
+        let location = candidate.location;
         let mut operands = SmallVec::<[Value; 8]>::new();
         for &id in ids {
             operands.push(self.value(Id(id))?);
@@ -61,15 +51,13 @@ impl<'a> Importer<'a> {
 
     /// Also returns the ids that are SSA operands.
     #[inline]
-    fn pattern(
-        &mut self,
-        code: Code,
-        instruction: Instruction<'a>,
-        inputs: &'a [u32],
-    ) -> Option<(Pattern, &'a [u32])> {
+    fn pattern(&mut self, candidate: Candidate<'a>) -> Option<(Pattern, &'a [u32])> {
+        let Candidate { instruction, code, inputs, .. } = candidate;
         // Ids are dense, so none has this bit.
         const TYPE: u32 = 1 << 31;
-        let (kind, all, mut words) = (self.kind(code)?, instruction.words(), [0; 8]);
+        let kind = self.kind(code)?;
+        let all = instruction.words();
+        let mut words = [0; 8];
         let ids = &inputs[..self.fields[kind].as_ref()?.leading_values()?.min(inputs.len())];
         if all.len() > words.len() {
             return None;
@@ -79,7 +67,8 @@ impl<'a> Importer<'a> {
             let result_at = all.len() - instruction.inputs().len() - 1;
             words[result_at] = pack(self.tables.decorations.rows(id))?;
         }
-        for (word, &id) in words[all.len() - inputs.len()..].iter_mut().zip(ids) {
+        let inputs_at = all.len() - inputs.len();
+        for (word, &id) in words[inputs_at..].iter_mut().zip(ids) {
             match self.local(Id(id)) {
                 Some((value, _)) => *word = TYPE | self.ir.type_of(value).as_u32(),
                 None if id >= TYPE => return None,

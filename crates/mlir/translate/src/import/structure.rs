@@ -28,7 +28,8 @@ pub(super) struct Placement {
 /// A placement for each block.
 pub(super) fn place(cfg: &Cfg) -> Vec<Placement> {
     let constructs = Constructs::new(cfg);
-    let (branches, order) = (&cfg.branches, &constructs.order);
+    let branches = &cfg.branches;
+    let order = &constructs.order;
     let mut nest = Nest::new(&cfg.blocks, &constructs);
     nest.refuse_escapes(branches, order);
     nest.refuse_unfit_loops(branches, order);

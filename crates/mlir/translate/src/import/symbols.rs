@@ -94,9 +94,11 @@ impl Importer<'_> {
         let name = self.symbol_name(id);
         if self.tables.constants.is_inlined(definition) && self.tables.symbols.ops.get(name).is_none() {
             self.may_declare(id)?;
-            let (line, user) = (self.line.take(), self.at);
+            let line = self.line.take();
+            let user = self.at;
             self.nested(|this| this.declare_generic(definition))?;
-            (self.line, self.at) = (line, user);
+            self.line = line;
+            self.at = user;
         }
         Ok(name)
     }

@@ -2,31 +2,28 @@
 
 use spiracle_binary::{Id, Instruction};
 use spiracle_dialect::Spirv;
-use spiracle_dialect::types::{Image, Member, SpirvType, Struct, push_parts};
+use spiracle_dialect::types::{Image, SpirvType, push_parts};
 use spiracle_grammar::{
     CooperativeMatrixUse, Decoration, Dim, Enumerant, FPEncoding, Op as Opcode, Scope, is_type,
 };
 use spiracle_ir::verify::Checked;
-use spiracle_ir::{Attr, DYNAMIC, Ir, Name, Signedness, Type, TypeData};
+use spiracle_ir::{DYNAMIC, Ir, Signedness, Type, TypeData};
 use spiracle_model::Model;
 use spiracle_support::limits::TYPE_PARTS;
 use spiracle_support::{HashMap, HashSet, limits};
 
-use super::symbols::Namer;
 use super::{ById, Importer};
-use crate::blocks::Buffers;
 
 pub(super) struct Table {
     types: ById<Type>,
-    identifiers: Namer,
-    /// The structs that are waiting for their members.
-    open: Vec<Id>,
     /// Whether there are forward pointers, through which a struct may lead to itself.
     has_cycles: bool,
     /// `OpCopyLogical` converts between types that may look the same, and needs them to stay apart.
     keeps_twins_apart: bool,
+    /// Then, the arrays and structs so far. A *twin* is a later declaration that comes to one of these.
     aggregates: HashSet<Type>,
-    structs: Vec<Type>,
+
+    /// How many types the text of each spells out.
     sizes: HashMap<Type, usize>,
 }
 
@@ -34,26 +31,24 @@ impl Table {
     pub fn new(model: &Model<'_>, copies_logically: bool) -> Self {
         Self {
             types: ById::new(model.module),
-            identifiers: Namer::default(),
-            open: Vec::new(),
+
             has_cycles: !model.forward_pointers.is_empty(),
             keeps_twins_apart: copies_logically,
             aggregates: HashSet::default(),
-            structs: Vec::new(),
             sizes: HashMap::default(),
         }
     }
 
-    /// Whether export would add a `Block` that the module does not have.
-    pub fn lacks_a_block(&self, ir: &Ir, buffers: &Buffers) -> bool {
-        self.structs.iter().any(|&ty| ir.as_struct(ty).is_some_and(|body| buffers.lacks_block(ir, ty, body)))
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<Type> {
+        self.types.get(id)
     }
 }
 
 impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn ty(&mut self, id: Id) -> Checked<Type> {
-        match self.tables.types.types.get(id) {
+        match self.tables.types.get(id) {
             Some(ty) => Ok(ty),
             None => self.first_use(id),
         }
@@ -63,31 +58,6 @@ impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn result_type(&mut self, instruction: Instruction<'_>) -> Checked<Type> {
         instruction.result_type().map_or(Ok(Type::NONE), |id| self.ty(id))
-    }
-
-    /// An array of the interface structs that nothing has asked for, if there are any.
-    pub(super) fn unused_blocks(&mut self) -> Checked<Option<Attr>> {
-        let mut unused = Vec::new();
-        for declaration in self
-            .module
-            .instructions_in(0..self.tables.code_start)
-            .filter(|one| one.op() == Opcode::TypeStruct)
-        {
-            let is_block = |id| {
-                self.tables
-                    .decorations
-                    .of(id)
-                    .iter()
-                    .any(|one| matches!(one.kind, Decoration::Block | Decoration::BufferBlock))
-            };
-            if let Some(id) =
-                declaration.result().filter(|&id| self.tables.types.types.get(id).is_none() && is_block(id))
-            {
-                self.at = declaration.index();
-                unused.push(self.ty(id).map(|ty| self.ir.type_attr(ty))?);
-            }
-        }
-        Ok((!unused.is_empty()).then(|| self.ir.array_attr(&unused)))
     }
 
     fn first_use(&mut self, id: Id) -> Checked<Type> {
@@ -101,7 +71,7 @@ impl<'a> Importer<'a> {
                 twin => this.generic_type(declaration, id, twin.is_some()),
             },
         })?;
-        if self.tables.types.types.get(id).is_none() {
+        if self.tables.types.get(id).is_none() {
             self.tables.edit().types.types.set(id, ty);
             self.keep_type_names(declaration, id, ty);
         }
@@ -137,7 +107,7 @@ impl<'a> Importer<'a> {
         size.filter(|&size| size <= budget)
     }
 
-    fn is_twin(&mut self, declaration: Instruction<'_>, ty: Type) -> bool {
+    pub(super) fn is_twin(&mut self, declaration: Instruction<'_>, ty: Type) -> bool {
         self.tables.types.keeps_twins_apart
             && matches!(declaration.op(), Opcode::TypeArray | Opcode::TypeStruct)
             && !self.tables.edit().types.aggregates.insert(ty)
@@ -147,7 +117,8 @@ impl<'a> Importer<'a> {
         let instruction = self.generic_instruction(declaration, None)?;
         let decorations = self.type_decorations(&self.tables.decorations.of(id))?;
         let with = |ir: &mut Ir, identity| {
-            let (instruction, decorations) = (instruction.clone(), decorations.clone());
+            let instruction = instruction.clone();
+            let decorations = decorations.clone();
             ir.make_dialect_type(SpirvType::Generic { instruction, decorations, identity })
         };
         let plain = with(self.ir, 0);
@@ -228,8 +199,11 @@ impl<'a> Importer<'a> {
                     format,
                 ],
             ) => {
-                let (element, dim, format) = (self.ty(Id(element))?, dim.into(), format.into());
-                let (is_arrayed, is_multisampled) = (arrayed == 1, multisampled == 1);
+                let element = self.ty(Id(element))?;
+                let dim = dim.into();
+                let format = format.into();
+                let is_arrayed = arrayed == 1;
+                let is_multisampled = multisampled == 1;
                 Some(SpirvType::Image(Image {
                     element,
                     dim,
@@ -260,7 +234,8 @@ impl<'a> Importer<'a> {
 
     fn cooperative_matrix(&self, element: Type, constants: [u32; 4]) -> Option<SpirvType> {
         let [scope, rows, columns, usage] = constants.map(|id| self.word_constant(id));
-        let (scope, usage) = (Scope(scope?), CooperativeMatrixUse(usage?));
+        let scope = Scope(scope?);
+        let usage = CooperativeMatrixUse(usage?);
         let shape = [rows?.into(), columns?.into()];
         scope.entry().and(usage.entry()).map(|_| SpirvType::CooperativeMatrix {
             shape,
@@ -283,85 +258,5 @@ impl<'a> Importer<'a> {
         let extent =
             |&id| self.word_constant(id).filter(|&extent| extent > 0 && extents.len() == rank).map(i64::from);
         extents.iter().map(extent).collect::<Option<Box<[_]>>>().filter(|shape| !shape.is_empty())
-    }
-
-    fn structure(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Type> {
-        // A struct that is met again inside itself needs an identifier to be referred to.
-        if self.tables.types.open.contains(&id) {
-            return Ok(self.named_struct(id));
-        }
-        self.tables.edit().types.open.push(id);
-        let body = self
-            .struct_body(declaration, id)
-            .map(|body| self.ir.make_dialect_type(SpirvType::Struct(body)))?;
-        self.tables.edit().types.open.pop();
-        let has_names = self.tables.debug.name(id).is_some() || self.tables.debug.has_member_names(id);
-        let named = self
-            .tables
-            .types
-            .types
-            .get(id)
-            .or_else(|| (has_names || self.is_twin(declaration, body)).then(|| self.named_struct(id)));
-        if let Some(named) = named {
-            self.ir.set_type_body(named, body);
-        }
-        self.tables.edit().types.structs.push(named.unwrap_or(body));
-        Ok(named.unwrap_or(body))
-    }
-
-    /// MLIR reads only a bare word as an identifier, and one identifier has one body in an [`Ir`].
-    fn named_struct(&mut self, id: Id) -> Type {
-        let wanted = match self.tables.debug.name(id) {
-            Some(name) => self.as_word(name),
-            None => self.made_up_name("struct", id),
-        };
-        loop {
-            let identifier = self.tables.edit().types.identifiers.claim(self.ir, wanted);
-            let named = self.ir.make_dialect_type(SpirvType::Named(identifier));
-            if self.ir.type_body(named).is_none() {
-                return named;
-            }
-        }
-    }
-
-    fn as_word(&mut self, name: Name) -> Name {
-        let text = self.ir.text(name);
-        let start = if text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
-            ""
-        } else {
-            "_"
-        };
-        let word = start.to_owned()
-            + &text.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"_$.".contains(letter), "_");
-        self.ir.name(&word)
-    }
-
-    fn struct_body(&mut self, declaration: Instruction<'a>, id: Id) -> Checked<Struct> {
-        let (applied, count) = (self.tables.decorations.of(id), declaration.inputs().len());
-        let of = |member| {
-            &applied[applied.partition_point(|one| one.member < member)
-                ..applied.partition_point(|one| one.member <= member)]
-        };
-        if applied.last().and_then(|last| last.member).is_some_and(|member| member as usize >= count) {
-            return Err(self.id_error(id, "has a decoration on a member that it lacks"));
-        }
-        // The short form of offsets needs exactly one on every member.
-        let offsets = |member| of(Some(member)).iter().filter(|one| one.kind == Decoration::Offset);
-        let has_offsets = (0..count as u32).all(|member| offsets(member).count() == 1);
-        let mut members = Vec::new();
-        for (member, &ty) in (0..).zip(declaration.inputs()) {
-            let offset = offsets(member).next().filter(|_| has_offsets).map(|one| one.parameters[0]);
-            let others = of(Some(member)).iter().filter(|one| !has_offsets || one.kind != Decoration::Offset);
-            let decorations = self.type_decorations(&others.copied().collect::<Vec<_>>())?;
-            // Only a pointer may come later, so that no struct holds itself.
-            let part = self.definition(Id(ty))?;
-            if part.index() >= declaration.index()
-                && !matches!(part.op(), Opcode::TypePointer | Opcode::TypeUntypedPointerKHR)
-            {
-                return Err(self.id_error(Id(ty), "is used before it is declared"));
-            }
-            members.push(Member { ty: self.ty(Id(ty))?, offset, decorations });
-        }
-        Ok(Struct { members: members.into(), decorations: self.type_decorations(of(None))? })
     }
 }

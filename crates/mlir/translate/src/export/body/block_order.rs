@@ -74,10 +74,12 @@ impl DeadCode {
     fn fate(&self, ir: &Ir, block: Block) -> Fate {
         let at = ir.position(block) as usize;
         let is_blank = ir.first_op(block).is_some_and(|first| ir.code(first) == Opcode::Unreachable.into());
-        match self.is_live[at] {
-            true => Fate::Live,
-            false if is_blank && !self.is_named[at] => Fate::Dropped,
-            false => Fate::Kept,
+        if self.is_live[at] {
+            Fate::Live
+        } else if is_blank && !self.is_named[at] {
+            Fate::Dropped
+        } else {
+            Fate::Kept
         }
     }
 }

@@ -46,7 +46,8 @@ impl Writer<'_> {
     /// Writes the region of a function, selection or loop. Its first block goes on from the current
     /// one, and the ops after a selection or loop go on from its last.
     pub(super) fn region(&mut self, owner: Op) -> Checked {
-        let (ir, region) = (self.ir, self.ir.regions(owner)[0]);
+        let ir = self.ir;
+        let region = self.ir.regions(owner)[0];
         let (header, merge) = match (ir.code(owner), ir.blocks(region)) {
             (_, []) => return Ok(()),
             (Code::Pseudo(Pseudo::Selection), &[header, .., block]) => {
@@ -94,7 +95,8 @@ impl Writer<'_> {
     }
 
     fn count_edges(&mut self, block: Block) {
-        let (ir, mut seen) = (self.ir, HashSet::default());
+        let ir = self.ir;
+        let mut seen = HashSet::default();
         let Some(branch) = ir.last_op(block) else { return };
         for edge in ir.edges(branch).filter(|(_, arguments)| !arguments.is_empty()) {
             if ir.successors(branch).len() == 1 || seen.insert(edge) {
@@ -126,6 +128,7 @@ impl Writer<'_> {
         while let Some(Edge { from, to, arguments }) = self.edges.pop() {
             self.blocks.at(to).filled += 1;
             let Target { incoming, filled, phis, .. } = self.blocks.get(to);
+            // A phi is its opcode, its type and its result, and then a value and a label for each edge.
             let phi_words = 3 + 2 * incoming as usize;
             let slot = 3 + 2 * (incoming - filled) as usize;
             for (index, &argument) in arguments.iter().enumerate() {
@@ -163,11 +166,8 @@ impl Writer<'_> {
                 }
                 Code::Core(opcode @ (Opcode::Branch | Opcode::BranchConditional | Opcode::Switch)) => {
                     // A selection that has lost its choice is no construct any more.
-                    self.branch(
-                        op,
-                        opcode,
-                        merge.filter(|merge| merge.continuing.is_some() || opcode != Opcode::Branch),
-                    )?;
+                    let merge = merge.filter(|merge| merge.continuing.is_some() || opcode != Opcode::Branch);
+                    self.branch(op, opcode, merge)?;
                 }
                 _ => self.instruction(&view)?,
             }
