@@ -138,22 +138,19 @@ impl Forest {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::graph::samples;
 
     #[test]
     fn a_dominator_is_a_node_whose_removal_cuts_the_path() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..300 {
-            let count = random.u32(1..12);
-            let edges: Vec<_> = (0..2 * count).map(|_| (random.u32(..count), random.u32(..count))).collect();
-            let reached_without = |removed| {
-                let kept = edges.iter().copied().filter(|&(from, _)| from != removed);
-                Graph::new(count as usize, kept).reverse_postorder(0)
-            };
-            let tree = DominatorTree::new(&Graph::new(count as usize, edges.iter().copied()), 0);
-            for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
-                let expected =
-                    reached_without(NONE).contains(&b) && (a == b || !reached_without(a).contains(&b));
-                assert_eq!(tree.dominates(a, b), expected, "{a} over {b} in {edges:?}");
+        for graph in samples::random_graphs() {
+            let tree = DominatorTree::new(&graph, 0);
+            let reached = graph.reverse_postorder(0);
+            for a in samples::nodes(&graph) {
+                let reached_without = samples::keeping(&graph, |from, _| from != a).reverse_postorder(0);
+                for b in samples::nodes(&graph) {
+                    let expected = reached.contains(&b) && (a == b || !reached_without.contains(&b));
+                    assert_eq!(tree.dominates(a, b), expected, "{a} over {b} in {graph:?}");
+                }
             }
         }
     }

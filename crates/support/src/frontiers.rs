@@ -6,9 +6,6 @@ use crate::{DominatorTree, Graph};
 #[derive(Clone, Debug)]
 pub struct DominanceFrontiers {
     frontiers: Graph,
-    /// By node, the last call of [`Self::iterated`] that found it.
-    found_in: Vec<u32>,
-    calls: u32,
 }
 
 impl DominanceFrontiers {
@@ -26,63 +23,32 @@ impl DominanceFrontiers {
                 runner = dominators.immediate_dominator(node);
             }
         }
-        Self { frontiers: Graph::new(count, edges.iter().copied()), found_in: vec![0; count], calls: 0 }
+        Self { frontiers: Graph::new(count, edges.iter().copied()) }
     }
 
     /// In ascending order.
     pub fn of(&self, node: u32) -> &[u32] {
         self.frontiers.successors(node)
     }
-
-    /// The nodes that need a phi for a variable that `definitions` write. The time is that of the answer,
-    /// not of the graph, so it can be asked for each of many variables.
-    pub fn iterated(&mut self, definitions: impl IntoIterator<Item = u32>) -> Vec<u32> {
-        self.calls += 1;
-        let mut found = Vec::new();
-        let mut pending = Vec::from_iter(definitions);
-        while let Some(node) = pending.pop() {
-            for &join in self.frontiers.successors(node) {
-                if std::mem::replace(&mut self.found_in[join as usize], self.calls) != self.calls {
-                    found.push(join);
-                    pending.push(join);
-                }
-            }
-        }
-        found
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::graph::samples;
 
     #[test]
     fn a_frontier_is_where_dominance_just_ends() {
-        let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..300 {
-            let count = random.u32(1..12);
-            let edges: Vec<_> = (0..2 * count).map(|_| (random.u32(..count), random.u32(..count))).collect();
-            let graph = Graph::new(count as usize, edges.iter().copied());
+        for graph in samples::random_graphs() {
             let tree = DominatorTree::new(&graph, 0);
-            let mut frontiers = DominanceFrontiers::new(&graph.reversed(), &tree);
-            for node in 0..count {
+            let frontiers = DominanceFrontiers::new(&graph.reversed(), &tree);
+            for node in samples::nodes(&graph) {
                 let is_in_frontier = |&join: &u32| {
-                    edges.iter().any(|&(from, to)| to == join && tree.dominates(node, from))
+                    graph.edges().any(|(from, to)| to == join && tree.dominates(node, from))
                         && (node == join || !tree.dominates(node, join))
                 };
-                assert_eq!(
-                    frontiers.of(node),
-                    (0..count).filter(is_in_frontier).collect::<Vec<_>>(),
-                    "{edges:?}"
-                );
-
-                let mut iterated = frontiers.iterated([node]);
-                iterated.sort_unstable();
-                let mut closed: Vec<_> =
-                    iterated.iter().chain([&node]).flat_map(|&one| frontiers.of(one)).copied().collect();
-                closed.sort_unstable();
-                closed.dedup();
-                assert_eq!(iterated, closed, "{edges:?}");
+                let expected: Vec<_> = samples::nodes(&graph).filter(is_in_frontier).collect();
+                assert_eq!(frontiers.of(node), expected, "of {node} in {graph:?}");
             }
         }
     }

@@ -105,3 +105,53 @@ impl Graph {
         order
     }
 }
+
+/// Small graphs, on which a test can compare an algorithm with its definition.
+#[cfg(test)]
+pub(crate) mod samples {
+    use std::ops::Range;
+
+    use super::Graph;
+
+    /// Each has one to two edges for a node, so some have nodes that the node 0 does not reach.
+    pub fn random_graphs() -> impl Iterator<Item = Graph> {
+        let mut random = fastrand::Rng::with_seed(1);
+        (0..500).map(move |_| {
+            let count = random.u32(1..16);
+            let edge_count = random.u32(count..=2 * count);
+            let edges: Vec<_> = (0..edge_count).map(|_| (random.u32(..count), random.u32(..count))).collect();
+            Graph::new(count as usize, edges.into_iter())
+        })
+    }
+
+    pub fn nodes(graph: &Graph) -> Range<u32> {
+        0..graph.node_count() as u32
+    }
+
+    /// The same nodes, with only the edges that `keep` accepts.
+    pub fn keeping(graph: &Graph, keep: impl Fn(u32, u32) -> bool) -> Graph {
+        Graph::new(graph.node_count(), graph.edges().filter(|&(from, to)| keep(from, to)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::samples;
+
+    #[test]
+    fn a_component_is_the_nodes_that_reach_each_other() {
+        for graph in samples::random_graphs() {
+            let reaches = |from: u32, to: u32| graph.reverse_postorder(from).contains(&to);
+            let components = graph.components();
+            assert_eq!(components.concat().len(), graph.node_count());
+            for component in components {
+                let is_mutual = |&node: &u32| reaches(component[0], node) && reaches(node, component[0]);
+                assert_eq!(
+                    component,
+                    samples::nodes(&graph).filter(is_mutual).collect::<Vec<_>>(),
+                    "{graph:?}"
+                );
+            }
+        }
+    }
+}

@@ -109,32 +109,28 @@ impl Outermost {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::graph::samples;
 
     #[test]
     fn a_loop_holds_what_reaches_a_back_edge_without_its_header() {
-        let mut random = fastrand::Rng::with_seed(4);
-        for _ in 0..500 {
-            let count = random.u32(1..10);
-            let edges: Vec<_> =
-                (0..count * 3 / 2).map(|_| (random.u32(..count), random.u32(..count))).collect();
-            let graph_of = |keep: &dyn Fn(u32, u32) -> bool| {
-                let kept: Vec<_> = edges.iter().copied().filter(|&(from, to)| keep(from, to)).collect();
-                Graph::new(count as usize, kept.iter().copied())
-            };
-            let graph = graph_of(&|_, _| true);
+        for graph in samples::random_graphs() {
             let tree = DominatorTree::new(&graph, 0);
             let forest = LoopForest::new(&graph, &graph.reversed(), &tree, 0);
-            for (header, node) in (0..count).flat_map(|header| (0..count).map(move |node| (header, node))) {
-                let is_latch = |&from: &u32| edges.contains(&(from, header)) && tree.dominates(header, from);
-                let reached = graph_of(&|_, to| to != header).reverse_postorder(node);
-                let expected = tree.is_reachable(node) && reached.iter().any(is_latch);
-                assert_eq!(forest.contains(header, node), expected, "{node} in {header} of {edges:?}");
+            for header in samples::nodes(&graph) {
+                let is_latch =
+                    |&from: &u32| graph.successors(from).contains(&header) && tree.dominates(header, from);
+                let without_header = samples::keeping(&graph, |_, to| to != header);
+                for node in samples::nodes(&graph) {
+                    let expected = tree.is_reachable(node)
+                        && without_header.reverse_postorder(node).iter().any(is_latch);
+                    assert_eq!(forest.contains(header, node), expected, "{node} in {header} of {graph:?}");
+                }
             }
-            let forward = graph_of(&|from, to| !tree.dominates(to, from));
+            let forward = samples::keeping(&graph, |from, to| !tree.dominates(to, from));
             let has_cycle = forward
                 .edges()
                 .any(|(from, to)| tree.is_reachable(from) && forward.reverse_postorder(to).contains(&from));
-            assert_eq!(forest.is_reducible(), !has_cycle, "{edges:?}");
+            assert_eq!(forest.is_reducible(), !has_cycle, "{graph:?}");
         }
     }
 }

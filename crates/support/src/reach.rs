@@ -82,22 +82,22 @@ impl Graph {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::graph::samples;
 
     #[test]
     fn each_root_gets_what_a_walk_of_its_own_finds() {
         let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..50 {
-            let count = random.u32(1..40);
-            let edges: Vec<_> = (0..count).map(|_| (random.u32(..count), random.u32(..count))).collect();
-            let graph = Graph::new(count as usize, edges.iter().copied());
-            let roots: Vec<_> = (0..random.usize(..300)).map(|_| random.u32(..count)).collect();
-            let found = graph.reached_from_each(&roots, |node| (node % 3 != 0).then_some(node));
+        let is_wanted = |node: &u32| !node.is_multiple_of(3);
+        for graph in samples::random_graphs() {
+            // Up to three batches.
+            let roots: Vec<_> =
+                (0..random.usize(..300)).map(|_| random.u32(samples::nodes(&graph))).collect();
+            let found = graph.reached_from_each(&roots, |node| Some(node).filter(is_wanted));
             for (&root, found) in roots.iter().zip(found) {
                 let mut expected = graph.reverse_postorder(root);
-                expected.retain(|node| node % 3 != 0);
+                expected.retain(is_wanted);
                 expected.sort_unstable();
-                assert_eq!(found, expected, "from {root} in {edges:?}");
+                assert_eq!(found, expected, "from {root} in {graph:?}");
             }
         }
     }

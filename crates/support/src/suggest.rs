@@ -2,7 +2,7 @@
 
 /// The candidate nearest to `typed`, ignoring case, if a slip of the fingers could explain the gap.
 /// Among equals the first wins.
-pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let tolerance = typed.len().div_ceil(4);
     candidates

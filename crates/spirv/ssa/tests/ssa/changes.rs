@@ -102,7 +102,7 @@ fn a_loop_has_a_header_a_frontier_and_a_merge() {
     assert_eq!(flow.predecessors(head).collect::<Vec<_>>(), [entry, body]);
     assert_eq!(flow.immediate_dominator(done), Some(head));
     let [head, body, done] = [head, body, done].map(|block| block.index() as u32);
-    assert_eq!(flow.frontiers().iterated([body]), [head]);
+    assert_eq!(flow.frontiers().of(body), [head]);
     assert_eq!([body, done].map(|block| flow.loops().innermost(block)), [Some(head), None]);
 }
 
