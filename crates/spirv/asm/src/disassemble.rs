@@ -70,10 +70,12 @@ pub fn disassemble_into(
     } else {
         (0..count).step_by(PIECE as usize).map(|start| flat(start..count.min(start + PIECE))).collect()
     };
-    let print = |piece: &Vec<Stretch>, out: &mut Vec<u8>| {
+    let print = |piece: &Vec<Stretch>, out: &mut Vec<u8>| -> Result<(), Diagnostic> {
         let printer = Printer { module, names: &names, coloured: style.colour, out: std::mem::take(out) };
         let mut listing = Listing { printer, style, comments: Comments::default() };
-        piece.iter().try_for_each(|stretch| listing.stretch(stretch)).map(|()| *out = listing.printer.out)
+        piece.iter().try_for_each(|stretch| listing.stretch(stretch))?;
+        *out = listing.printer.out;
+        Ok(())
     };
     if !style.no_header {
         sink(header(module).as_bytes());
@@ -237,7 +239,9 @@ impl Listing<'_> {
             Op::Decorate => {
                 // The line itself was printed, so this cannot fail.
                 let _ = operands::walk(instruction, module, |operand| {
-                    let _ = (operand.at > 0).then(|| aside.operand(instruction, operand));
+                    if operand.at > 0 {
+                        let _ = aside.operand(instruction, operand);
+                    }
                 });
                 self.comments.decorations.entry(instruction.input(0)).or_default().push(aside.out);
             }

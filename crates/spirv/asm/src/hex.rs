@@ -23,6 +23,7 @@ pub fn read_hex_dump(text: &str) -> Option<Result<Module, Diagnostic>> {
     Module::is_binary(&bytes).then(|| Module::from_bytes(&bytes))
 }
 
+/// A token without its `0x` or `x`.
 fn digits(token: &str) -> &str {
     token
         .split_once(['x', 'X'])

@@ -35,7 +35,7 @@ impl<'t> Lexer<'t> {
     }
 
     #[inline]
-    pub fn is_opcode(&self) -> bool {
+    fn is_opcode(&self) -> bool {
         matches!(self.word, [b'O', b'p', b'A'..=b'Z', ..])
     }
 
@@ -138,6 +138,7 @@ impl<'t> Lexer<'t> {
     }
 }
 
+/// Whether `byte` surely starts a word that is no string, comment or punctuation. It has no branches.
 #[inline(always)]
 fn starts_plain_word(byte: u8) -> bool {
     (byte == b'%') | (byte >= b'0') & (byte != b';')

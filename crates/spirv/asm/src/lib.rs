@@ -4,6 +4,7 @@
 //! be UTF-8 and must survive the round trip.
 
 mod assemble;
+mod assembler;
 mod blocks;
 mod disassemble;
 mod float;

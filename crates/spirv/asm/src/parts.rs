@@ -11,7 +11,8 @@ use std::ops::Range;
 use memchr::{memmem, memrchr};
 use spiracle_support::parallel;
 
-use crate::assemble::{Assembler, AssemblyOptions};
+use crate::AssemblyOptions;
+use crate::assembler::Assembler;
 use crate::ids::Ids;
 
 /// Less text than this is not worth a thread.
@@ -24,7 +25,8 @@ pub(crate) fn assemble_in_parts<'t>(text: &'t [u8], options: AssemblyOptions) ->
     if text.len() < 2 * PART_BYTES || options.preserve_numeric_ids {
         return None;
     }
-    // The debug information and annotations between the first two can be long, and define nothing.
+    // The later parts skip the names and annotations between the imports and the types. Those can be long, and
+    // define nothing that a literal depends on, which the first part checks.
     let imports_end = next_line_with(b"OpMemoryModel ", text, 0)?;
     let types = next_line_with(b" = OpType", text, imports_end)?;
     let functions = next_line_with(FUNCTION, text, types)?;

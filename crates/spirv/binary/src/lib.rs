@@ -13,6 +13,6 @@ mod stream;
 
 pub use builder::Builder;
 pub use instruction::{Id, Instruction, InstructionIndex, decode_string, encode_string};
-pub use module::{GENERATOR, HEADER_WORDS, Header, MAGIC, Module};
+pub use module::{BOUND_WORD, GENERATOR, HEADER_WORDS, Header, MAGIC, Module};
 pub use section::Section;
 pub use stream::{Origin, Pending, Stream};

@@ -9,6 +9,8 @@ use crate::{Id, Instruction, InstructionIndex, Origin};
 
 pub const MAGIC: u32 = 0x0723_0203;
 pub const HEADER_WORDS: usize = 5;
+/// Where the id bound is in the header.
+pub const BOUND_WORD: usize = 3;
 /// The header's generator word. Zero is the value for a tool that is not in the Khronos registry.
 pub const GENERATOR: u32 = 0;
 
@@ -28,7 +30,7 @@ impl Header {
         Self { version: version.word(), generator: GENERATOR, bound, schema: 0 }
     }
 
-    pub(crate) fn words(self) -> [u32; HEADER_WORDS] {
+    pub fn words(self) -> [u32; HEADER_WORDS] {
         [MAGIC, self.version, self.generator, self.bound, self.schema]
     }
 }
@@ -247,6 +249,11 @@ impl Module {
     #[inline]
     pub fn imported_set(&self, id: Id) -> Option<ExtInstSet> {
         self.imports.binary_search_by_key(&id, |import| import.0).ok().map(|at| self.imports[at].1)
+    }
+
+    /// Whether the file's ids were so sparse that [`Self::words`] has others.
+    pub fn is_renumbered(&self) -> bool {
+        !self.original_ids.is_empty()
     }
 
     /// The number that `id` has in the file, which is what a user should see.

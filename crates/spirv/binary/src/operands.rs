@@ -190,9 +190,8 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
     }
 
     fn pair(&mut self, (first, length): (Kind, usize), second: Kind) -> Result<(), Malformed> {
-        [(first, length), (second, 1)]
-            .into_iter()
-            .try_for_each(|(kind, length)| self.take(kind, length).map(drop))
+        self.take(first, length)?;
+        self.take(second, 1).map(drop)
     }
 
     fn parameters(&mut self, kind: Kind, value: u32) -> Result<(), Malformed> {
@@ -202,7 +201,7 @@ impl<'m, C: Context, F: FnMut(Operand<'m>)> Walker<'m, '_, C, F> {
     fn extended_instruction(&mut self) -> Result<(), Malformed> {
         let number = self.take(Kind::LiteralExtInstInteger, 1)?;
         if let Some(set) = self.context.imported_set(Id(self.words[self.at - 2])) {
-            let is_semantic = set == ExtInstSet::Glsl || !set.import_name().starts_with("NonSemantic.");
+            let is_semantic = !set.is_non_semantic();
             match set.namespace().get(number) {
                 Some(entry) => self.list(entry.operands())?,
                 None if is_semantic => return Err(Malformed::UnknownExtendedInstruction(set, number)),

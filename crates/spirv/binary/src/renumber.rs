@@ -4,7 +4,7 @@ use spiracle_grammar::{Category, ExtInstSet};
 use spiracle_support::HashMap;
 
 use crate::operands::{self, Context};
-use crate::{Id, InstructionIndex, Module};
+use crate::{BOUND_WORD, Id, InstructionIndex, Module};
 
 /// Answers for an instruction that still has its old ids, from the renumbered ones before it.
 struct Partial<'a> {
@@ -48,6 +48,6 @@ impl Module {
             }
             self.define(index);
         }
-        self.words[3] = self.original_ids.len() as u32;
+        self.words[BOUND_WORD] = self.original_ids.len() as u32;
     }
 }

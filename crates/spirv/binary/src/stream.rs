@@ -1,9 +1,9 @@
 //! Instructions being written, each with the place in the user's text that it came from.
 
-use spiracle_grammar::{Op, Yields};
+use spiracle_grammar::{Op, Version, Yields};
 use spiracle_support::Diagnostic;
 
-use crate::{HEADER_WORDS, Header, Module};
+use crate::{BOUND_WORD, HEADER_WORDS, Header, Module};
 
 const MAX_INSTRUCTION_WORDS: usize = 0xffff;
 
@@ -98,35 +98,31 @@ impl Stream {
     }
 
     /// Joins streams into a module.
-    pub fn into_module(header: Header, streams: Vec<Self>) -> Result<Module, Diagnostic> {
-        streams.iter().try_for_each(Self::check_lengths)?;
-        let (words, origins): (Vec<_>, _) =
-            streams.into_iter().map(|stream| (stream.words, stream.origins)).unzip();
-        let (words, origins) =
-            (join([vec![header.words().into()], words].into_iter().flatten().collect()), join(origins));
+    pub fn into_module(header: Header, mut streams: Vec<Self>) -> Result<Module, Diagnostic> {
+        let origins = join(streams.iter_mut().map(|stream| std::mem::take(&mut stream.origins)).collect());
+        let words = Self::into_words(header, streams)?;
         Ok(Module { origins, ..Module::from_words(words)? })
     }
 
     /// The words of [`Self::into_module`], which need no index.
     pub fn into_words(header: Header, streams: Vec<Self>) -> Result<Vec<u32>, Diagnostic> {
         streams.iter().try_for_each(Self::check_lengths)?;
-        Ok(join(
-            [header.words().into()]
-                .into_iter()
-                .chain(streams.into_iter().map(|stream| stream.words))
-                .collect(),
-        ))
+        let mut parts = vec![header.words().to_vec()];
+        parts.extend(streams.into_iter().map(|stream| stream.words));
+        Ok(join(parts))
     }
 
-    /// `module` with `header`, and with `start` in place of its first `count` instructions. The rest is
+    /// `module` as `version`, and with `start` in place of its first `count` instructions. The rest is
     /// moved, not read again, so `start` may only add instructions without a result, ahead of all with one.
     pub fn replace_start(
         mut module: Module,
         count: usize,
-        header: Header,
+        version: Version,
         start: Self,
     ) -> Result<Module, Diagnostic> {
         start.check_lengths()?;
+        // Ids that were renumbered stay so, under their own bound.
+        let header = Header { version: version.word(), bound: module.words[BOUND_WORD], ..module.header };
         let (old_end, new_end) = (module.offsets[count], (HEADER_WORDS + start.words.len()) as u32);
         let added = start.origins.len() - count;
         let next = |&at: &usize| Some(at + (*start.words.get(at)? >> 16) as usize);

@@ -42,12 +42,23 @@ impl ExtInstSet {
         tables::IMPORT_NAMES[self as usize].text()
     }
 
+    #[inline]
+    pub fn is_non_semantic(self) -> bool {
+        // Nearly every extended instruction is from one of these two, which spares comparing text.
+        !matches!(self, Self::Glsl | Self::OpenCl) && is_non_semantic_import(self.import_name())
+    }
+
     pub fn from_import_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|set| {
             let own = set.import_name();
             if own.ends_with('.') { name.starts_with(own) } else { name == own }
         })
     }
+}
+
+/// Whether the set of this name, known to the grammar or not, has no effect on what a module does.
+pub fn is_non_semantic_import(name: &str) -> bool {
+    name.starts_with("NonSemantic.")
 }
 
 impl Extension {

@@ -27,7 +27,7 @@ mod tables {
 }
 
 pub use entry::{Entry, OperandSpec, Quantifier, Yields};
-pub use kinds::{Category, generator};
+pub use kinds::{Category, generator, is_non_semantic_import};
 pub use names::*;
 pub use namespace::{Enumerant, Namespace, bits_of};
 pub use opcodes::{

@@ -42,12 +42,12 @@ impl Builder {
 
     /// Takes over the declarations and strings of a fork, and deals an id for each of its own.
     fn adopt(&mut self, mut fork: Self, inherited: Id) -> Adopted {
-        let declarations = std::mem::take(fork.section(Section::Declarations));
+        let mut declarations = std::mem::take(fork.section(Section::Declarations));
         let mut ids = Renumbering::new(&fork, inherited);
         let mut repeated = HashSet::default();
         if declarations.is_oversized() {
             // The module is an error, and these words cannot be told apart.
-            self.section(Section::Declarations).append(&mut { declarations });
+            self.section(Section::Declarations).append(&mut declarations);
             return Adopted { builder: Self::default(), ids, repeated };
         }
         let identities: HashMap<Id, _> = fork.shared.iter().map(|it| (it.id, it.identity)).collect();
@@ -73,7 +73,9 @@ impl Builder {
                     match identities.get(&id) {
                         Some(&identity) => {
                             let (new, is_first) = self.declare_once(identity, op, ty, inputs);
-                            repeated.extend((!is_first).then_some(id));
+                            if !is_first {
+                                repeated.insert(id);
+                            }
                             new
                         }
                         None => self.declare_distinct(op, ty, inputs),
@@ -105,7 +107,7 @@ struct Adopted {
 
 impl Adopted {
     fn renumber(&mut self) {
-        // So it is for the first fork.
+        // No id of the first fork changes.
         if self.ids.new.iter().zip(0..).all(|(&new, old)| new == old) {
             return;
         }
@@ -118,8 +120,8 @@ impl Adopted {
                 *stream = without_targets(stream, &self.repeated);
             }
             let mut rest = &mut stream.words[..];
-            while let Some(words) =
-                rest.first().map(|first| first >> 16).and_then(|it| rest.split_off_mut(..it as usize))
+            while let Some(&first) = rest.first()
+                && let Some(words) = rest.split_off_mut(..(first >> 16) as usize)
             {
                 self.ids.note_type(instruction(words));
                 self.ids.apply(words);

@@ -10,7 +10,7 @@ use spiracle_support::{Diagnostic, ErrorKind, HashSet, parallel};
 
 use super::{Need, needs};
 use crate::{EntryPoint, Model, Role};
-use spiracle_binary::{Header, Id, InstructionIndex, Module, Origin, Stream};
+use spiracle_binary::{Id, InstructionIndex, Module, Origin, Stream};
 
 /// From this version on, an interface lists every global variable, not just inputs and outputs.
 const WHOLE_INTERFACES: Version = Version::V1_4;
@@ -255,8 +255,8 @@ fn rewrite(
     for extension in &added.extensions {
         extensions.begin(Op::Extension, Origin::default()).string(extension.name());
     }
-    let header = Header { version: version.word(), bound: module.words()[3], ..module.header() };
+
     capabilities.append(&mut extensions);
     capabilities.append(&mut rest);
-    Stream::replace_start(module, replaced, header, capabilities)
+    Stream::replace_start(module, replaced, version, capabilities)
 }
