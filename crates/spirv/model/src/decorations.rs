@@ -45,13 +45,17 @@ fn on_member(form: Op) -> Op {
 
 pub struct Decorations<'m> {
     rows: Vec<Decorated<'m>>,
+    /// By target, where its rows start, and then where the last ones end. The last range is also that of
+    /// all larger ids, which only an invalid module decorates.
+    starts: Vec<u32>,
     /// The instruction at which groups expanded past [`limits::GROUP_DECORATIONS`].
     pub overflow: Option<InstructionIndex>,
 }
 
 impl<'m> Decorations<'m> {
-    pub(crate) fn new(instructions: impl ExactSizeIterator<Item = Instruction<'m>>) -> Self {
-        let mut table = Self { rows: Vec::with_capacity(instructions.len()), overflow: None };
+    pub(crate) fn new(instructions: impl ExactSizeIterator<Item = Instruction<'m>>, id_count: usize) -> Self {
+        let mut table =
+            Self { rows: Vec::with_capacity(instructions.len()), starts: Vec::new(), overflow: None };
         let mut group_uses = Vec::new();
         for instruction in instructions {
             let member = match instruction.op() {
@@ -78,8 +82,40 @@ impl<'m> Decorations<'m> {
         if !group_uses.is_empty() {
             table.apply_groups(&group_uses);
         }
-        table.rows.sort_by_key(Decorated::key);
+        table.sort(id_count);
         table
+    }
+
+    /// A counting sort by target, which leaves only each target's few rows to compare.
+    fn sort(&mut self, id_count: usize) {
+        let last = self.rows.iter().map(|row| row.target.index()).max().unwrap_or(0).min(id_count);
+        let range_of = |row: &Decorated<'_>| row.target.index().min(last);
+        // Each entry is first a count, then the end of its range, and is then counted down to the start.
+        let mut starts = vec![0; last + 2];
+        self.rows.iter().for_each(|row| starts[range_of(row)] += 1);
+        let mut total = 0;
+        for count in &mut starts {
+            total += *count;
+            *count = total;
+        }
+        let mut sorted = self.rows.clone();
+        for row in self.rows.iter().rev() {
+            let start = &mut starts[range_of(row)];
+            *start -= 1;
+            sorted[*start as usize] = *row;
+        }
+        for range in sorted.chunk_by_mut(|a, b| range_of(a) == range_of(b)) {
+            range.sort_by_key(Decorated::key);
+        }
+        self.rows = sorted;
+        self.starts = starts;
+    }
+
+    /// The rows among which those of `target` are.
+    #[inline]
+    fn candidates(&self, target: Id) -> &[Decorated<'m>] {
+        let at = target.index().min(self.starts.len() - 2);
+        &self.rows[self.starts[at] as usize..self.starts[at + 1] as usize]
     }
 
     fn apply_groups(&mut self, uses: &[Instruction<'m>]) {
@@ -121,14 +157,15 @@ impl<'m> Decorations<'m> {
 
     /// The decorations of `target` and of its members.
     pub fn within(&self, target: Id) -> &[Decorated<'m>] {
-        let rest = &self.rows[self.rows.partition_point(|row| row.target < target)..];
-        let is_own = |row: &Decorated<'_>| row.target == target;
-        if rest.first().is_some_and(is_own) { &rest[..rest.partition_point(is_own)] } else { &[] }
+        let rows = self.candidates(target);
+        let rest = &rows[rows.partition_point(|row| row.target < target)..];
+        &rest[..rest.partition_point(|row| row.target == target)]
     }
 
     pub fn find(&self, target: Id, member: Option<u32>, kind: Decoration) -> Option<&Decorated<'m>> {
         let key = key(target, member, kind);
-        self.rows.get(self.rows.partition_point(|row| row.key() < key)).filter(|row| row.key() == key)
+        let rows = self.candidates(target);
+        rows.get(rows.partition_point(|row| row.key() < key)).filter(|row| row.key() == key)
     }
 
     pub fn has(&self, target: Id, kind: Decoration) -> bool {

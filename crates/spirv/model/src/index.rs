@@ -24,7 +24,7 @@ impl<'m> Model<'m> {
             is_shader: false,
             addressing: Default::default(),
             memory_model: Default::default(),
-            decorations: Decorations::new(preamble.clone()),
+            decorations: Decorations::new(preamble.clone(), module.id_count()),
             entry_points: Vec::new(),
             entry_models: Default::default(),
             modes: Default::default(),
