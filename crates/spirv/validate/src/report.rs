@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use spiracle_binary::{Id, Instruction, InstructionIndex};
 use spiracle_grammar::{Entry, ExtInstSet, Op, ShaderDebugOp};
-use spiracle_support::{Diagnostic, HashMap, Place, Position};
+use spiracle_model::DebugNames;
+use spiracle_support::{Diagnostic, Place, Position};
 
 use crate::Context;
 use crate::echoes::Echoes;
@@ -36,7 +37,7 @@ pub fn diagnostics(
 struct Wording<'c> {
     cx: &'c Context<'c>,
     name_of: &'c dyn Fn(Id) -> Option<String>,
-    debug_names: OnceCell<HashMap<Id, String>>,
+    debug_names: OnceCell<DebugNames<'c>>,
     /// The line marker in force before the instruction `scanned`. Faults come in order.
     line: Option<Instruction<'c>>,
     scanned: u32,
@@ -68,31 +69,39 @@ impl Wording<'_> {
         }
     }
 
-    /// Replaces each `%number` outside quotes by the name that the user knows.
+    /// Replaces each `%number` by the name that the user knows, except in a string that `{:?}` has quoted.
     fn with_names(&self, message: &str) -> String {
-        let mut pieces = message.split('%');
-        let mut out = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-            let number = piece[..piece.len() - rest.len()].parse();
-            out += &match number.ok().filter(|_| out.matches('"').count().is_multiple_of(2)) {
-                Some(number) => format!("%{}{rest}", self.name(Id(number))),
-                None => format!("%{piece}"),
-            };
+        let mut out = String::with_capacity(message.len());
+        let mut is_quoted = false;
+        let mut rest = message.chars();
+        while let Some(next) = rest.next() {
+            out.push(next);
+            match next {
+                '"' => is_quoted = !is_quoted,
+                '\\' if is_quoted => out.extend(rest.next()),
+                '%' if !is_quoted => {
+                    let text = rest.as_str();
+                    let (digits, after) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+                    if let Ok(number) = digits.parse() {
+                        out += &self.name(Id(number));
+                        rest = after.chars();
+                    }
+                }
+                _ => {}
+            }
         }
         out
     }
 
     fn name(&self, id: Id) -> String {
-        let module = self.cx.module;
-        let debug_names = self.debug_names.get_or_init(|| {
-            let names = module.instructions().filter(|instruction| instruction.op() == Op::Name);
-            names.map(|name| (name.input(0), name.string(1).0)).collect()
-        });
-        (self.name_of)(id).unwrap_or_else(|| match debug_names.get(&id).filter(|name| !name.is_empty()) {
-            Some(name) => format!("{}[{}]", module.original_id(id), name.escape_debug()),
-            None => module.original_id(id).to_string(),
-        })
+        if let Some(name) = (self.name_of)(id) {
+            return name;
+        }
+        let number = self.cx.module.original_id(id);
+        match self.debug_names.get_or_init(|| DebugNames::new(self.cx)).get(id, None) {
+            Some(name) => format!("{number}[{}]", name.escape_debug()),
+            None => number.to_string(),
+        }
     }
 
     /// Where `OpLine` or `DebugLine` says that an instruction came from.

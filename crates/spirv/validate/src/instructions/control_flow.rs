@@ -1,6 +1,6 @@
 //! Functions, calls and the operands of control-flow instructions.
 
-use spiracle_binary::{Id, InstructionIndex};
+use spiracle_binary::Id;
 use spiracle_grammar::{
     AddressingModel, Capability as C, LoopControl, Op, StorageClass as S, Version, bits_of,
 };
@@ -164,10 +164,6 @@ fn phi(i: &Inst<'_>) -> Check {
 
 fn loop_merge(i: &Inst<'_>) -> Check {
     ensure!(i.inputs[0] != i.inputs[1], "the merge block and the continue target must differ");
-    let earlier = i.cx.module.instructions_in(0..i.raw.index().0);
-    let own_label = earlier.rev().find(|earlier| earlier.op() == Op::Label).map(|label| label.index());
-    let merge: InstructionIndex = i.cx.def(i.input(0)).index;
-    ensure!(own_label != Some(merge), "a loop header cannot be its own merge block");
     let control: LoopControl = i.input(2);
     let unrolling = LoopControl::Unroll | LoopControl::PeelCount | LoopControl::PartialCount;
     forbid!(

@@ -3,7 +3,7 @@
 use spiracle_binary::Id;
 use spiracle_grammar::{
     Capability as C, ComponentType, CooperativeMatrixLayout as Layout, CooperativeMatrixReduce as Reduce,
-    CooperativeMatrixUse as Use, Decoration, ExecutionMode, MemoryAccess, Op, Scope, StorageClass as S,
+    CooperativeMatrixUse as Use, Decoration, ExecutionMode, Op, Scope, StorageClass as S,
     TensorAddressingOperands as Addressing,
 };
 use spiracle_rules::memory_access::Direction;
@@ -316,9 +316,7 @@ fn tensor_access(i: &Inst<'_>, direction: Direction) -> Check {
     i.takes_each(1, &[KHR, of(Op::TypeTensorLayoutNV)])?;
     i.takes(1, if is_load { RESULT } else { ANY })?;
     masked_access(i, 3, direction, buffer_pointer(i, 0)?)?;
-    let with_parameters =
-        MemoryAccess::Aligned | MemoryAccess::MakePointerAvailable | MemoryAccess::MakePointerVisible;
-    let mut at = 4 + (i.input::<u32>(3) & with_parameters.0).count_ones() as usize;
+    let mut at = memory::after_operands(i, 3);
     let mask: Addressing = i.input(at);
     forbid!(
         mask.contains(Addressing::DecodeVectorFunc) && !mask.contains(Addressing::DecodeFunc),

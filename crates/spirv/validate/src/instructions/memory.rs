@@ -2,8 +2,8 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{
-    AddressingModel, BuiltIn, Capability as C, Decoration, MemoryAccess as Access, Op, StorageClass as S,
-    Version,
+    AddressingModel, BuiltIn, Capability as C, Decoration, Enumerant, MemoryAccess as Access, Op,
+    StorageClass as S, Version, bits_of,
 };
 use spiracle_rules::memory_access::{self, Direction, Violation};
 
@@ -229,6 +229,12 @@ pub fn operands(i: &Inst<'_>, at: usize, direction: Direction, pointer: Ty<'_>, 
     Ok(())
 }
 
+/// Where the instruction goes on after the memory operands at `at` and their parameters.
+pub fn after_operands(i: &Inst<'_>, at: usize) -> usize {
+    let parameters = |bit| Access(bit).entry().map_or(0, |entry| entry.operands().len());
+    at + 1 + bits_of(i.input(at)).map(parameters).sum::<usize>()
+}
+
 fn predicated(i: &Inst<'_>, direction: Direction) -> Check {
     forbid!(i.input::<Access>(3).contains(Access::Volatile), "a predicated access cannot be Volatile");
     operands(i, 3, direction, i.type_of(0), i.type_of(0).pointee())
@@ -248,13 +254,7 @@ fn copy(i: &Inst<'_>) -> Check {
         ensure!(is_alike, "it copies {} to {value}", source.pointee());
         2
     };
-    let mask: Access = i.input(first);
-    let with_parameters = Access::Aligned
-        | Access::MakePointerAvailable
-        | Access::MakePointerVisible
-        | Access::AliasScopeINTELMask
-        | Access::NoAliasINTELMask;
-    let second = first + 1 + (mask.0 & with_parameters.0).count_ones() as usize;
+    let second = after_operands(i, first);
     if second < i.count() {
         ensure!(cx.since(Version::V1_4), "a second set of memory operands needs SPIR-V 1.4");
         operands(i, first, Direction::Write, target, value)?;

@@ -1,6 +1,6 @@
 //! The rules of control flow that hold with or without structure.
 
-use spiracle_binary::Id;
+use spiracle_binary::{Id, InstructionIndex};
 use spiracle_grammar::Op;
 use spiracle_model::{Block, Cfg, Def, Function, Role, Stages};
 use spiracle_support::{DominatorTree, Graph};
@@ -119,12 +119,18 @@ impl Flow {
     }
 }
 
-/// Requires every target to be a block of the function, and none but the first.
+/// Requires every target to be a block of the function, but not the first one or a loop's own header.
 fn targets(cx: &Context<'_>, cfg: &Cfg) -> Check {
     if let Some((index, id)) = cfg.stray_target {
         let problem =
             if cx.def(id).exists() { "is not a block of this function" } else { "is never defined" };
         return Err(fault!("{id} {problem}")).at(index);
+    }
+    for (number, block) in (0..).zip(&cfg.blocks) {
+        if block.continue_target.is_some() && block.merge == Some(number) {
+            let loop_merge = InstructionIndex(block.terminator.0 - 1);
+            return Err(fault!("a loop header cannot be its own merge block")).at(loop_merge);
+        }
     }
     match cfg.branches.edges().find(|&(_, to)| to == 0) {
         Some((from, _)) => Err(fault!("nothing may branch to {}, the function's first block", cfg.label(0)))

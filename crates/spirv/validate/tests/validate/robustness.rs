@@ -42,6 +42,41 @@ fn the_errors_past_the_most_are_counted() {
 }
 
 #[test]
+fn an_id_goes_by_its_first_name_and_a_quoted_string_is_left_alone() {
+    let text = r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "a\"%1" OpEntryPoint Vertex %main "a\"%1"
+        OpName %main "first" OpName %main "second"
+        %void = OpTypeVoid %action = OpTypeFunction %void
+        %main = OpFunction %void None %action %start = OpLabel %x = OpFunctionCall %void %main
+        OpReturn OpFunctionEnd"#;
+    let errors = validate(&assemble(text, &Options::default()).module, &Options::default());
+    let expected = [
+        r#"OpEntryPoint: there is already a Vertex entry point named "a\"%1""#,
+        "%5 = OpFunctionCall: %1[first] is an entry point, so it cannot be called",
+    ];
+    assert_eq!(errors.iter().map(ToString::to_string).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn alias_scopes_do_not_hide_the_operands_of_a_tensor_access() {
+    let text = r#"OpCapability Shader OpCapability Linkage OpCapability VulkanMemoryModel
+        OpCapability CooperativeMatrixKHR OpCapability CooperativeMatrixTensorAddressingNV
+        OpCapability TensorAddressingNV OpCapability MemoryAccessAliasingINTEL
+        OpExtension "SPV_KHR_cooperative_matrix" OpExtension "SPV_NV_cooperative_matrix2"
+        OpExtension "SPV_NV_tensor_addressing" OpExtension "SPV_INTEL_memory_access_aliasing"
+        OpMemoryModel Logical Vulkan
+        %domain = OpAliasDomainDeclINTEL %scope = OpAliasScopeDeclINTEL %domain
+        %scopes = OpAliasScopeListDeclINTEL %scope
+        %void = OpTypeVoid %action = OpTypeFunction %void %u32 = OpTypeInt 32 0
+        %zero = OpConstant %u32 0 %two = OpConstant %u32 2 %subgroup = OpConstant %u32 3
+        %Matrix = OpTypeCooperativeMatrixKHR %u32 %subgroup %two %two %two %matrix = OpUndef %Matrix
+        %Layout = OpTypeTensorLayoutNV %two %zero %layout = OpUndef %Layout
+        %pointer = OpTypePointer Workgroup %u32 %shared = OpVariable %pointer Workgroup"#;
+    let store = "OpCooperativeMatrixStoreTensorNV %shared %matrix %layout AliasScopeINTELMask %scopes None";
+    assert_eq!(errors(&format!("{text} {}", function(0, store)), &Options::default()), [""; 0]);
+}
+
+#[test]
 fn errors_come_in_the_same_order_on_any_number_of_threads() {
     let nops = "OpNop ".repeat(300);
     let functions = (0..100).map(|name| function(name, &format!("{nops} %x{name} = OpNot %bool %yes")));
