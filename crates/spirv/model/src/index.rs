@@ -1,6 +1,7 @@
 //! Builds the [`Model`] in one sweep over the instructions.
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
+use spiracle_grammar::is_non_semantic_import;
 use spiracle_grammar::{Capability, Decoration, Extension, Op, StorageClass, is_type, is_variable};
 use spiracle_rules::Features;
 
@@ -20,7 +21,7 @@ impl<'m> Model<'m> {
         let mut model = Self {
             module,
             features: Features::new(module.version()),
-            extensions: Default::default(),
+
             is_shader: false,
             addressing: Default::default(),
             memory_model: Default::default(),
@@ -73,13 +74,11 @@ impl<'m> Model<'m> {
                 self.features.add_capability(instruction.input(first));
             }
             Op::Extension | Op::ConditionalExtensionINTEL => {
-                let name = instruction.string(first).0;
-                if let Some(extension) = Extension::from_name(&name) {
+                if let Some(extension) = Extension::from_name(&instruction.string(first).0) {
                     self.features.add_extension(extension);
                 }
-                self.extensions.insert(name);
             }
-            Op::ExtInstImport if instruction.string(0).0.starts_with("NonSemantic.") => {
+            Op::ExtInstImport if is_non_semantic_import(&instruction.string(0).0) => {
                 self.non_semantic_sets.extend(instruction.result());
             }
             Op::SamplerImageAddressingModeNV => self.handle_width = instruction.input(0),
@@ -126,7 +125,9 @@ impl<'m> Model<'m> {
             self.define(instruction, self.globals.len(), Role::GLOBAL);
             self.globals.push(id);
         } else {
-            self.graph = if op == Op::GraphARM { id } else { self.graph };
+            if op == Op::GraphARM {
+                self.graph = id;
+            }
             self.define(
                 instruction,
                 self.graph.index(),
@@ -135,6 +136,7 @@ impl<'m> Model<'m> {
         }
     }
 
+    /// What limits the uses of any value of this type.
     fn role_of_values(&self, ty: &TypeInfo<'_>) -> Role {
         match ty.storage_class() {
             Some(StorageClass::PhysicalStorageBuffer) => Role::NONE,
@@ -155,6 +157,7 @@ impl<'m> Model<'m> {
             let mut role = Role::NONE;
             match instruction.op() {
                 Op::Label => {
+                    // From `NO_BLOCK` to 0 at the first label.
                     block = block.wrapping_add(1);
                     self.labels.push(instruction.index());
                 }
@@ -199,6 +202,7 @@ impl<'m> Model<'m> {
         };
     }
 
+    /// A shader may only store the result of such a conversion.
     fn mark_rounded_conversions(&mut self) {
         let rounded = self.decorations.of_kind(Decoration::FPRoundingMode).filter(|_| self.is_shader);
         for Id(target) in rounded.map(|decorated| decorated.target) {

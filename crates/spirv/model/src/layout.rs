@@ -57,7 +57,7 @@ impl Rules {
     }
 
     /// The alignment of an array, a struct or a matrix whose strictest part has `alignment`.
-    pub fn aggregate_alignment(self, alignment: u64) -> u64 {
+    fn aggregate_alignment(self, alignment: u64) -> u64 {
         if self == Self::Extended { alignment.next_multiple_of(ROW) } else { alignment }
     }
 }

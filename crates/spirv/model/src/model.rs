@@ -1,5 +1,7 @@
 //! The indexed module, and the questions that can be asked about its ids.
 
+use spiracle_grammar::Extension;
+use spiracle_support::limits;
 use std::ops::Range;
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
@@ -104,8 +106,7 @@ impl EntryPoint<'_> {
 pub struct Model<'m> {
     pub module: &'m Module,
     pub features: Features,
-    /// Every `OpExtension`, known to the grammar or not.
-    pub(crate) extensions: HashSet<String>,
+
     pub is_shader: bool,
     pub addressing: AddressingModel,
     pub memory_model: MemoryModel,
@@ -151,8 +152,8 @@ impl<'m> Model<'m> {
         capabilities.iter().any(|&capability| self.has(capability))
     }
 
-    pub fn has_extension(&self, name: &str) -> bool {
-        self.extensions.contains(name)
+    pub fn has_extension(&self, extension: Extension) -> bool {
+        self.features.has_extension(extension)
     }
 
     #[inline]
@@ -221,6 +222,27 @@ impl<'m> Model<'m> {
             Some(untyped) => self.ty(untyped.input(1)),
             None => self.type_of(variable).pointee(),
         }
+    }
+
+    /// The pointer that `pointer` is derived from by access chains and copies. It looks back only so far,
+    /// which keeps a long chain of chains linear.
+    pub fn base_pointer(&self, pointer: Id) -> Id {
+        let base = |&pointer: &Id| {
+            let step = self.module.definition(pointer)?;
+            match step.op() {
+                Op::AccessChain
+                | Op::InBoundsAccessChain
+                | Op::PtrAccessChain
+                | Op::InBoundsPtrAccessChain
+                | Op::CopyObject => Some(step.input(0)),
+                Op::UntypedAccessChainKHR
+                | Op::UntypedInBoundsAccessChainKHR
+                | Op::UntypedPtrAccessChainKHR
+                | Op::UntypedInBoundsPtrAccessChainKHR => Some(step.input(1)),
+                _ => None,
+            }
+        };
+        std::iter::successors(Some(pointer), base).take(limits::NESTING).last().unwrap_or(pointer)
     }
 
     pub fn is_constant(&self, id: Id) -> bool {

@@ -65,6 +65,9 @@ impl Stages {
     pub const MESH: Self = Self::MESH_NV.or(Self::MESH_EXT);
     /// The shaders that run in workgroups.
     pub const WORKGROUP: Self = Self::COMPUTE.or(Self::TASK).or(Self::MESH);
+    /// The models that have `OpControlBarrier` before SPIR-V 1.3.
+    pub const OLD_BARRIERS: Self =
+        Self::TESS_CONTROL.or(Self::COMPUTE).or(Self::KERNEL).or(Self::TASK_NV).or(Self::MESH_NV);
     pub const HIT: Self = Self::ANY_HIT.or(Self::CLOSEST_HIT);
     /// The shaders that may trace rays.
     pub const TRACING: Self = Self::RAY_GENERATION.or(Self::CLOSEST_HIT).or(Self::MISS);

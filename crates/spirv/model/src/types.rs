@@ -34,24 +34,24 @@ bit_set! {
         SPECIALIZED_VECTOR = 12,
         /// A logical pointer into a class that never has variable pointers.
         FIXED_POINTER = 13,
-        STORAGE_BUFFER_POINTER = 23,
-        WORKGROUP_POINTER = 24,
-        PHYSICAL_POINTER = 14,
+        STORAGE_BUFFER_POINTER = 14,
+        WORKGROUP_POINTER = 15,
+        PHYSICAL_POINTER = 16,
         /// An image, sampler or sampled image.
-        TEXTURE = 15,
+        TEXTURE = 17,
         /// Anything that a descriptor heap holds.
-        DESCRIPTOR = 16,
+        DESCRIPTOR = 18,
         /// An opaque type that is not a descriptor.
-        OTHER_OPAQUE = 17,
+        OTHER_OPAQUE = 19,
         /// A struct decorated `Block` or `BufferBlock`.
-        BLOCK = 18,
+        BLOCK = 20,
         /// A struct with built-in members.
-        BUILT_IN = 19,
+        BUILT_IN = 21,
         /// A type that `OpConstantNull` cannot have.
-        NO_NULL = 20,
+        NO_NULL = 22,
         /// A decoration of explicit layout.
-        LAYOUT = 21,
-        SAMPLED_IMAGE = 22,
+        LAYOUT = 23,
+        SAMPLED_IMAGE = 24,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Requirements that depend on an instruction's operands, which the grammar cannot state.
 
-use spiracle_grammar::{Capability as C, GroupOperation, Op};
+use spiracle_grammar::{BuiltIn, Capability as C, GroupOperation, Op};
 
 use crate::Requirement;
 use crate::types::Shape;
@@ -43,4 +43,19 @@ pub fn non_uniform_arithmetic(operation: GroupOperation) -> Requirement {
         }
         _ => Requirement::of_value(operation),
     }
+}
+
+/// Whether a built-in needs its capability only where it is accessed. The block of per-vertex outputs names
+/// these whether or not the shader uses them.
+pub fn is_needed_only_if_accessed(built_in: BuiltIn) -> bool {
+    matches!(built_in, BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
+}
+
+/// What a vertex or tessellation evaluation shader needs to write a built-in of geometry shaders.
+pub fn early_output(built_in: BuiltIn) -> Requirement {
+    Requirement::any_of(match built_in {
+        BuiltIn::Layer => &[C::ShaderViewportIndexLayerEXT, C::ShaderLayer],
+        BuiltIn::ViewportIndex => &[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex],
+        _ => &[],
+    })
 }

@@ -1,9 +1,10 @@
 //! What variables and pointers need because of how they are declared and used.
 
 use spiracle_grammar::{AddressingModel, BuiltIn, Capability as C, Decoration, Op, StorageClass, Version};
+use spiracle_grammar::{Entry, Enumerant};
 use spiracle_rules::Requirement;
+use spiracle_rules::instructions::{early_output, is_needed_only_if_accessed};
 use spiracle_rules::types::TypeWalk;
-use spiracle_support::limits;
 
 use super::needs::Scan;
 use crate::{Holds, Model, Stages};
@@ -28,36 +29,37 @@ impl Memory {
     }
 }
 
-/// The block of per-vertex outputs names these whether or not the shader uses them.
-pub(super) fn is_needed_only_if_accessed(built_in: BuiltIn) -> bool {
-    matches!(built_in, BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
-}
-
 impl<'m> Scan<'m> {
-    pub(super) fn by_memory_use(&mut self, instruction: Instruction<'m>) -> Option<()> {
+    pub(super) fn by_memory_use(&mut self, instruction: Instruction<'m>) {
+        let result = || instruction.result().unwrap_or_default();
         match instruction.op() {
-            Op::Decorate | Op::MemberDecorate => self.decoration(instruction),
-            Op::Variable | Op::UntypedVariableKHR => self.variable(instruction)?,
+            Op::Decorate => self.decoration(instruction, 1),
+            Op::MemberDecorate => self.decoration(instruction, 2),
+            Op::Variable | Op::UntypedVariableKHR => self.variable(result(), instruction.input(0)),
             Op::AccessChain | Op::InBoundsAccessChain if self.memory.has_built_in_members => {
-                self.member_access(instruction)?;
+                if let Some(built_in) = self.accessed_member(instruction)
+                    && is_needed_only_if_accessed(built_in)
+                {
+                    self.found.add_value(built_in);
+                }
             }
             Op::Load => {
-                self.untyped_access(instruction.input(0), instruction.result_type()?);
-                self.variable_pointer(instruction.result()?);
+                self.untyped_access(instruction.input(0), instruction.result_type().unwrap_or_default());
+                self.variable_pointer(result());
             }
             Op::Store if self.has_narrow_scalars => {
                 self.untyped_access(instruction.input(0), self.model.type_of(instruction.input(1)).id);
             }
-            Op::Select => self.choice(instruction, instruction.inputs_from(1).iter())?,
-            Op::Phi => self.choice(instruction, instruction.inputs().iter().step_by(2))?,
+            Op::Select => self.choice(result(), instruction.inputs_from(1).iter()),
+            Op::Phi => self.choice(result(), instruction.inputs().iter().step_by(2)),
             Op::Function | Op::ConstantNull | Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR => {
-                self.variable_pointer(instruction.result()?);
+                self.variable_pointer(result());
             }
             Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => self.variable_pointer(instruction.input(0)),
             Op::FunctionCall => {
-                self.variable_pointer(instruction.result()?);
+                self.variable_pointer(result());
                 for argument in instruction.inputs_from(1).iter().map(|&argument| Id(argument)) {
-                    let is_whole_object = self.root(argument) == argument;
+                    let is_whole_object = self.model.base_pointer(argument) == argument;
                     if !is_whole_object || self.pointer_class(argument) == Some(StorageClass::StorageBuffer) {
                         self.variable_pointer(argument);
                     }
@@ -65,28 +67,17 @@ impl<'m> Scan<'m> {
             }
             _ => {}
         }
-        None
     }
 
-    fn decoration(&mut self, instruction: Instruction<'m>) {
-        let target = instruction.input(0);
-        let at = 1 + usize::from(instruction.op() == Op::MemberDecorate);
-        match instruction.input(at) {
-            Decoration::BuiltIn if self.vertices_feed_the_rasterizer() => {
-                let (capabilities, name): (&[C], _) = match instruction.input(at + 1) {
-                    BuiltIn::Layer => (&[C::ShaderViewportIndexLayerEXT, C::ShaderLayer], "Layer"),
-                    BuiltIn::ViewportIndex => {
-                        (&[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex], "ViewportIndex")
-                    }
-                    _ => return,
-                };
-                let is_input =
-                    |variable: Instruction<'_>| variable.input::<StorageClass>(0) == StorageClass::Input;
-                if at == 2 || !self.model.module.definition(target).is_some_and(is_input) {
-                    self.found.add(Requirement::any_of(capabilities), Some(name));
-                }
-            }
-            _ => {}
+    /// `at` is the operand that names the decoration.
+    fn decoration(&mut self, instruction: Instruction<'m>, at: usize) {
+        if instruction.input::<Decoration>(at) != Decoration::BuiltIn || !self.vertices_feed_the_rasterizer()
+        {
+            return;
+        }
+        let built_in: BuiltIn = instruction.input(at + 1);
+        if self.model.type_of(instruction.input(0)).storage_class() != Some(StorageClass::Input) {
+            self.found.add(early_output(built_in), built_in.entry().map(Entry::name));
         }
     }
 
@@ -95,16 +86,16 @@ impl<'m> Scan<'m> {
         stages.any(Stages::VERTEX | Stages::TESS_EVALUATION) && !stages.any(Stages::GEOMETRY | Stages::MESH)
     }
 
-    fn variable(&mut self, variable: Instruction<'m>) -> Option<()> {
+    fn variable(&mut self, variable: Id, class: StorageClass) {
         let model = self.model;
-        let contents = model.data_type(variable.result()?);
+        let contents = model.data_type(variable);
         if contents.holds.any(Holds::WORKGROUP_POINTER) {
             self.variable_pointers_into(StorageClass::Workgroup);
         } else if contents.holds.any(Holds::STORAGE_BUFFER_POINTER) {
             self.variable_pointers_into(StorageClass::StorageBuffer);
         }
         let is_block = contents.holds.any(Holds::BLOCK) && contents.without_array().has(Decoration::Block);
-        let class = variable.input(0);
+
         let is_resource = matches!(
             class,
             StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer
@@ -135,20 +126,15 @@ impl<'m> Scan<'m> {
                 },
             );
         }
-        None
     }
 
-    fn member_access(&mut self, chain: Instruction<'m>) -> Option<()> {
+    /// The built-in that an access chain selects in a block, or in an array of blocks.
+    fn accessed_member(&self, chain: Instruction<'m>) -> Option<BuiltIn> {
         let model = self.model;
         let outermost = model.type_of(chain.input(0)).pointee();
         let member = model.constant(chain.input(if outermost.is_array() { 2 } else { 1 }))?;
         let block = outermost.without_array().id;
-        let built_in =
-            BuiltIn(model.decorations.member_value(block, member as usize, Decoration::BuiltIn)?);
-        if is_needed_only_if_accessed(built_in) {
-            self.found.add_value(built_in);
-        }
-        None
+        model.decorations.member_value(block, member as usize, Decoration::BuiltIn).map(BuiltIn)
     }
 
     /// An untyped pointer's type does not say what is stored through it.
@@ -160,38 +146,23 @@ impl<'m> Scan<'m> {
     }
 
     /// With only `VariablePointersStorageBuffer`, a choice of pointers must stay within one buffer.
-    fn choice(&mut self, choice: Instruction<'m>, options: impl Iterator<Item = &'m u32>) -> Option<()> {
-        let result = choice.result()?;
-        self.pointer_class(result)?;
+    fn choice(&mut self, result: Id, options: impl Iterator<Item = &'m u32>) {
+        if self.pointer_class(result).is_none() {
+            return;
+        }
         self.variable_pointer(result);
         let is_null = |id| self.model.op_of(id) == Op::ConstantNull;
-        let mut roots =
-            options.map(|&option| self.root(Id(option))).filter(|&root| root != result && !is_null(root));
-        let first = roots.next()?;
+        let mut roots = options
+            .map(|&option| self.model.base_pointer(Id(option)))
+            .filter(|&root| root != result && !is_null(root));
+        let Some(first) = roots.next() else { return };
         // Pointers that look different may well share a buffer, so a module's own claim stands.
         let claims_one_buffer =
             self.model.has(C::VariablePointersStorageBuffer) && !self.model.has(C::VariablePointers);
         if !claims_one_buffer && roots.any(|root| root != first) {
+            // Workgroup pointers are what the full capability adds, so this asks for it.
             self.variable_pointers_into(StorageClass::Workgroup);
         }
-        None
-    }
-
-    /// The pointer from which a chain of accesses starts.
-    fn root(&self, pointer: Id) -> Id {
-        let base = |&pointer: &Id| {
-            let step = self.model.module.definition(pointer)?;
-            match step.op() {
-                Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::CopyObject => {
-                    Some(step.input(0))
-                }
-                Op::UntypedAccessChainKHR
-                | Op::UntypedInBoundsAccessChainKHR
-                | Op::UntypedPtrAccessChainKHR => Some(step.input(1)),
-                _ => None,
-            }
-        };
-        std::iter::successors(Some(pointer), base).take(limits::NESTING).last().unwrap_or(pointer)
     }
 
     /// The storage class of a value, if it is one that variable pointers can point into.

@@ -8,10 +8,11 @@ use spiracle_rules::Requirement;
 use spiracle_rules::types::{Shape, TypeTable, TypeWalk};
 use spiracle_support::{HashSet, parallel};
 
-use super::memory::{Memory, is_needed_only_if_accessed};
+use super::memory::Memory;
 use crate::{Model, Stages, Ty};
 use spiracle_binary::operands::{self, Operand};
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
+use spiracle_rules::instructions::is_needed_only_if_accessed;
 
 /// A requirement and the first instruction that has it.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +70,7 @@ fn scan(model: &Model<'_>) -> Found {
     whole.found
 }
 
+/// Each distinct requirement, with the instruction that was being scanned when it was first added.
 pub(super) struct Found {
     needs: Vec<Need>,
     seen: HashSet<Requirement>,
@@ -117,14 +119,17 @@ fn is_plain(kind: Kind) -> bool {
     matches!(kind, Kind::IdRef | Kind::LiteralInteger | Kind::PairIdRefIdRef)
 }
 
+/// One walk over instructions. Its methods are also in `memory` and `operations`.
 pub(super) struct Scan<'m> {
     pub model: &'m Model<'m>,
     pub found: Found,
     pub memory: Memory,
+    /// By opcode, whether its own requirement is added.
     seen_opcodes: Vec<bool>,
     walk: TypeWalk<Id>,
     /// By id, the types already required as the type of a value.
     value_types: Vec<bool>,
+    /// Whether an 8- or 16-bit type is declared, whose needs depend on each use.
     pub has_narrow_scalars: bool,
     /// The stages that run the function being scanned.
     pub stages: Stages,
@@ -148,6 +153,7 @@ impl<'m> Scan<'m> {
         self.model.module.instructions_in(indices).for_each(|instruction| self.instruction(instruction));
     }
 
+    /// Adds what the opcode, its types and its operands need.
     fn instruction(&mut self, instruction: Instruction<'m>) {
         let (op, Some(entry)) = (instruction.op(), instruction.entry()) else { return };
         self.found.at = instruction.index();
@@ -283,7 +289,7 @@ impl<'m> Scan<'m> {
     fn is_amd_group_operation(&self, op: Op, operation: GroupOperation) -> bool {
         let is_amd = (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op)
             || (Op::GroupIAdd..=Op::GroupSMax).contains(&op)
-                && self.model.features.has_extension(Extension::SPV_AMD_shader_ballot);
+                && self.model.has_extension(Extension::SPV_AMD_shader_ballot);
         is_amd && operation <= GroupOperation::ExclusiveScan
     }
 

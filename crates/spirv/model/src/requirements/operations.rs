@@ -1,5 +1,6 @@
 //! What an operation needs because of its operands' types and values, which the grammar cannot state.
 
+use spiracle_grammar::is_non_semantic_import;
 use spiracle_grammar::{
     AccessQualifier, Capability as C, CooperativeMatrixLayout, Decoration, Dim, ExtInstSet, Extension,
     GlslOp, ImageFormat, ImageOperands, MemoryModel, Op, OpClass, OpenClOp, OperandKind as Kind,
@@ -56,12 +57,7 @@ impl<'m> Scan<'m> {
                 Some(Requirement::of_value(CooperativeMatrixLayout(model.constant_word(layout)?)))
             }
             Op::ControlBarrier => {
-                let always_had_it = Stages::COMPUTE
-                    | Stages::KERNEL
-                    | Stages::TESS_CONTROL
-                    | Stages::TASK_NV
-                    | Stages::MESH_NV;
-                when(self.stages.outside(always_had_it).is_some(), since(Version::V1_3))
+                when(self.stages.outside(Stages::OLD_BARRIERS).is_some(), since(Version::V1_3))
             }
             Op::Bitcast => {
                 let sides = [result_type().op, input_type(0).op];
@@ -119,7 +115,7 @@ impl<'m> Scan<'m> {
                 when(is_shader && instruction.input::<Op>(0) == Op::UConvert, unsigned_conversion)
             }
             Op::ExtInstImport => when(
-                instruction.string(0).0.starts_with("NonSemantic."),
+                is_non_semantic_import(&instruction.string(0).0),
                 since(Version::V1_6).or_extension(&[Extension::SPV_KHR_non_semantic_info]),
             ),
             Op::TypeImage if self.model.memory_model == MemoryModel::OpenCL => {

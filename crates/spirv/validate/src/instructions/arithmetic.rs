@@ -34,19 +34,19 @@ pub fn check(i: &Inst<'_>) -> Check {
         Op::VectorTimesScalar => i.signature(FLOAT.vector(), &[RESULT, FLOAT.same_component()]),
         Op::VectorTimesMatrix => {
             i.signature(FLOAT.vector(), &[FLOAT.vector().same_component(), MATRIX.same_component()])?;
-            product((1, i.ty.length), (1, i.type_of(0).length), size(i.type_of(1)))
+            product(Size::row(i.ty), Size::row(i.type_of(0)), Size::of(i.type_of(1)))
         }
         Op::MatrixTimesVector => {
             i.signature(FLOAT.vector(), &[MATRIX.same_component(), FLOAT.vector().same_component()])?;
-            product((i.ty.length, 1), size(i.type_of(0)), (i.type_of(1).length, 1))
+            product(Size::column(i.ty), Size::of(i.type_of(0)), Size::column(i.type_of(1)))
         }
         Op::MatrixTimesMatrix => {
             i.signature(MATRIX, &[MATRIX.same_component(); 2])?;
-            product(size(i.ty), size(i.type_of(0)), size(i.type_of(1)))
+            product(Size::of(i.ty), Size::of(i.type_of(0)), Size::of(i.type_of(1)))
         }
         Op::OuterProduct => {
             i.signature(MATRIX, &[FLOAT.vector().same_component(); 2])?;
-            product(size(i.ty), (i.type_of(0).length, 1), (1, i.type_of(1).length))
+            product(Size::of(i.ty), Size::column(i.type_of(0)), Size::row(i.type_of(1)))
         }
         Op::Dot => {
             let factor = FLOAT.vector().same_component();
@@ -88,27 +88,39 @@ fn on_cooperative_matrices(i: &Inst<'_>) -> Check {
     Ok(())
 }
 
-/// The rows and columns of a matrix.
-fn size(matrix: Ty<'_>) -> (u32, u32) {
-    (matrix.element().length, matrix.length)
-}
-
-/// Requires the sizes, as rows and columns, to be those of a matrix product.
-fn product(result: (u32, u32), left: (u32, u32), right: (u32, u32)) -> Check {
-    let [result_size, left_size, right_size] =
-        [result, left, right].map(|(rows, columns)| Size(rows, columns));
+/// Requires the sizes to be those of a matrix product.
+fn product(result: Size, left: Size, right: Size) -> Check {
     ensure!(
-        left.1 == right.0 && result == (left.0, right.1),
-        "in rows and columns, {left_size} times {right_size} cannot give {result_size}"
+        left.columns == right.rows && result.rows == left.rows && result.columns == right.columns,
+        "in rows and columns, {left} times {right} cannot give {result}"
     );
     Ok(())
 }
 
-struct Size(u32, u32);
+/// The size of a matrix, or of a vector that stands for one.
+#[derive(Clone, Copy)]
+struct Size {
+    rows: u32,
+    columns: u32,
+}
+
+impl Size {
+    fn of(matrix: Ty<'_>) -> Self {
+        Self { rows: matrix.element().length, columns: matrix.length }
+    }
+
+    fn row(vector: Ty<'_>) -> Self {
+        Self { rows: 1, columns: vector.length }
+    }
+
+    fn column(vector: Ty<'_>) -> Self {
+        Self { rows: vector.length, columns: 1 }
+    }
+}
 
 impl std::fmt::Display for Size {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}x{}", self.0, self.1)
+        write!(f, "{}x{}", self.rows, self.columns)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Constants and specialization constants.
 
 use spiracle_binary::Id;
+use spiracle_grammar::Extension;
 use spiracle_grammar::{Capability, Decoration, Op, Version};
 
 use super::{composites, tensors};
@@ -78,7 +79,9 @@ fn made_of_constants(i: &Inst<'_>) -> Check {
 fn operation(i: &Inst<'_>) -> Check {
     let (cx, op) = (i.cx, i.input(0));
     let needed: &[Capability] = match op {
-        Op::UConvert if !cx.since(Version::V1_4) && !cx.has_extension("SPV_AMD_gpu_shader_int16") => {
+        Op::UConvert
+            if !cx.since(Version::V1_4) && !cx.has_extension(Extension::SPV_AMD_gpu_shader_int16) =>
+        {
             &[Capability::Kernel]
         }
         Op::QuantizeToF16 => &[Capability::Shader],

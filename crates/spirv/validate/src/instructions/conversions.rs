@@ -1,5 +1,6 @@
 //! Conversions between numbers, and casts of pointers.
 
+use spiracle_grammar::Extension;
 use spiracle_grammar::{AddressingModel, Capability, Op, StorageClass as S, Version};
 
 use super::cooperative;
@@ -108,7 +109,8 @@ fn bitcast(i: &Inst<'_>) -> Check {
     let (cx, to, from) = (i.cx, i.ty, i.type_of(0));
     if to.is_pointer() || from.is_pointer() {
         let other = if to.is_pointer() { from } else { to };
-        let takes_vectors = cx.since(Version::V1_5) || cx.has_extension("SPV_KHR_physical_storage_buffer");
+        let takes_vectors =
+            cx.since(Version::V1_5) || cx.has_extension(Extension::SPV_KHR_physical_storage_buffer);
         ensure!(
             other.is_pointer() || other.is(INT) || takes_vectors && other.is(I32.vector()),
             "a pointer cannot be cast to or from {other}"

@@ -229,7 +229,7 @@ fn reduce(i: &Inst<'_>) -> Check {
         Reduce::Row => (to.rows, None),
         Reduce::Column => (None, to.columns),
         mask if mask == Reduce::Row | Reduce::Column => (None, None),
-        mask if mask.0 == 4 => (double(to.rows), double(to.columns)),
+        Reduce::CooperativeMatrixReduce2x2 => (double(to.rows), double(to.columns)),
         mask => fail!("the reduction must be Row, Column, both, or 2x2 alone, not {mask}"),
     };
     from.require_size(Shape { rows, columns, ..to })?;

@@ -1,6 +1,8 @@
 //! Imports of extended instruction sets, and the small non-semantic sets.
 
 use spiracle_binary::Id;
+use spiracle_grammar::Extension;
+use spiracle_grammar::is_non_semantic_import;
 use spiracle_grammar::{
     Category, ClspvReflectionOp as Clspv, Entry, ExtInstSet, GraphDebugOp, Op, OperandSpec, Version,
 };
@@ -51,9 +53,9 @@ pub fn revision(i: &Inst<'_>) -> u32 {
 fn import(i: &Inst<'_>) -> Check {
     let (cx, name) = (i.cx, i.raw.string(0).0);
     let set = cx.module.imported_set(i.id());
-    if name.starts_with("NonSemantic.") {
+    if is_non_semantic_import(&name) {
         ensure!(
-            cx.since(Version::V1_6) || cx.has_extension("SPV_KHR_non_semantic_info"),
+            cx.since(Version::V1_6) || cx.has_extension(Extension::SPV_KHR_non_semantic_info),
             "a non-semantic set needs SPIR-V 1.6 or the extension SPV_KHR_non_semantic_info"
         );
     } else {

@@ -1,5 +1,6 @@
 //! The GLSL.std.450 extended instructions.
 
+use spiracle_grammar::Extension;
 use spiracle_grammar::{Capability, GlslOp as G, Op, StorageClass};
 
 use crate::Inst;
@@ -51,7 +52,7 @@ pub fn check(i: &Inst<'_>, op: G) -> Check {
 }
 
 fn exponent(i: &Inst<'_>) -> Want {
-    INTS.bits(if i.cx.has_extension("SPV_AMD_gpu_shader_int16") { 16 | 32 } else { 32 })
+    INTS.bits(if i.cx.has_extension(Extension::SPV_AMD_gpu_shader_int16) { 16 | 32 } else { 32 })
 }
 
 fn pair(i: &Inst<'_>, op: G) -> Check {
@@ -76,7 +77,7 @@ fn pair(i: &Inst<'_>, op: G) -> Check {
 fn interpolate(i: &Inst<'_>, op: G) -> Check {
     let cx = i.cx;
     i.needs(&[Capability::InterpolationFunction], op)?;
-    let widths = if cx.has_extension("SPV_AMD_gpu_shader_half_float") { 16 | 32 } else { 32 };
+    let widths = if cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float) { 16 | 32 } else { 32 };
     i.returns(FLOATS.bits(widths))?;
     // An HLSL front end passes the loaded value.
     let load = cx.defined_by(i.input(0), Op::Load).filter(|_| cx.options.before_hlsl_legalization);

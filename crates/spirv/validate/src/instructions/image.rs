@@ -375,7 +375,7 @@ fn query(i: &Inst<'_>) -> Check {
     let cx = i.cx;
     let image =
         Image::operand(i, if i.op == Op::ImageQueryLod { Op::TypeSampledImage } else { Op::TypeImage })?;
-    let source = cx.defined_by(i.input(0), Op::Load).map(|load| memory::origin(cx, load.input(0)));
+    let source = cx.defined_by(i.input(0), Op::Load).map(|load| cx.base_pointer(load.input(0)));
     forbid!(
         source.is_some_and(|variable| cx.type_of(variable).storage_class() == Some(S::TileAttachmentQCOM)),
         ["TileAttachmentQCOM-10697"],

@@ -1,6 +1,5 @@
 //! Loads, stores and copies, their memory operands, and comparisons of pointers.
 
-use spiracle_binary::Id;
 use spiracle_grammar::{
     AddressingModel, BuiltIn, Capability as C, Decoration, Enumerant, MemoryAccess as Access, Op,
     StorageClass as S, Version, bits_of,
@@ -13,9 +12,6 @@ use crate::fault::Check;
 use crate::{Context, Inst};
 use spiracle_model::want::*;
 use spiracle_model::{Holds, Stages, Ty};
-
-/// How far to follow a pointer back to its variable. It keeps a long chain of chains linear.
-const LONGEST_TRACE: usize = 256;
 
 pub fn check(i: &Inst<'_>) -> Check {
     if let Some(form) = Form::of(i.op) {
@@ -32,7 +28,7 @@ pub fn check(i: &Inst<'_>) -> Check {
         Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => compare(i),
         Op::BufferPointerEXT => {
             i.signature(ANY.pointer(&[S::Uniform, S::StorageBuffer]), &[of(Op::TypeUntypedPointerKHR)])?;
-            let heap = i.cx.decorations.value(origin(i.cx, i.input(0)), Decoration::BuiltIn);
+            let heap = i.cx.decorations.value(i.cx.base_pointer(i.input(0)), Decoration::BuiltIn);
             ensure!(
                 heap == Some(BuiltIn::ResourceHeapEXT),
                 "{} must point into the resource heap",
@@ -50,16 +46,6 @@ pub fn check(i: &Inst<'_>) -> Check {
         }
         _ => super::by_opcode(i),
     }
-}
-
-/// The pointer that `pointer` is derived from by access chains and copies.
-pub fn origin(cx: &Context<'_>, pointer: Id) -> Id {
-    let base = |&pointer: &Id| {
-        let op = cx.op_of(pointer);
-        let at = Form::of(op).map(Form::base).or((op == Op::CopyObject).then_some(0))?;
-        Some(cx.module.definition(pointer)?.input(at))
-    };
-    std::iter::successors(Some(pointer), base).take(LONGEST_TRACE).last().unwrap_or(pointer)
 }
 
 /// The type of a pointer operand that memory is accessed through.
@@ -111,7 +97,7 @@ fn whole_narrow_value(i: &Inst<'_>, ty: Ty<'_>) -> Check {
 
 /// A descriptor comes from a binding or from the heap of its kind.
 fn descriptor_source(i: &Inst<'_>) -> Check {
-    let (cx, variable) = (i.cx, origin(i.cx, i.input(0)));
+    let (cx, variable) = (i.cx, i.cx.base_pointer(i.input(0)));
     let (heap, vuid) = match i.ty.op {
         Op::TypeSampler => (BuiltIn::SamplerHeapEXT, vuid!("Result-11336")),
         Op::TypeImage => (BuiltIn::ResourceHeapEXT, vuid!("Result-11337")),
@@ -165,7 +151,7 @@ fn writable(i: &Inst<'_>, class: S) -> Check {
             "HitAttributeKHR memory is read-only in hit shaders"
         ),
         S::Uniform if i.cx.is_vulkan => {
-            let variable = origin(i.cx, i.input(0));
+            let variable = i.cx.base_pointer(i.input(0));
             let is_block = i.cx.data_type(variable).without_array().has(Decoration::Block);
             forbid!(
                 is_block && i.cx.op_of(variable) == Op::Variable,

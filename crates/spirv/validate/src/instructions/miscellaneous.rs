@@ -1,5 +1,6 @@
 //! Small families: debug names, derivatives, geometry, mesh output, barriers and hints.
 
+use spiracle_grammar::Extension;
 use spiracle_grammar::{ExecutionMode, Op, OpClass, Scope, StorageClass};
 
 use crate::Inst;
@@ -54,7 +55,7 @@ pub fn check(i: &Inst<'_>) -> Check {
             only_in(Stages::TASK_EXT)
         }
         op if class_of(op) == OpClass::Derivative => {
-            let is_half_allowed = i.cx.has_extension("SPV_AMD_gpu_shader_half_float");
+            let is_half_allowed = i.cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float);
             i.signature(FLOATS.bits(if is_half_allowed { 16 | 32 } else { 32 }), &[RESULT])?;
             needs_derivatives(i)
         }

@@ -1,5 +1,6 @@
 //! The OpenCL.std extended instructions.
 
+use spiracle_grammar::Extension;
 use spiracle_grammar::{OpenClOp as Cl, StorageClass as S};
 
 use crate::Inst;
@@ -102,7 +103,7 @@ fn vector_access(i: &Inst<'_>, op: Cl) -> Check {
 }
 
 fn printf(i: &Inst<'_>) -> Check {
-    let is_relaxed = i.cx.has_extension("SPV_EXT_relaxed_printf_string_address_space");
+    let is_relaxed = i.cx.has_extension(Extension::SPV_EXT_relaxed_printf_string_address_space);
     i.signature(I32, &[ANY.pointer(if is_relaxed { READABLE } else { &[S::UniformConstant] })])?;
     let format = i.type_of(0);
     ensure!(

@@ -30,7 +30,12 @@ pub fn check(i: &Inst<'_>) -> Check {
     i.takes_all(pipe + 1 + operands.len(), I32)?;
     let allowed: &[Access] = match i.op {
         Op::GetNumPipePackets | Op::GetMaxPipePackets => &[Access::ReadOnly, Access::WriteOnly],
-        op if op.to_string().contains("Read") => &[Access::ReadOnly],
+        Op::ReadPipe
+        | Op::ReservedReadPipe
+        | Op::ReserveReadPipePackets
+        | Op::CommitReadPipe
+        | Op::GroupReserveReadPipePackets
+        | Op::GroupCommitReadPipe => &[Access::ReadOnly],
         _ => &[Access::WriteOnly],
     };
     ensure!(allowed.contains(&i.type_of(pipe).input(0)), "{} must be {}", i.name(pipe), any_of(allowed));

@@ -86,7 +86,11 @@ pub fn gather_mode(i: &Inst<'_>) -> Check {
     i.takes(3, I32)?;
     let Some(mode): Option<GatherModes> = i.cx.constant_word(i.input(3)) else { return Ok(()) };
     ensure!(mode.entry().is_some(), "{mode} is not a gather mode");
-    i.needs(&[if mode.0 == 0 { C::ImageGatherLinearQCOM } else { C::ImageGatherExtendedModesQCOM }], mode)
+    let capability = match mode {
+        GatherModes::Gather4x1QCOM => C::ImageGatherLinearQCOM,
+        _ => C::ImageGatherExtendedModesQCOM,
+    };
+    i.needs(&[capability], mode)
 }
 
 fn is_word_or_half(ty: Ty<'_>) -> bool {

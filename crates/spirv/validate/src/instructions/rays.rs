@@ -63,7 +63,8 @@ fn operand(i: &Inst<'_>, at: usize, name: &str) -> Check {
         ensure!(is_variable(i.op_of(at)), "{} must be a variable", i.name(at));
         i.takes(at, ANY.pointer(classes))
     };
-    let is_nv = i.op.to_string().ends_with("NV");
+    let opcode = i.op.entry().map_or("", Entry::name);
+    let is_nv = opcode.ends_with("NV");
     let want = match name.strip_prefix("ray").unwrap_or(name) {
         "query" => of(Op::TypeRayQueryKHR).pointer(&[]),
         "hitobject" => of(if is_nv { Op::TypeHitObjectNV } else { Op::TypeHitObjectEXT }).pointer(&[]),
@@ -72,7 +73,7 @@ fn operand(i: &Inst<'_>, at: usize, name: &str) -> Check {
         "tmin" | "tmax" | "time" | "currenttime" | "hit" | "hitt" => F32,
         "intersection" => I32.constant(),
         "hitkind" | "sbtindex" => U32,
-        "missindex" | "sbtstride" | "sbtoffset" if i.op.to_string().ends_with("EXT") => U32,
+        "missindex" | "sbtstride" | "sbtoffset" if opcode.ends_with("EXT") => U32,
         "payload" => return variable_in(&[S::RayPayloadKHR, S::IncomingRayPayloadKHR]),
         "callabledata" => return variable_in(&[S::CallableDataKHR, S::IncomingCallableDataKHR]),
         "hitobjectattribute" | "hitobjectattributes" => {

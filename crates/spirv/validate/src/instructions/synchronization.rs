@@ -60,10 +60,9 @@ fn scope(i: &Inst<'_>, at: usize) -> Check<Option<Scope>> {
 }
 
 fn barrier_stage(i: &Inst<'_>) -> Check {
-    let stages = Stages::TESS_CONTROL | Stages::COMPUTE | Stages::KERNEL | Stages::TASK_NV | Stages::MESH_NV;
     match i.op {
         Op::ControlBarrier if i.cx.since(Version::V1_3) => Ok(()),
-        Op::ControlBarrier => i.stages().limit(stages, "before SPIR-V 1.3, OpControlBarrier"),
+        Op::ControlBarrier => i.stages().limit(Stages::OLD_BARRIERS, "before SPIR-V 1.3, OpControlBarrier"),
         _ if !i.cx.is_vulkan => Ok(()),
         op => i.stages().limit(Stages::COMPUTE | Stages::KERNEL, op).vuid(vuid!("SplitBarrierEXT-13552")),
     }

@@ -1,6 +1,7 @@
 //! Type declarations.
 
 use spiracle_binary::Id;
+use spiracle_grammar::Extension;
 use spiracle_grammar::{Capability as C, Decoration, FPEncoding, Op, StorageClass as S};
 
 use super::{cooperative, image, tensors};
@@ -85,7 +86,7 @@ fn integer(i: &Inst<'_>) -> Check {
         0 => fail!("an integer cannot have 0 bits"),
         32 => &[],
         8 => WITH_8_BIT_INTEGERS,
-        16 if cx.has_any(WITH_16_BIT_STORAGE) || cx.has_extension("SPV_AMD_gpu_shader_int16") => &[],
+        16 if cx.has_any(WITH_16_BIT_STORAGE) || cx.has_extension(Extension::SPV_AMD_gpu_shader_int16) => &[],
         16 => &[C::Int16],
         64 => &[C::Int64],
         4 => &[C::Int4TypeINTEL, C::ArbitraryPrecisionIntegersALTERA],
@@ -104,8 +105,8 @@ fn integer(i: &Inst<'_>) -> Check {
 fn float(i: &Inst<'_>, ty: Ty<'_>) -> Check {
     let (cx, width) = (i.cx, ty.width);
     let has_half_extension = || {
-        cx.has_extension("SPV_AMD_gpu_shader_half_float")
-            || cx.has_extension("SPV_AMD_gpu_shader_half_float_fetch")
+        cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float)
+            || cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float_fetch)
     };
     let needed: &[C] = match (width, ty.encoding) {
         (32, None) | (16, Some(FPEncoding::BFloat16KHR)) => &[],

@@ -24,7 +24,7 @@ fn capability(cx: &Context<'_>, capability: C) -> Check {
     let env = cx.options.target_env;
     let extensions = capability.entry().map_or(&[][..], |entry| entry.extensions());
     let is_allowed = match env.api() {
-        _ if extensions.iter().any(|&extension| cx.features.has_extension(extension)) => true,
+        _ if extensions.iter().any(|&extension| cx.has_extension(extension)) => true,
         Api::Vulkan(_, minor) => first_vulkan(capability).is_some_and(|first| first <= minor),
         Api::OpenCl(major, minor) => is_in_opencl(cx, capability, (major, minor)),
         Api::OpenClEmbedded(major, minor) => {
@@ -54,7 +54,6 @@ fn capability(cx: &Context<'_>, capability: C) -> Check {
 
 /// The minor version of Vulkan from which a device may have the capability without an extension.
 fn first_vulkan(capability: C) -> Option<u8> {
-    use spiracle_grammar::Capability as C;
     Some(match capability {
         C::ImageRect | C::SampledRect | C::AtomicStorage => return None,
         C::Matrix | C::Float16 | C::Float64 | C::Int64 | C::Int64Atomics | C::Int16 | C::Int8 => 0,
@@ -101,9 +100,11 @@ fn is_in_opencl(cx: &Context<'_>, capability: C, version: (u8, u8)) -> bool {
 }
 
 fn extension(cx: &Context<'_>, name: &str) -> Check {
-    let first = Extension::from_name(name).and_then(|known| Requirement::to_enable(known).version);
-    // Drivers and other validators accept this one in any version, whatever its specification says.
-    let first = first.filter(|_| name != "SPV_KHR_ray_tracing").unwrap_or(Version::V1_0);
+    let first = match Extension::from_name(name) {
+        // Drivers and other validators accept this one in any version, whatever its specification says.
+        None | Some(Extension::SPV_KHR_ray_tracing) => return Ok(()),
+        Some(known) => Requirement::to_enable(known).version.unwrap_or(Version::V1_0),
+    };
     ensure!(cx.since(first), "{name} needs SPIR-V {first}");
     Ok(())
 }

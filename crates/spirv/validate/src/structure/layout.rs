@@ -24,10 +24,9 @@ pub fn header(cx: &Context<'_>) -> Check {
     let (bound, limit) = (header.bound, cx.options.limits.id_bound);
     ensure!(bound <= limit, "the header's id bound, {bound}, is over the limit of {limit}");
 
-    // Ids are in order unless sparse ones were renumbered, and then there are few.
+    // Only the id 0 and those from the bound on can be wrong, unless the module has numbers of its own.
     let count = module.id_count() as u32;
-    let first =
-        if module.original_id(Id(count - 1)) == count - 1 && module.words()[3] == bound { bound } else { 1 };
+    let first = if module.is_renumbered() { 1 } else { bound };
     let is_out_of_range = |&id: &Id| cx.def(id).exists() && !(1..bound).contains(&module.original_id(id));
     if let Some(id) = [0].into_iter().chain(first..count).map(Id).find(is_out_of_range) {
         return Err(fault!("an id must be above 0 and below the header's bound, {bound}"))

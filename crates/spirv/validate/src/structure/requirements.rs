@@ -4,6 +4,7 @@ use spiracle_grammar::{
     BuiltIn, Capability, Category, Decoration, Entry, Enumerant, Extension, GroupOperation, Op, OperandKind,
     bits_of,
 };
+use spiracle_rules::instructions::is_needed_only_if_accessed;
 use spiracle_rules::{Requirement, Unmet};
 
 use crate::fault::{Amend, Check, Nature};
@@ -24,7 +25,7 @@ pub fn opcode(cx: &Context<'_>, op: Op) -> Check {
     forbid!(is_reserved, "this opcode is reserved");
     let mut requirement = Requirement::of(entry);
     if (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op)
-        && cx.features.has_extension(Extension::SPV_AMD_shader_ballot)
+        && cx.has_extension(Extension::SPV_AMD_shader_ballot)
     {
         return Ok(());
     }
@@ -54,13 +55,10 @@ fn capabilities_instead(cx: &Context<'_>, kind: OperandKind, value: u32) -> Opti
     let needs_none = match kind {
         // The grammar lists the ones that it implies.
         OperandKind::Capability => true,
-        // The block of per-vertex outputs names these whether or not the shader uses them.
-        OperandKind::BuiltIn => {
-            matches!(BuiltIn(value), BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
-        }
+        OperandKind::BuiltIn => is_needed_only_if_accessed(BuiltIn(value)),
         OperandKind::GroupOperation => {
             GroupOperation(value) <= GroupOperation::ExclusiveScan
-                && cx.features.has_extension(Extension::SPV_AMD_shader_ballot)
+                && cx.has_extension(Extension::SPV_AMD_shader_ballot)
         }
         OperandKind::Decoration if Decoration(value) == Decoration::FPRoundingMode && cx.is_vulkan => {
             return Some(STORAGE_16_BIT);

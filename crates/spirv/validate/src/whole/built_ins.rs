@@ -2,6 +2,7 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{BuiltIn as B, Capability as C, Decoration as D, ExecutionMode, ExecutionModel, Op};
+use spiracle_rules::instructions::early_output;
 
 use super::built_in_table::{self as table, Row, Rule};
 use crate::Context;
@@ -159,13 +160,10 @@ impl Usage<'_> {
         let (cx, built_in, stages) = (self.cx, self.built_in, self.stages);
         let is_early = stages.any(Stages::VERTEX | Stages::TESS_EVALUATION);
         let (enough, vuid): (&[C], _) = match built_in {
-            B::Layer if is_early => {
-                (&[C::ShaderViewportIndexLayerEXT, C::ShaderLayer], "VUID-Layer-Layer-04273")
+            B::Layer if is_early => (early_output(built_in).capabilities, "VUID-Layer-Layer-04273"),
+            B::ViewportIndex if is_early => {
+                (early_output(built_in).capabilities, "VUID-ViewportIndex-ViewportIndex-04405")
             }
-            B::ViewportIndex if is_early => (
-                &[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex],
-                "VUID-ViewportIndex-ViewportIndex-04405",
-            ),
             B::PrimitiveId if stages.any(Stages::FRAGMENT) => (
                 &[C::Geometry, C::Tessellation, C::MeshShadingEXT, C::MeshShadingNV],
                 "VUID-PrimitiveId-Fragment-04333",

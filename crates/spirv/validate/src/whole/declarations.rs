@@ -1,6 +1,7 @@
 //! Rules on the declarations as a set: unique types, the number of globals, and linkage.
 
 use spiracle_binary::Id;
+use spiracle_binary::Instruction;
 use spiracle_grammar::{Decoration, LinkageType, Op};
 use spiracle_support::HashMap;
 
@@ -34,7 +35,12 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
 }
 
 fn unique_types(cx: &Context<'_>, faults: &mut Faults) {
-    if cx.has_extension("SPV_VALIDATOR_ignore_type_decl_unique") {
+    // It is in no grammar: it only speaks to validators.
+    let waives_rule = |instruction: Instruction<'_>| {
+        instruction.op() == Op::Extension
+            && instruction.string(0).0 == "SPV_VALIDATOR_ignore_type_decl_unique"
+    };
+    if cx.preamble().take_while(|instruction| instruction.op() != Op::MemoryModel).any(waives_rule) {
         return;
     }
     let mut seen = HashMap::with_capacity_and_hasher(32, Default::default());

@@ -5,6 +5,7 @@ use spiracle_grammar::{
     BuiltIn, Capability as C, Decoration as D, FPFastMathMode, FPRoundingMode, MemoryModel, Op, OpClass,
     StorageClass as S, Version,
 };
+use spiracle_grammar::{ExtInstSet, OpenClOp};
 
 use crate::Context;
 use crate::fault::{Check, Faults};
@@ -308,17 +309,13 @@ fn rounding(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
             "Vulkan does not round by {mode}"
         );
     } else if cx.has(C::Kernel) {
-        let is_division = def.op() == Op::FDiv
-            || cx
-                .module
-                .definition(row.target)
-                .and_then(|inst| cx.extended_entry(inst))
-                .is_some_and(|entry| entry.name() == "sqrt");
+        let extended = cx.module.definition(row.target).and_then(|it| cx.extended_op(it, ExtInstSet::OpenCl));
+        let divides_or_roots = def.op() == Op::FDiv || extended == Some(OpenClOp::sqrt);
         ensure!(
             matches!(
                 def.op(),
                 Op::ConvertFToU | Op::ConvertFToS | Op::ConvertSToF | Op::ConvertUToF | Op::FConvert
-            ) || is_division && cx.has(C::RoundedDivideSqrtINTEL),
+            ) || divides_or_roots && cx.has(C::RoundedDivideSqrtINTEL),
             "FPRoundingMode applies only to a conversion to or from floats"
         );
     }

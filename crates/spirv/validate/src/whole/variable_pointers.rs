@@ -56,11 +56,9 @@ pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     let mut flow = Flow { cx, facts, edges: Vec::new(), roots: HashMap::default() };
     let mut function = Id(0);
     for instruction in cx.module.instructions() {
-        function = if instruction.op() == Op::Function {
-            instruction.result().unwrap_or_default()
-        } else {
-            function
-        };
+        if instruction.op() == Op::Function {
+            function = instruction.result().unwrap_or_default();
+        }
         flow.connect(&Inst::new(cx, instruction, None), function);
     }
     flow.spread();
@@ -93,13 +91,8 @@ impl Flow<'_> {
                 self.contents(i.input(0)).into_iter().for_each(|contents| self.edge(i.input(1), contents))
             }
             Op::FunctionCall => {
-                let Some(callee) = cx.function_number(i.input(0)) else { return };
-                let body = cx.module.instructions_in(cx.functions[callee].range.clone());
-                let head = body.take_while(|next| next.op() != Op::Label);
-                for (parameter, &argument) in
-                    head.filter(|next| next.op() == Op::FunctionParameter).zip(i.from(1))
-                {
-                    self.edge(Id(argument), parameter.result().unwrap_or_default().0);
+                for (parameter, &argument) in cx.parameters(i.input(0)).zip(i.from(1)) {
+                    self.edge(Id(argument), parameter.0);
                 }
                 self.edge(i.input(0), id.0);
             }
