@@ -1,151 +1,16 @@
-//! Image types and the instructions that sample, read, write and query images.
+//! The instructions that sample, read and write images.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Capability as C, Dim, ImageFormat, Op, OpClass, StorageClass as S, Version};
+use spiracle_grammar::{Capability as C, Dim, ImageFormat, Op, OpClass, StorageClass as S};
 
+use super::image_types::Image;
 use super::miscellaneous::needs_derivatives;
-use super::{image_operands, memory, qualcomm};
+use super::{image_operands, image_queries, qualcomm};
 use crate::Inst;
 use crate::fault::{Amend, Check, Limit};
 use spiracle_grammar::class_of;
 use spiracle_model::want::*;
 use spiracle_model::{Stages, Ty};
-
-/// The operands of an `OpTypeImage`.
-#[derive(Clone, Copy)]
-pub struct Image<'c> {
-    pub sampled_type: Ty<'c>,
-    pub dim: Dim,
-    depth: u32,
-    is_arrayed: bool,
-    pub is_multisampled: bool,
-    /// 1 with a sampler, 2 without, 0 if that is known only at run time.
-    sampled: u32,
-    pub format: ImageFormat,
-}
-
-impl<'c> Image<'c> {
-    fn of(ty: Ty<'c>) -> Self {
-        let ty = if ty.op == Op::TypeSampledImage { ty.part(0) } else { ty };
-        Self {
-            sampled_type: ty.part(0),
-            dim: ty.input(1),
-            depth: ty.input(2),
-            is_arrayed: ty.input::<u32>(3) != 0,
-            is_multisampled: ty.input::<u32>(4) != 0,
-            sampled: ty.input(5),
-            format: ty.input(6),
-        }
-    }
-
-    /// The image of the first operand, which must have a type of this opcode.
-    fn operand(i: &Inst<'c>, op: Op) -> Check<Self> {
-        i.takes(0, of(op))?;
-        Ok(Self::of(i.type_of(0)))
-    }
-
-    /// The components of a coordinate within one layer.
-    pub fn plane(self) -> u32 {
-        match self.dim {
-            Dim::Dim1D | Dim::Buffer => 1,
-            Dim::Dim3D | Dim::Cube => 3,
-            _ => 2,
-        }
-    }
-
-    fn coordinates(self) -> u32 {
-        self.plane() + u32::from(self.is_arrayed)
-    }
-
-    pub fn has_levels(self) -> bool {
-        matches!(self.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::Cube)
-    }
-
-    fn refuse(self, dims: &[Dim]) -> Check {
-        forbid!(
-            dims.contains(&self.dim),
-            "this instruction cannot take an image of the dimension {}",
-            self.dim
-        );
-        Ok(())
-    }
-
-    fn single_sampled(self) -> Check {
-        forbid!(self.is_multisampled, "this instruction cannot take a multisampled image");
-        Ok(())
-    }
-
-    /// Requires a texel to be `want`, made of the sampled type.
-    fn texel(self, texel: Ty<'_>, want: Want) -> Check {
-        ensure!(texel.is(want), "the texel must be {want}, but its type is {texel}");
-        let sampled = self.sampled_type;
-        ensure!(
-            sampled.is_void() || texel.component().id == sampled.id,
-            "the image holds {sampled}, but the texel is {texel}"
-        );
-        Ok(())
-    }
-}
-
-pub fn image_type(i: &Inst<'_>, ty: Ty<'_>) -> Check {
-    let (cx, image) = (i.cx, Image::of(ty));
-    let (sampled_type, dim) = (image.sampled_type, image.dim);
-    forbid!(
-        cx.is_vulkan && !sampled_type.is(NUMBER.bits(32)) && !sampled_type.is(INT.bits(64)),
-        ["OpTypeImage-04656"],
-        "in Vulkan, the sampled type is a 32-bit number or a 64-bit integer, not {sampled_type}"
-    );
-    ensure!(sampled_type.is(NUMBER) || sampled_type.is_void(), "the sampled type must be a number or void");
-    for (at, name, most) in [(2, "Depth", 2), (3, "Arrayed", 1), (4, "MS", 1), (5, "Sampled", 2)] {
-        ensure!(i.input::<u32>(at) <= most, "{name} must be at most {most}");
-    }
-    if matches!(dim, Dim::SubpassData | Dim::TileImageDataEXT) {
-        ensure!(image.sampled == 2, ["OpTypeImage-06214"], "{dim} needs Sampled to be 2");
-        ensure!(image.format == ImageFormat::Unknown, "{dim} needs the format Unknown");
-        let is_tile = dim == Dim::TileImageDataEXT;
-        forbid!(
-            image.is_arrayed && (is_tile || cx.is_vulkan),
-            ["OpTypeImage-06214"],
-            "{dim} cannot be arrayed"
-        );
-        forbid!(
-            is_tile && (image.depth != 0 || sampled_type.is_void()),
-            "{dim} needs a sampled type and Depth 0"
-        );
-    } else if image.is_multisampled && image.sampled == 2 {
-        i.needs(&[C::StorageImageMultisample], "a multisampled storage image")?;
-    }
-    if cx.is_opencl {
-        ensure!(sampled_type.is_void(), "in OpenCL, the sampled type must be void");
-        forbid!(
-            image.is_arrayed && !matches!(dim, Dim::Dim1D | Dim::Dim2D),
-            "in OpenCL, {dim} cannot be arrayed"
-        );
-        ensure!(!image.is_multisampled && image.sampled == 0, "in OpenCL, MS and Sampled must be 0");
-        ensure!(i.count() > 7, "in OpenCL, an image needs an access qualifier");
-    }
-    if cx.is_vulkan {
-        ensure!(image.sampled != 0, ["OpTypeImage-04657"], "in Vulkan, Sampled must be 1 or 2");
-        forbid!(dim == Dim::Rect, ["OpTypeImage-09638"], "Vulkan does not have the dimension Rect");
-        image_operands::format_suits_type(image)?;
-    }
-    Ok(())
-}
-
-pub fn sampled_image_type(i: &Inst<'_>) -> Check {
-    i.refers_to(0, Op::TypeImage)?;
-    let image = Image::of(i.type_named(0));
-    ensure!(
-        image.sampled <= 1,
-        ["OpTypeImage-04657"],
-        "a sampled image needs an image whose Sampled is 0 or 1"
-    );
-    forbid!(
-        image.dim == Dim::Buffer && i.cx.since(Version::V1_6),
-        "from SPIR-V 1.6, a Buffer image cannot be sampled"
-    );
-    Ok(())
-}
 
 /// Whether the opcode may take the result of `OpSampledImage`.
 pub fn takes_sampled_image(op: Op) -> bool {
@@ -168,24 +33,28 @@ pub struct Sampling {
 
 impl Sampling {
     fn of(op: Op) -> Option<Self> {
-        // The eight variants count through these choices in binary.
-        let variant = match op {
-            Op::ImageGather | Op::ImageSparseGather | Op::ImageGatherQCOM => None,
-            Op::ImageDrefGather | Op::ImageSparseDrefGather => {
-                return Some(Self { is_gather: true, has_reference: true, ..Self::default() });
+        let implicit = Self { is_implicit: true, ..Self::default() };
+        let explicit = Self { is_explicit: true, ..Self::default() };
+        let gather = Self { is_gather: true, ..Self::default() };
+        let dref = |sampling| Self { has_reference: true, ..sampling };
+        let proj = |sampling| Self { is_projective: true, ..sampling };
+        Some(match op {
+            Op::ImageSampleImplicitLod | Op::ImageSparseSampleImplicitLod => implicit,
+            Op::ImageSampleExplicitLod | Op::ImageSparseSampleExplicitLod => explicit,
+            Op::ImageSampleDrefImplicitLod | Op::ImageSparseSampleDrefImplicitLod => dref(implicit),
+            Op::ImageSampleDrefExplicitLod | Op::ImageSparseSampleDrefExplicitLod => dref(explicit),
+            Op::ImageSampleProjImplicitLod | Op::ImageSparseSampleProjImplicitLod => proj(implicit),
+            Op::ImageSampleProjExplicitLod | Op::ImageSparseSampleProjExplicitLod => proj(explicit),
+            Op::ImageSampleProjDrefImplicitLod | Op::ImageSparseSampleProjDrefImplicitLod => {
+                proj(dref(implicit))
             }
-            _ if is_sparse(op) => {
-                Some(op.0.checked_sub(Op::ImageSparseSampleImplicitLod.0).filter(|&n| n < 8)?)
+            Op::ImageSampleProjDrefExplicitLod | Op::ImageSparseSampleProjDrefExplicitLod => {
+                proj(dref(explicit))
             }
-            _ => Some(op.0.checked_sub(Op::ImageSampleImplicitLod.0).filter(|&n| n < 8)?),
-        };
-        Some(variant.map_or(Self { is_gather: true, ..Self::default() }, |variant| Self {
-            is_explicit: variant & 1 != 0,
-            is_implicit: variant & 1 == 0,
-            is_gather: false,
-            has_reference: variant & 2 != 0,
-            is_projective: variant & 4 != 0,
-        }))
+            Op::ImageGather | Op::ImageSparseGather | Op::ImageGatherQCOM => gather,
+            Op::ImageDrefGather | Op::ImageSparseDrefGather => dref(gather),
+            _ => return None,
+        })
     }
 }
 
@@ -241,7 +110,7 @@ pub fn check(i: &Inst<'_>) -> Check {
         Op::ColorAttachmentReadEXT | Op::DepthAttachmentReadEXT | Op::StencilAttachmentReadEXT => {
             attachment(i)
         }
-        op if (Op::ImageQueryFormat..=Op::ImageQuerySamples).contains(&op) => query(i),
+        op if (Op::ImageQueryFormat..=Op::ImageQuerySamples).contains(&op) => image_queries::check(i),
         _ => qualcomm::check(i),
     }
 }
@@ -251,7 +120,8 @@ pub fn float_widths(i: &Inst<'_>) -> u8 {
     if i.cx.has(C::Float16ImageAMD) { 16 | 32 } else { 32 }
 }
 
-fn coordinate(i: &Inst<'_>, want: Want, least: u32) -> Check {
+/// Requires the second operand to be `want`, with at least `least` components.
+pub fn coordinate(i: &Inst<'_>, want: Want, least: u32) -> Check {
     i.takes(1, want.bits(if i.type_of(1).is(FLOATS) { float_widths(i) } else { 32 }))?;
     ensure!(i.type_of(1).length >= least, "{} needs at least {least} components", i.name(1));
     Ok(())
@@ -369,52 +239,6 @@ fn attachment(i: &Inst<'_>) -> Check {
         }
     }
     i.stages().limit(Stages::FRAGMENT, i.op)
-}
-
-fn query(i: &Inst<'_>) -> Check {
-    let cx = i.cx;
-    let image =
-        Image::operand(i, if i.op == Op::ImageQueryLod { Op::TypeSampledImage } else { Op::TypeImage })?;
-    let source = cx.defined_by(i.input(0), Op::Load).map(|load| cx.base_pointer(load.input(0)));
-    forbid!(
-        source.is_some_and(|variable| cx.type_of(variable).storage_class() == Some(S::TileAttachmentQCOM)),
-        ["TileAttachmentQCOM-10697"],
-        "a tile attachment cannot be queried"
-    );
-    if matches!(i.op, Op::ImageQuerySizeLod | Op::ImageQueryLod | Op::ImageQueryLevels) {
-        ensure!(image.has_levels(), "an image of the dimension {} has no levels", image.dim);
-        forbid!(
-            cx.is_vulkan && image.sampled != 1,
-            ["OpImageQuerySizeLod-04659"],
-            "the image's Sampled must be 1"
-        );
-    }
-    match i.op {
-        Op::ImageQuerySizeLod => {
-            image.single_sampled()?;
-            i.takes(1, I32)?;
-        }
-        Op::ImageQuerySize => {
-            image.refuse(&[Dim::SubpassData, Dim::TileImageDataEXT])?;
-            let needs_level = image.has_levels() && !image.is_multisampled && image.sampled == 1;
-            forbid!(needs_level, "this image has levels, so its size comes from OpImageQuerySizeLod");
-        }
-        Op::ImageQueryLod => {
-            i.returns(FLOAT.vec(2))?;
-            coordinate(i, FLOATS, image.plane())?;
-            return needs_derivatives(i);
-        }
-        Op::ImageQuerySamples => {
-            ensure!(
-                image.dim == Dim::Dim2D && image.is_multisampled,
-                "the image must be 2D and multisampled"
-            );
-            return i.returns(INT);
-        }
-        _ => return image.refuse(&[Dim::TileImageDataEXT]).and_then(|()| i.returns(INT)),
-    }
-    let length = image.coordinates() - u32::from(image.dim == Dim::Cube);
-    i.returns(if length == 1 { INT } else { INT.vec(length as u8) })
 }
 
 pub fn texel_pointer(i: &Inst<'_>) -> Check {

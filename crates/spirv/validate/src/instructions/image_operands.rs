@@ -1,8 +1,9 @@
 //! The optional operands of image instructions, and how a format limits an access.
 
-use spiracle_grammar::{Capability as C, Dim, Enumerant, ImageFormat, ImageOperands as O, Op, bits_of};
+use spiracle_grammar::{Capability as C, Dim, Enumerant, ImageOperands as O, Op, bits_of};
 
-use super::image::{Image, Sampling, float_widths, result_texel};
+use super::image::{Sampling, float_widths, result_texel};
+use super::image_types::{Image, Texels, texels};
 use crate::Inst;
 use crate::fault::Check;
 use spiracle_model::want::*;
@@ -89,36 +90,6 @@ fn parameters(i: &Inst<'_>, image: Image<'_>, sampling: Sampling, operand: O, at
     for at in at..at + count {
         i.takes(at, want).map_err(|fault| fault!("for the image operand {operand}, {}", fault.message))?;
     }
-    Ok(())
-}
-
-/// The numbers that a format's texels are read as.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Texels {
-    Floats,
-    Signed,
-    Unsigned,
-}
-
-fn texels(format: ImageFormat) -> Option<Texels> {
-    let name = format.entry().filter(|_| format != ImageFormat::Unknown)?.name();
-    Some(match name.as_bytes() {
-        [.., b'u', b'i'] => Texels::Unsigned,
-        [.., b'i'] => Texels::Signed,
-        _ => Texels::Floats,
-    })
-}
-
-pub fn format_suits_type(image: Image<'_>) -> Check {
-    let Some(texels) = texels(image.format) else { return Ok(()) };
-    let width = if matches!(image.format, ImageFormat::R64i | ImageFormat::R64ui) { 64 } else { 32 };
-    let want = if texels == Texels::Floats { F32 } else { INT.bits(width) };
-    ensure!(
-        image.sampled_type.is(want),
-        ["Image-04965"],
-        "the format {} needs {want} as the sampled type",
-        image.format
-    );
     Ok(())
 }
 

@@ -16,6 +16,8 @@ mod glsl;
 mod groups;
 pub mod image;
 mod image_operands;
+mod image_queries;
+mod image_types;
 mod logic;
 mod memory;
 mod miscellaneous;

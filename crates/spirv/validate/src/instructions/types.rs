@@ -4,7 +4,7 @@ use spiracle_binary::Id;
 use spiracle_grammar::Extension;
 use spiracle_grammar::{Capability as C, Decoration, FPEncoding, Op, StorageClass as S};
 
-use super::{cooperative, image, tensors};
+use super::{cooperative, image_types, tensors};
 use crate::Inst;
 use crate::fault::{Amend, Check};
 use spiracle_model::want::*;
@@ -26,8 +26,8 @@ pub fn check(i: &Inst<'_>) -> Check {
             ensure!((2..=4).contains(&ty.length), "a matrix has 2, 3 or 4 columns, not {}", ty.length);
             Ok(())
         }
-        Op::TypeImage => image::image_type(i, ty),
-        Op::TypeSampledImage => image::sampled_image_type(i),
+        Op::TypeImage => image_types::image_type(i, ty),
+        Op::TypeSampledImage => image_types::sampled_image_type(i),
         Op::TypeArray | Op::TypeRuntimeArray => array(i, ty),
         Op::TypeStruct => structure(i, ty),
         Op::TypePointer => {
