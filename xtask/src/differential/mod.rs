@@ -12,6 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
 use fastrand::Rng;
+
 use program::{INPUT_BYTES, Program, SLOTS};
 
 /// How many inputs each program runs on.

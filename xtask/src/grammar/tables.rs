@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt::{Display, Write};
 
 use anyhow::Result;
+use spiracle_grammar::hash;
 
 use super::model::{Entry, Grammar, Operand, class_identifier};
-use spiracle_grammar::hash;
 
 /// Runs of items that entries refer to by offset. Equal runs are stored once.
 #[derive(Default)]

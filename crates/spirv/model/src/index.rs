@@ -1,8 +1,9 @@
 //! Builds the [`Model`] in one sweep over the instructions.
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
-use spiracle_grammar::is_non_semantic_import;
-use spiracle_grammar::{Capability, Decoration, Extension, Op, StorageClass, is_type, is_variable};
+use spiracle_grammar::{
+    Capability, Decoration, Extension, Op, StorageClass, is_non_semantic_import, is_type, is_variable,
+};
 use spiracle_rules::Features;
 
 use crate::decorations::Decorations;

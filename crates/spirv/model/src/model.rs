@@ -1,16 +1,14 @@
 //! The indexed module, and the questions that can be asked about its ids.
 
-use spiracle_grammar::Extension;
-use spiracle_support::limits;
 use std::ops::Range;
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 use spiracle_grammar::{
-    AddressingModel, Capability, Decoration, Entry, ExecutionMode, ExecutionModel, ExtInstSet, MemoryModel,
-    Op, Version, is_constant, is_extended,
+    AddressingModel, Capability, Decoration, Entry, ExecutionMode, ExecutionModel, ExtInstSet, Extension,
+    MemoryModel, Op, Version, is_constant, is_extended,
 };
 use spiracle_rules::Features;
-use spiracle_support::{HashMap, HashSet};
+use spiracle_support::{HashMap, HashSet, limits};
 
 use crate::bit_set::bit_set;
 use crate::decorations::Decorations;

@@ -1,12 +1,11 @@
 //! Recognizes the faults that add nothing to those before them.
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, operands};
-use spiracle_grammar::{Category, Op};
+use spiracle_grammar::{Category, Op, is_type, is_variable};
 use spiracle_support::HashSet;
 
 use crate::Context;
 use crate::fault::{Fault, Nature};
-use spiracle_grammar::{is_type, is_variable};
 
 #[derive(Default)]
 pub struct Echoes {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use spiracle_binary::InstructionIndex;
 use spiracle_model::Stages;
+
 pub use spiracle_support::wording::any_of;
 
 /// The outcome of a rule.

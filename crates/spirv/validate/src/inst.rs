@@ -1,13 +1,12 @@
 //! The instruction that a rule is looking at.
 
 use spiracle_binary::{Id, Instruction};
-use spiracle_grammar::{Capability, Enumerant, Op, Quantifier};
+use spiracle_grammar::{Capability, Enumerant, Op, Quantifier, is_extended};
+use spiracle_model::want::Want;
+use spiracle_model::{Function, Stages, Ty};
 
 use crate::Context;
 use crate::fault::{Amend, Check, Fault, Nature, any_of};
-use spiracle_grammar::is_extended;
-use spiracle_model::want::Want;
-use spiracle_model::{Function, Stages, Ty};
 
 /// An instruction that is well formed and whose ids are defined. Operands are counted in words
 /// from the first after the result.

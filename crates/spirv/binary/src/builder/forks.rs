@@ -68,7 +68,9 @@ impl Builder {
                     let mut words = old.words().to_vec();
                     ids.apply(&mut words);
                     let renumbered = instruction(&words);
-                    let (op, ty, inputs) = (old.op(), renumbered.result_type(), renumbered.inputs());
+                    let op = old.op();
+                    let ty = renumbered.result_type();
+                    let inputs = renumbered.inputs();
                     self.origin = origin;
                     match identities.get(&id) {
                         Some(&identity) => {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use spiracle_binary::{Id, InstructionIndex, Module, Origin, Stream};
 use spiracle_grammar::{
     Capability, Enumerant, Extension, MemoryModel, Op, StorageClass, Version, is_variable,
 };
@@ -10,7 +11,6 @@ use spiracle_support::{Diagnostic, ErrorKind, HashSet, parallel};
 
 use super::{Need, needs};
 use crate::{EntryPoint, Model, Role};
-use spiracle_binary::{Id, InstructionIndex, Module, Origin, Stream};
 
 /// From this version on, an interface lists every global variable, not just inputs and outputs.
 const WHOLE_INTERFACES: Version = Version::V1_4;

@@ -1,5 +1,6 @@
 //! The least that a module could declare, with the first instruction that needs each part.
 
+use spiracle_binary::{InstructionIndex, Module};
 use spiracle_grammar::{Capability, Extension, Version};
 use spiracle_rules::{Allowance, Features, Requirement, solve};
 use spiracle_support::Diagnostic;
@@ -7,7 +8,6 @@ use spiracle_support::Diagnostic;
 use super::complete::{unmet_error, whole_interface_need};
 use super::{Need, needs};
 use crate::Model;
-use spiracle_binary::{InstructionIndex, Module};
 
 /// Something that a module declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,15 @@
 //! What variables and pointers need because of how they are declared and used.
 
-use spiracle_grammar::{AddressingModel, BuiltIn, Capability as C, Decoration, Op, StorageClass, Version};
-use spiracle_grammar::{Entry, Enumerant};
+use spiracle_binary::{Id, Instruction};
+use spiracle_grammar::{
+    AddressingModel, BuiltIn, Capability as C, Decoration, Entry, Enumerant, Op, StorageClass, Version,
+};
 use spiracle_rules::Requirement;
 use spiracle_rules::instructions::{early_output, is_needed_only_if_accessed};
 use spiracle_rules::types::TypeWalk;
 
 use super::needs::Scan;
 use crate::{Holds, Model, Stages};
-use spiracle_binary::{Id, Instruction};
 
 /// What is remembered between variables and accesses.
 pub(super) struct Memory {

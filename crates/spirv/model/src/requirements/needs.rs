@@ -1,18 +1,18 @@
 //! Collects the requirements of every instruction and type in a module.
 
+use spiracle_binary::operands::{self, Operand};
+use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
 use spiracle_grammar::{
     BuiltIn, Capability as C, Category, Entry, Enumerant, Extension, GroupOperation, ImageOperands,
     MemoryModel, MemorySemantics, Op, OpClass, OperandKind as Kind, Scope, StorageClass, bits_of,
 };
 use spiracle_rules::Requirement;
+use spiracle_rules::instructions::is_needed_only_if_accessed;
 use spiracle_rules::types::{Shape, TypeTable, TypeWalk};
 use spiracle_support::{HashSet, parallel};
 
 use super::memory::Memory;
 use crate::{Model, Stages, Ty};
-use spiracle_binary::operands::{self, Operand};
-use spiracle_binary::{Id, Instruction, InstructionIndex, Module};
-use spiracle_rules::instructions::is_needed_only_if_accessed;
 
 /// A requirement and the first instruction that has it.
 #[derive(Clone, Copy, Debug)]
@@ -155,7 +155,8 @@ impl<'m> Scan<'m> {
 
     /// Adds what the opcode, its types and its operands need.
     fn instruction(&mut self, instruction: Instruction<'m>) {
-        let (op, Some(entry)) = (instruction.op(), instruction.entry()) else { return };
+        let Some(entry) = instruction.entry() else { return };
+        let op = instruction.op();
         self.found.at = instruction.index();
         if matches!(op, Op::Capability | Op::ConditionalCapabilityINTEL) {
             return self.found.add(to_use(entry), None);

@@ -1,10 +1,10 @@
 //! What an operation needs because of its operands' types and values, which the grammar cannot state.
 
-use spiracle_grammar::is_non_semantic_import;
+use spiracle_binary::{Instruction, operands};
 use spiracle_grammar::{
     AccessQualifier, Capability as C, CooperativeMatrixLayout, Decoration, Dim, ExtInstSet, Extension,
     GlslOp, ImageFormat, ImageOperands, MemoryModel, Op, OpClass, OpenClOp, OperandKind as Kind,
-    StorageClass, Version,
+    StorageClass, Version, is_non_semantic_import,
 };
 use spiracle_rules::types::Shape;
 use spiracle_rules::{Requirement, instructions};
@@ -12,7 +12,6 @@ use spiracle_rules::{Requirement, instructions};
 use super::needs::Scan;
 use crate::Stages;
 use crate::want::FLOATS;
-use spiracle_binary::{Instruction, operands};
 
 const AMD_HALF_FLOAT: Requirement = Requirement::extension(&[Extension::SPV_AMD_gpu_shader_half_float]);
 

@@ -1,9 +1,8 @@
 //! A module's types, as the shared rules see them.
 
+use spiracle_binary::Id;
 use spiracle_grammar::Op;
 use spiracle_rules::types::{Image, Shape, TypeTable};
-
-use spiracle_binary::Id;
 
 use crate::Model;
 

@@ -2,11 +2,11 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{Capability as C, Decoration, Op, RawAccessChainOperands as Raw, StorageClass as S};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::{Amend, Check};
-use spiracle_model::Ty;
-use spiracle_model::want::*;
 
 /// How the operands of an access chain are arranged.
 #[derive(Clone, Copy)]
@@ -48,7 +48,9 @@ pub fn is_access_chain(op: Op) -> bool {
 }
 
 pub fn check(i: &Inst<'_>, form: Form) -> Check {
-    let (cx, base, root) = (i.cx, i.type_of(form.base()), form.root(i));
+    let cx = i.cx;
+    let base = i.type_of(form.base());
+    let root = form.root(i);
     if form.is_untyped {
         i.returns(of(Op::TypeUntypedPointerKHR))?;
         i.takes(1, POINTER)?;
@@ -73,7 +75,8 @@ pub fn check(i: &Inst<'_>, form: Form) -> Check {
 /// The part of `ty` that the index operand selects.
 #[inline]
 pub fn step<'c>(i: &Inst<'c>, ty: Ty<'c>, at: usize) -> Check<Ty<'c>> {
-    let (cx, index): (_, Id) = (i.cx, i.input(at));
+    let cx = i.cx;
+    let index: Id = i.input(at);
     i.takes(at, INT)?;
     let value = cx.constant(index);
     if ty.is_struct() {
@@ -107,7 +110,8 @@ fn untyped_base(i: &Inst<'_>, root: Ty<'_>, pointee: Ty<'_>) -> Check {
 }
 
 fn element(i: &Inst<'_>, form: Form, class: S) -> Check {
-    let (cx, at) = (i.cx, form.base() + 1);
+    let cx = i.cx;
+    let at = form.base() + 1;
     i.takes(at, INT)?;
     forbid!(
         form.root(i).is_block() && i.constant(at).is_some_and(|element| element != 0),

@@ -2,12 +2,12 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{Category, Decoration as D, Enumerant, FPFastMathMode as Fast, Op};
+use spiracle_model::want::I32;
 use spiracle_support::HashSet;
 
 use super::synchronization;
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::want::I32;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {
@@ -32,7 +32,8 @@ pub fn check(i: &Inst<'_>) -> Check {
 
 /// Requires two operands to be a struct and the index of one of its members.
 pub fn member(i: &Inst<'_>, at: usize) -> Check {
-    let (structure, index): (Id, u32) = (i.input(at), i.input(at + 1));
+    let structure: Id = i.input(at);
+    let index: u32 = i.input(at + 1);
     ensure!(i.type_named(at).is_struct(), "{structure} is not a struct type");
     let count = i.type_named(at).inputs.len();
     ensure!((index as usize) < count, "{structure} has {count} members, so there is no member {index}");
@@ -40,7 +41,9 @@ pub fn member(i: &Inst<'_>, at: usize) -> Check {
 }
 
 fn decorate(i: &Inst<'_>, at: usize) -> Check {
-    let (cx, target, decoration): (_, Id, D) = (i.cx, i.input(0), i.input(at));
+    let cx = i.cx;
+    let target: Id = i.input(0);
+    let decoration: D = i.input(at);
     let parameters = decoration.entry().map_or(&[][..], |entry| entry.operands());
     let takes_ids = parameters.iter().any(|parameter| parameter.kind.category() == Category::Id);
     match i.op {

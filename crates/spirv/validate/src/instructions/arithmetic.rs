@@ -1,12 +1,12 @@
 //! Arithmetic on numbers, vectors and matrices.
 
 use spiracle_grammar::{Capability as C, FPEncoding, Op};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 use super::cooperative;
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

@@ -1,13 +1,13 @@
 //! Atomic instructions. Their scopes and semantics are checked as operands.
 
 use spiracle_grammar::{Capability as C, Op, StorageClass as S};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 use spiracle_rules::types::Shape;
 use spiracle_rules::{Api, instructions};
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::Ty;
-use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     let is_half_vector = |ty: Ty<'_>| {

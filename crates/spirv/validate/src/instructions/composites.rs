@@ -1,11 +1,11 @@
 //! Building composites and taking them apart.
 
 use spiracle_grammar::{Capability, Op};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Ty};
 
 const MAX_INDEXES: usize = 255;
 

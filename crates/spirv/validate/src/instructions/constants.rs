@@ -1,15 +1,13 @@
 //! Constants and specialization constants.
 
 use spiracle_binary::Id;
-use spiracle_grammar::Extension;
-use spiracle_grammar::{Capability, Decoration, Op, Version};
+use spiracle_grammar::{Capability, Decoration, Extension, Op, Version, is_constant, is_spec_constant};
+use spiracle_model::Holds;
+use spiracle_model::want::*;
 
 use super::{composites, tensors};
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_grammar::{is_constant, is_spec_constant};
-use spiracle_model::Holds;
-use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {
@@ -77,7 +75,8 @@ fn made_of_constants(i: &Inst<'_>) -> Check {
 }
 
 fn operation(i: &Inst<'_>) -> Check {
-    let (cx, op) = (i.cx, i.input(0));
+    let cx = i.cx;
+    let op = i.input(0);
     let needed: &[Capability] = match op {
         Op::UConvert
             if !cx.since(Version::V1_4) && !cx.has_extension(Extension::SPV_AMD_gpu_shader_int16) =>

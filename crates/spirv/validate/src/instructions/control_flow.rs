@@ -4,12 +4,12 @@ use spiracle_binary::Id;
 use spiracle_grammar::{
     AddressingModel, Capability as C, LoopControl, Op, StorageClass as S, Version, bits_of,
 };
+use spiracle_model::want::*;
+use spiracle_model::{Stages, Ty};
 
 use super::constants;
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::want::*;
-use spiracle_model::{Stages, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;
@@ -61,7 +61,8 @@ pub fn check(i: &Inst<'_>) -> Check {
 }
 
 fn function(i: &Inst<'_>) -> Check {
-    let (cx, signature) = (i.cx, i.type_named(1));
+    let cx = i.cx;
+    let signature = i.type_named(1);
     i.refers_to(1, Op::TypeFunction)?;
     ensure!(
         signature.part(0) == i.ty,
@@ -81,7 +82,8 @@ fn function(i: &Inst<'_>) -> Check {
 }
 
 fn call(i: &Inst<'_>) -> Check {
-    let (cx, callee) = (i.cx, i.input(0));
+    let cx = i.cx;
+    let callee = i.input(0);
     i.refers_to(0, Op::Function)?;
     ensure!(cx.type_of(callee) == i.ty, "{callee} returns {}, not {}", cx.type_of(callee), i.ty);
     forbid!(cx.entry_models(callee) != Stages::NONE, "{callee} is an entry point, so it cannot be called");
@@ -125,7 +127,8 @@ fn points_alike(i: &Inst<'_>, argument: Ty<'_>, parameter: Ty<'_>) -> bool {
 }
 
 fn pointer_argument(i: &Inst<'_>, at: usize, class: S) -> Check {
-    let (cx, argument): (_, Id) = (i.cx, i.input(at));
+    let cx = i.cx;
+    let argument: Id = i.input(at);
     let may_be_variable = match class {
         S::PhysicalStorageBuffer => return Ok(()),
         S::UniformConstant => true,

@@ -1,13 +1,12 @@
 //! Conversions between numbers, and casts of pointers.
 
-use spiracle_grammar::Extension;
-use spiracle_grammar::{AddressingModel, Capability, Op, StorageClass as S, Version};
+use spiracle_grammar::{AddressingModel, Capability, Extension, Op, StorageClass as S, Version};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 use super::cooperative;
 use crate::Inst;
 use crate::fault::{Amend, Check};
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Ty};
 
 /// The classes that a generic pointer can point into.
 const SPECIFIC: &[S] = &[S::Workgroup, S::CrossWorkgroup, S::Function, S::CodeSectionINTEL];
@@ -106,7 +105,9 @@ fn pointer_cast(i: &Inst<'_>, result: Want, operand: Want) -> Check {
 }
 
 fn bitcast(i: &Inst<'_>) -> Check {
-    let (cx, to, from) = (i.cx, i.ty, i.type_of(0));
+    let cx = i.cx;
+    let to = i.ty;
+    let from = i.type_of(0);
     if to.is_pointer() || from.is_pointer() {
         let other = if to.is_pointer() { from } else { to };
         let takes_vectors =

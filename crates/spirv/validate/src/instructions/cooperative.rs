@@ -6,13 +6,13 @@ use spiracle_grammar::{
     CooperativeMatrixUse as Use, Decoration, ExecutionMode, Op, Scope, StorageClass as S,
     TensorAddressingOperands as Addressing,
 };
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 use spiracle_rules::memory_access::Direction;
 
 use super::memory;
 use crate::fault::{Amend, Check};
 use crate::{Context, Inst};
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Ty};
 
 const KHR: Want = of(Op::TypeCooperativeMatrixKHR);
 const VECTOR: Want = NUMBER.vector();

@@ -7,11 +7,11 @@ use spiracle_binary::{Id, Instruction};
 use spiracle_grammar::{
     ExtInstSet, Op, OpenClDebugBaseTypeAttributeEncoding as Encoding, ShaderDebugOp as D,
 };
+use spiracle_model::want::*;
 
 use super::extended::{named_ids, revision};
 use crate::fault::{Check, any_of};
 use crate::{Context, Inst};
-use spiracle_model::want::*;
 
 const SCOPES: &[D] =
     &[D::DebugCompilationUnit, D::DebugFunction, D::DebugLexicalBlock, D::DebugTypeComposite];
@@ -146,7 +146,8 @@ fn operand(i: &Inst<'_>, op: D, at: usize, name: &str) -> Check {
 
 /// A dimension of an array is a constant, or a variable of an unsigned type.
 fn component_count(i: &Inst<'_>, at: usize) -> Check {
-    let (cx, is_shader_set) = (i.cx, is_shader_set(i));
+    let cx = i.cx;
+    let is_shader_set = is_shader_set(i);
     let is_count = match debug(cx, i.input(at)) {
         Some((D::DebugLocalVariable | D::DebugGlobalVariable, variable)) => debug(cx, variable.input(3))
             .is_some_and(|(op, basic)| {

@@ -1,11 +1,10 @@
 //! Floats with another encoding than IEEE 754 can be moved and converted, but not computed with.
 
-use spiracle_grammar::{ExtInstSet, Op, OpClass};
+use spiracle_grammar::{ExtInstSet, Op, OpClass, class_of};
+use spiracle_model::Holds;
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_grammar::class_of;
-use spiracle_model::Holds;
 
 pub fn check(i: &Inst<'_>) -> Check {
     let ty = match (i.op, class_of(i.op)) {

@@ -1,18 +1,16 @@
 //! Imports of extended instruction sets, and the small non-semantic sets.
 
 use spiracle_binary::Id;
-use spiracle_grammar::Extension;
-use spiracle_grammar::is_non_semantic_import;
 use spiracle_grammar::{
-    Category, ClspvReflectionOp as Clspv, Entry, ExtInstSet, GraphDebugOp, Op, OperandSpec, Version,
+    Category, ClspvReflectionOp as Clspv, Entry, ExtInstSet, Extension, GraphDebugOp, Op, OperandSpec,
+    Version, is_extended, is_non_semantic_import,
 };
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 use super::{debug_info, glsl, opencl};
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_grammar::is_extended;
-use spiracle_model::Stages;
-use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;
@@ -51,7 +49,8 @@ pub fn revision(i: &Inst<'_>) -> u32 {
 }
 
 fn import(i: &Inst<'_>) -> Check {
-    let (cx, name) = (i.cx, i.raw.string(0).0);
+    let cx = i.cx;
+    let name = i.raw.string(0).0;
     let set = cx.module.imported_set(i.id());
     if is_non_semantic_import(&name) {
         ensure!(
@@ -122,7 +121,8 @@ fn reflection(i: &Inst<'_>, op: Clspv) -> Check {
 }
 
 fn kernel(i: &Inst<'_>) -> Check {
-    let (cx, function): (_, Id) = (i.cx, i.input(0));
+    let cx = i.cx;
+    let function: Id = i.input(0);
     ensure!(
         cx.entry_models(function) == Stages::COMPUTE,
         "{function} must be a GLCompute entry point, and only that"

@@ -1,12 +1,11 @@
 //! The GLSL.std.450 extended instructions.
 
-use spiracle_grammar::Extension;
-use spiracle_grammar::{Capability, GlslOp as G, Op, StorageClass};
+use spiracle_grammar::{Capability, Extension, GlslOp as G, Op, StorageClass};
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::{Check, Limit};
-use spiracle_model::Stages;
-use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>, op: G) -> Check {
     const ALIKE: Want = INTS.same_length().same_width();

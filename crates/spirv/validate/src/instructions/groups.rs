@@ -1,10 +1,10 @@
 //! Group and non-uniform instructions. Their scopes are checked as operands.
 
 use spiracle_grammar::{GroupOperation, Op, StorageClass as S, Version};
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::want::*;
 
 const BALLOT: Want = U32.vec(4);
 

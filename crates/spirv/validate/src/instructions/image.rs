@@ -1,16 +1,15 @@
 //! The instructions that sample, read and write images.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Capability as C, Dim, ImageFormat, Op, OpClass, StorageClass as S};
+use spiracle_grammar::{Capability as C, Dim, ImageFormat, Op, OpClass, StorageClass as S, class_of};
+use spiracle_model::want::*;
+use spiracle_model::{Stages, Ty};
 
 use super::image_types::Image;
 use super::miscellaneous::needs_derivatives;
 use super::{image_operands, image_queries, qualcomm};
 use crate::Inst;
 use crate::fault::{Amend, Check, Limit};
-use spiracle_grammar::class_of;
-use spiracle_model::want::*;
-use spiracle_model::{Stages, Ty};
 
 /// Whether the opcode may take the result of `OpSampledImage`.
 pub fn takes_sampled_image(op: Op) -> bool {
@@ -142,7 +141,8 @@ fn combine(i: &Inst<'_>) -> Check {
 }
 
 fn sample(i: &Inst<'_>, sampling: Sampling) -> Check {
-    let (cx, image) = (i.cx, Image::operand(i, Op::TypeSampledImage)?);
+    let cx = i.cx;
+    let image = Image::operand(i, Op::TypeSampledImage)?;
     let texel = result_texel(i)?;
     image.texel(texel, if sampling.has_reference && !sampling.is_gather { NUMBER } else { NUMBER.vec(4) })?;
     forbid!(
@@ -205,7 +205,8 @@ fn storage_image<'c>(i: &Inst<'c>, without_format: C) -> Check<Image<'c>> {
 }
 
 fn read(i: &Inst<'_>) -> Check {
-    let (cx, texel) = (i.cx, result_texel(i)?);
+    let cx = i.cx;
+    let texel = result_texel(i)?;
     let is_four = texel.is(NUMBER.vec(4));
     forbid!(
         cx.is_vulkan && texel.is(NUMBERS) && !is_four,
@@ -243,7 +244,8 @@ fn attachment(i: &Inst<'_>) -> Check {
 
 pub fn texel_pointer(i: &Inst<'_>) -> Check {
     let is_untyped = i.op == Op::UntypedImageTexelPointerEXT;
-    let (cx, at) = (i.cx, usize::from(is_untyped));
+    let cx = i.cx;
+    let at = usize::from(is_untyped);
     i.returns(ANY.pointer(&[S::Image]))?;
     i.takes(at, POINTER)?;
     let ty = if is_untyped { i.type_named(0) } else { i.type_of(0).pointee() };

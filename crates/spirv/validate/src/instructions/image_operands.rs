@@ -1,12 +1,12 @@
 //! The optional operands of image instructions, and how a format limits an access.
 
 use spiracle_grammar::{Capability as C, Dim, Enumerant, ImageOperands as O, Op, bits_of};
+use spiracle_model::want::*;
 
 use super::image::{Sampling, float_widths, result_texel};
 use super::image_types::{Image, Texels, texels};
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::want::*;
 
 const OFFSETS: O = O(O::Offset.0 | O::ConstOffset.0 | O::ConstOffsets.0 | O::Offsets.0);
 

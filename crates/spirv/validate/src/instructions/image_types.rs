@@ -84,7 +84,8 @@ impl<'c> Image<'c> {
 }
 
 pub fn image_type(i: &Inst<'_>, ty: Ty<'_>) -> Check {
-    let (cx, image) = (i.cx, Image::of(ty));
+    let cx = i.cx;
+    let image = Image::of(ty);
     let (sampled_type, dim) = (image.sampled_type, image.dim);
     forbid!(
         cx.is_vulkan && !sampled_type.is(NUMBER.bits(32)) && !sampled_type.is(INT.bits(64)),

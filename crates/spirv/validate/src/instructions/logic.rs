@@ -1,10 +1,10 @@
 //! Bit operations, comparisons and selection.
 
 use spiracle_grammar::{Capability, Op, Version};
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::{Amend, Check};
-use spiracle_model::want::*;
 
 pub fn bits(i: &Inst<'_>) -> Check {
     const ALIKE: Want = INTS.same_length().same_width();
@@ -52,7 +52,8 @@ pub fn relations(i: &Inst<'_>) -> Check {
 }
 
 fn select(i: &Inst<'_>) -> Check {
-    let (cx, ty) = (i.cx, i.ty);
+    let cx = i.cx;
+    let ty = i.ty;
     let takes_composites = cx.since(Version::V1_4);
     match ty.op {
         _ if ty.is(SCALARS) || ty.is_vector() => {}

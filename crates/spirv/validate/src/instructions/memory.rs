@@ -4,14 +4,14 @@ use spiracle_grammar::{
     AddressingModel, BuiltIn, Capability as C, Decoration, Enumerant, MemoryAccess as Access, Op,
     StorageClass as S, Version, bits_of,
 };
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Stages, Ty};
 use spiracle_rules::memory_access::{self, Direction, Violation};
 
 use super::access_chains::{self, Form};
 use super::{image, pointers, variables};
 use crate::fault::Check;
 use crate::{Context, Inst};
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Stages, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     if let Some(form) = Form::of(i.op) {
@@ -51,7 +51,8 @@ pub fn check(i: &Inst<'_>) -> Check {
 /// The type of a pointer operand that memory is accessed through.
 #[inline]
 pub fn accessed<'c>(i: &Inst<'c>, at: usize) -> Check<Ty<'c>> {
-    let (cx, pointer) = (i.cx, i.type_of(at));
+    let cx = i.cx;
+    let pointer = i.type_of(at);
     ensure!(pointer.is_pointer(), "{} must be a pointer, but its type is {pointer}", i.name(at));
     let is_traceable = match i.op_of(at) {
         Op::Variable | Op::AccessChain | Op::FunctionParameter => true,
@@ -65,7 +66,8 @@ pub fn accessed<'c>(i: &Inst<'c>, at: usize) -> Check<Ty<'c>> {
 }
 
 fn load(i: &Inst<'_>) -> Check {
-    let (cx, pointer) = (i.cx, accessed(i, 0)?);
+    let cx = i.cx;
+    let pointer = accessed(i, 0)?;
     ensure!(
         pointer.pointee() == i.ty || pointer.is_untyped_pointer(),
         "it loads {} through a pointer to {}",
@@ -97,7 +99,8 @@ fn whole_narrow_value(i: &Inst<'_>, ty: Ty<'_>) -> Check {
 
 /// A descriptor comes from a binding or from the heap of its kind.
 fn descriptor_source(i: &Inst<'_>) -> Check {
-    let (cx, variable) = (i.cx, i.cx.base_pointer(i.input(0)));
+    let cx = i.cx;
+    let variable = i.cx.base_pointer(i.input(0));
     let (heap, vuid) = match i.ty.op {
         Op::TypeSampler => (BuiltIn::SamplerHeapEXT, vuid!("Result-11336")),
         Op::TypeImage => (BuiltIn::ResourceHeapEXT, vuid!("Result-11337")),
@@ -116,7 +119,9 @@ fn descriptor_source(i: &Inst<'_>) -> Check {
 }
 
 fn store(i: &Inst<'_>) -> Check {
-    let (cx, pointer, object) = (i.cx, accessed(i, 0)?, i.type_of(1));
+    let cx = i.cx;
+    let pointer = accessed(i, 0)?;
+    let object = i.type_of(1);
     writable(i, pointer.input(0))?;
     forbid!(object.is_void(), "it cannot store void");
     let pointee = pointer.pointee();
@@ -175,7 +180,8 @@ fn same_layout(cx: &Context<'_>, a: Ty<'_>, b: Ty<'_>) -> bool {
 /// Checks the memory operands at `at`, which may be absent, of an access to a `value`.
 #[inline]
 pub fn operands(i: &Inst<'_>, at: usize, direction: Direction, pointer: Ty<'_>, value: Ty<'_>) -> Check {
-    let (mask, class): (Access, S) = (i.input(at), pointer.input(0));
+    let mask: Access = i.input(at);
+    let class: S = pointer.input(0);
     if mask.0 == 0 && class != S::PhysicalStorageBuffer {
         return Ok(());
     }
@@ -228,7 +234,9 @@ fn predicated(i: &Inst<'_>, direction: Direction) -> Check {
 
 fn copy(i: &Inst<'_>) -> Check {
     i.takes_each(0, &[POINTER, POINTER])?;
-    let (cx, target, source) = (i.cx, i.type_of(0), i.type_of(1));
+    let cx = i.cx;
+    let target = i.type_of(0);
+    let source = i.type_of(1);
     let value = if target.is_untyped_pointer() { source.pointee() } else { target.pointee() };
     let first = if i.op == Op::CopyMemorySized {
         size(i, [target, source])?;
@@ -258,7 +266,8 @@ fn copy(i: &Inst<'_>) -> Check {
 
 fn size(i: &Inst<'_>, pointers: [Ty<'_>; 2]) -> Check {
     i.takes(2, INT)?;
-    let (cx, Some(size)) = (i.cx, i.constant(2)) else { return Ok(()) };
+    let cx = i.cx;
+    let Some(size) = i.constant(2) else { return Ok(()) };
     ensure!(size != 0 && !cx.is_negative(i.input(2), size), "{} must be above 0", i.name(2));
     // The smallest piece of each storage class that a shader can address.
     let granule = |pointer: Ty<'_>| match variables::storage_capabilities(pointer.input(0)) {

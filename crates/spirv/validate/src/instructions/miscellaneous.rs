@@ -1,13 +1,11 @@
 //! Small families: debug names, derivatives, geometry, mesh output, barriers and hints.
 
-use spiracle_grammar::Extension;
-use spiracle_grammar::{ExecutionMode, Op, OpClass, Scope, StorageClass};
+use spiracle_grammar::{ExecutionMode, Extension, Op, OpClass, Scope, StorageClass, class_of, is_variable};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Stages};
 
 use crate::Inst;
 use crate::fault::{Amend, Check, Limit, Nature};
-use spiracle_grammar::{class_of, is_variable};
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Stages};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let only_in = |allowed| i.stages().limit(allowed, i.op);

@@ -33,11 +33,10 @@ mod tensors;
 mod types;
 mod variables;
 
-use spiracle_grammar::{Op, OpClass};
+use spiracle_grammar::{Op, OpClass, class_of};
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_grammar::class_of;
 
 #[inline]
 pub fn check(i: &Inst<'_>) -> Check {

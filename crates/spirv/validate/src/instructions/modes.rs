@@ -4,13 +4,13 @@ use spiracle_binary::Id;
 use spiracle_grammar::{
     Capability as C, Category, Enumerant, ExecutionMode as M, ExecutionModel, FPFastMathMode as Fast, Op,
 };
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 use spiracle_rules::Api;
 
 use super::annotations;
 use crate::Inst;
 use crate::fault::{Amend, Check, Limit, any_of};
-use spiracle_model::Stages;
-use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {
@@ -50,7 +50,9 @@ const CHOICES: &[(Stages, bool, &[M])] = &[
 ];
 
 fn entry_point(i: &Inst<'_>) -> Check {
-    let (cx, model, function): (_, ExecutionModel, Id) = (i.cx, i.input(0), i.input(1));
+    let cx = i.cx;
+    let model: ExecutionModel = i.input(0);
+    let function: Id = i.input(1);
     i.refers_to(1, Op::Function)?;
     forbid!(
         model != ExecutionModel::Kernel && cx.signature(function).parts(1).len() > 0,
@@ -109,7 +111,9 @@ fn stages(mode: M) -> Stages {
 }
 
 fn execution_mode(i: &Inst<'_>) -> Check {
-    let (cx, function, mode): (_, Id, M) = (i.cx, i.input(0), i.input(1));
+    let cx = i.cx;
+    let function: Id = i.input(0);
+    let mode: M = i.input(1);
     let models = cx.entry_models(function);
     ensure!(models != Stages::NONE, "{function} is not an entry point");
     let parameters = mode.entry().map_or(&[][..], |entry| entry.operands());
@@ -138,7 +142,8 @@ fn execution_mode(i: &Inst<'_>) -> Check {
 }
 
 fn in_vulkan(i: &Inst<'_>, mode: M) -> Check {
-    let (cx, env) = (i.cx, i.cx.options.target_env);
+    let cx = i.cx;
+    let env = i.cx.options.target_env;
     let is_empty_mesh = cx.has(C::MeshShadingEXT) && i.input::<u32>(2) == 0;
     match mode {
         M::OriginLowerLeft => {

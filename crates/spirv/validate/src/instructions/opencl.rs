@@ -1,12 +1,11 @@
 //! The OpenCL.std extended instructions.
 
-use spiracle_grammar::Extension;
-use spiracle_grammar::{OpenClOp as Cl, StorageClass as S};
+use spiracle_grammar::{Extension, OpenClOp as Cl, StorageClass as S};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_model::Ty;
-use spiracle_model::want::*;
 
 const WRITABLE: &[S] = &[S::Generic, S::CrossWorkgroup, S::Workgroup, S::Function];
 const READABLE: &[S] = &[S::UniformConstant, S::Generic, S::CrossWorkgroup, S::Workgroup, S::Function];

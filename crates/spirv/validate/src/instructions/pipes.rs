@@ -1,10 +1,10 @@
 //! OpenCL pipes.
 
 use spiracle_grammar::{AccessQualifier as Access, Op, StorageClass};
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::{Check, any_of};
-use spiracle_model::want::*;
 
 const RESERVATION: Want = of(Op::TypeReserveId);
 const PACKET: Want = ANY.pointer(&[StorageClass::Generic]);

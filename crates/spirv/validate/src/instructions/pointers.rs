@@ -1,10 +1,9 @@
 //! Which instructions may take and give a logical pointer.
 
-use spiracle_grammar::{Capability as C, Op, OpClass, StorageClass as S};
+use spiracle_grammar::{Capability as C, Op, OpClass, StorageClass as S, class_of};
 
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_grammar::class_of;
 
 /// Whether the opcode chooses a pointer at run time.
 pub fn makes_variable_pointer(op: Op) -> bool {

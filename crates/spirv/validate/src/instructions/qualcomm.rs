@@ -4,11 +4,11 @@ use spiracle_binary::Id;
 use spiracle_grammar::{
     Capability as C, CooperativeMatrixUse as Use, Decoration as D, Enumerant, GatherModes, Op,
 };
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 use crate::fault::Check;
 use crate::{Context, Inst};
-use spiracle_model::Ty;
-use spiracle_model::want::*;
 
 pub fn check(i: &Inst<'_>) -> Check {
     match i.op {

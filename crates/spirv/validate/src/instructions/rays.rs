@@ -3,13 +3,12 @@
 //! These instructions draw on one vocabulary of operands, so an operand's name in the grammar says
 //! what it must be, and the end of an opcode's name says what it gives.
 
-use spiracle_grammar::{Capability as C, Entry, Enumerant, Op, RayFlags, StorageClass as S};
+use spiracle_grammar::{Capability as C, Entry, Enumerant, Op, RayFlags, StorageClass as S, is_variable};
+use spiracle_model::Stages;
+use spiracle_model::want::*;
 
 use crate::Inst;
 use crate::fault::{Check, Limit};
-use spiracle_grammar::is_variable;
-use spiracle_model::Stages;
-use spiracle_model::want::*;
 
 const POINT: Want = F32.vec(3);
 

@@ -1,10 +1,10 @@
 //! The execution models in which each storage class exists.
 
 use spiracle_grammar::StorageClass as S;
+use spiracle_model::Stages;
 
 use crate::Inst;
 use crate::fault::{Amend, Check, Limit};
-use spiracle_model::Stages;
 
 /// Checks a use of a pointer into `class`.
 #[inline]

@@ -3,14 +3,14 @@
 use spiracle_binary::Id;
 use spiracle_grammar::{
     Capability as C, Enumerant, MemoryModel, MemorySemantics as M, Op, OpClass, OperandKind, Scope, Version,
+    class_of,
 };
+use spiracle_model::Stages;
+use spiracle_model::want::I32;
 use spiracle_rules::Api;
 
 use crate::Inst;
 use crate::fault::{Amend, Check, Faults, Limit};
-use spiracle_grammar::class_of;
-use spiracle_model::Stages;
-use spiracle_model::want::I32;
 
 const ORDERS: M = M(M::Acquire.0 | M::Release.0 | M::AcquireRelease.0 | M::SequentiallyConsistent.0);
 const ACQUIRES: M = M(M::Acquire.0 | M::AcquireRelease.0);
@@ -40,7 +40,8 @@ pub fn operand(i: &Inst<'_>, kind: OperandKind, at: usize, faults: &mut Faults) 
 
 /// The value of a scope or semantics operand, if it is known.
 fn value<T: From<u32>>(i: &Inst<'_>, at: usize, what: &str) -> Check<Option<T>> {
-    let (cx, id): (_, Id) = (i.cx, i.input(at));
+    let cx = i.cx;
+    let id: Id = i.input(at);
     ensure!(i.type_of(at).is(I32), "the {what} {id} must be {I32}");
     let value = cx.constant_word(id);
     let may_specialize = cx.has_any(&[C::CooperativeMatrixNV, C::CooperativeMatrixKHR]) && cx.is_constant(id);
@@ -104,7 +105,8 @@ pub fn execution_scope(i: &Inst<'_>, at: usize) -> Check {
 }
 
 pub fn memory_scope(i: &Inst<'_>, at: usize) -> Check {
-    let (cx, Some(scope)) = (i.cx, scope(i, at)?) else { return Ok(()) };
+    let cx = i.cx;
+    let Some(scope) = scope(i, at)? else { return Ok(()) };
     match scope {
         Scope::QueueFamily => i.needs(&[C::VulkanMemoryModel], "the scope QueueFamily"),
         Scope::Device if cx.has(C::VulkanMemoryModel) => {
@@ -135,7 +137,8 @@ pub fn memory_scope(i: &Inst<'_>, at: usize) -> Check {
 
 fn semantics(i: &Inst<'_>, at: usize) -> Check {
     let Some(mask): Option<M> = value(i, at, "memory semantics")? else { return Ok(()) };
-    let (cx, order) = (i.cx, M(mask.0 & ORDERS.0));
+    let cx = i.cx;
+    let order = M(mask.0 & ORDERS.0);
     if mask.contains(M::UniformMemory) {
         i.needs(&[C::Shader], M::UniformMemory)?;
     }

@@ -2,11 +2,11 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{Enumerant, Op, TensorClampMode, TensorOperands as O};
+use spiracle_model::Ty;
+use spiracle_model::want::*;
 
 use crate::fault::Check;
 use crate::{Context, Inst};
-use spiracle_model::Ty;
-use spiracle_model::want::*;
 
 const LAYOUT: Want = of(Op::TypeTensorLayoutNV);
 const VIEW: Want = of(Op::TypeTensorViewNV);
@@ -63,7 +63,8 @@ fn tensor_type(i: &Inst<'_>) -> Check {
 }
 
 fn graph_type(i: &Inst<'_>) -> Check {
-    let (inputs, all): (u32, _) = (i.input(0), i.count() - 1);
+    let inputs: u32 = i.input(0);
+    let all = i.count() - 1;
     ensure!((inputs as usize) < all, "of {all} types, {inputs} are inputs, which leaves no output");
     for ty in (1..i.count()).map(|at| i.type_named(at)) {
         ensure!(ty.without_array().op == Op::TypeTensorARM, "{ty} must be a tensor or an array of tensors");
@@ -81,7 +82,9 @@ pub fn constant(i: &Inst<'_>) -> Check {
 }
 
 pub fn constituent(i: &Inst<'_>, at: usize) -> Check {
-    let (cx, slice, element) = (i.cx, i.type_of(at), i.ty.element());
+    let cx = i.cx;
+    let slice = i.type_of(at);
+    let element = i.ty.element();
     let Some(rank) = cx.constant(i.ty.input(1)) else { return Ok(()) };
     if rank <= 1 {
         ensure!(slice == element, "{} must be {element}", i.name(at));

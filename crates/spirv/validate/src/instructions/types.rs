@@ -1,14 +1,13 @@
 //! Type declarations.
 
 use spiracle_binary::Id;
-use spiracle_grammar::Extension;
-use spiracle_grammar::{Capability as C, Decoration, FPEncoding, Op, StorageClass as S};
+use spiracle_grammar::{Capability as C, Decoration, Extension, FPEncoding, Op, StorageClass as S};
+use spiracle_model::want::*;
+use spiracle_model::{Holds, Ty};
 
 use super::{cooperative, image_types, tensors};
 use crate::Inst;
 use crate::fault::{Amend, Check};
-use spiracle_model::want::*;
-use spiracle_model::{Holds, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
     let cx = i.cx;
@@ -81,7 +80,9 @@ const WITH_16_BIT_STORAGE: &[C] = &[
 ];
 
 fn integer(i: &Inst<'_>) -> Check {
-    let (cx, width, signedness): (_, u32, u32) = (i.cx, i.input(0), i.input(1));
+    let cx = i.cx;
+    let width: u32 = i.input(0);
+    let signedness: u32 = i.input(1);
     let needed: &[C] = match width {
         0 => fail!("an integer cannot have 0 bits"),
         32 => &[],
@@ -103,7 +104,8 @@ fn integer(i: &Inst<'_>) -> Check {
 }
 
 fn float(i: &Inst<'_>, ty: Ty<'_>) -> Check {
-    let (cx, width) = (i.cx, ty.width);
+    let cx = i.cx;
+    let width = ty.width;
     let has_half_extension = || {
         cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float)
             || cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float_fetch)
@@ -124,7 +126,9 @@ fn float(i: &Inst<'_>, ty: Ty<'_>) -> Check {
 }
 
 fn vector(i: &Inst<'_>, ty: Ty<'_>) -> Check {
-    let (cx, component, length) = (i.cx, ty.element(), ty.length);
+    let cx = i.cx;
+    let component = ty.element();
+    let length = ty.length;
     let is_gather = component.is_pointer() && cx.has(C::MaskedGatherScatterINTEL);
     ensure!(component.is_scalar() || is_gather, "a component must be a scalar, not {component}");
     if i.op == Op::TypeVectorIdEXT {
@@ -146,7 +150,8 @@ fn vector(i: &Inst<'_>, ty: Ty<'_>) -> Check {
 }
 
 fn array(i: &Inst<'_>, ty: Ty<'_>) -> Check {
-    let (cx, element) = (i.cx, data_part(i, 0)?);
+    let cx = i.cx;
+    let element = data_part(i, 0)?;
     forbid!(
         cx.is_shader
             && element.is_block()
@@ -166,7 +171,9 @@ fn array(i: &Inst<'_>, ty: Ty<'_>) -> Check {
 }
 
 fn structure(i: &Inst<'_>, ty: Ty<'_>) -> Check {
-    let (cx, limits, count) = (i.cx, &i.cx.options.limits, i.count());
+    let cx = i.cx;
+    let limits = &i.cx.options.limits;
+    let count = i.count();
     ensure!(
         count <= limits.struct_members as usize,
         "it has {count} members, over the limit of {}",

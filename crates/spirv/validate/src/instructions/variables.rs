@@ -1,16 +1,17 @@
 //! Variables: what each storage class may hold, and how it may be initialized.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{BuiltIn, Capability as C, Decoration, Dim, Op, StorageClass as S};
+use spiracle_grammar::{BuiltIn, Capability as C, Decoration, Dim, Op, StorageClass as S, is_variable};
+use spiracle_model::{Holds, Role, Ty};
 
 use super::pointers;
 use crate::Inst;
 use crate::fault::Check;
-use spiracle_grammar::is_variable;
-use spiracle_model::{Holds, Role, Ty};
 
 pub fn check(i: &Inst<'_>) -> Check {
-    let (cx, class, is_untyped) = (i.cx, i.input(0), i.op == Op::UntypedVariableKHR);
+    let cx = i.cx;
+    let class = i.input(0);
+    let is_untyped = i.op == Op::UntypedVariableKHR;
     let pointer = if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer };
     ensure!(i.ty.op == pointer, "the result type must be an {pointer}, not {}", i.ty);
     let data = cx.data_type(i.id());
@@ -72,7 +73,8 @@ fn without_data_type(i: &Inst<'_>, class: S) -> Check {
 }
 
 fn initial_value(i: &Inst<'_>, class: S, data: Ty<'_>, initializer: Id) -> Check {
-    let (cx, def) = (i.cx, i.cx.def(initializer));
+    let cx = i.cx;
+    let def = i.cx.def(initializer);
     let is_global = is_variable(def.op()) && def.role.any(Role::GLOBAL);
     ensure!(
         is_global || cx.is_constant(initializer),

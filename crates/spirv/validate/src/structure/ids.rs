@@ -2,15 +2,15 @@
 
 use spiracle_binary::{Id, InstructionIndex};
 use spiracle_grammar::{
-    Capability, Entry, Enumerant, ExtInstSet, Op, OpClass, OpenClDebugOp, StorageClass as S,
+    Capability, Entry, Enumerant, ExtInstSet, Op, OpClass, OpenClDebugOp, StorageClass as S, class_of,
+    is_extended, is_type,
 };
+use spiracle_model::{Def, Role, want};
 
 use super::Checker;
 use crate::Inst;
 use crate::fault::{Amend, Check, Nature};
 use crate::instructions::{image, pointers, stages};
-use spiracle_grammar::{class_of, is_extended, is_type};
-use spiracle_model::{Def, Role, want};
 
 impl<'c> Checker<'c> {
     #[inline]
@@ -104,7 +104,8 @@ impl<'c> Checker<'c> {
 
     #[inline(never)]
     fn special_use(&mut self, i: &Inst<'c>, at: usize, id: Id) -> Check {
-        let (cx, index) = (self.cx, i.raw.index());
+        let cx = self.cx;
+        let index = i.raw.index();
         let def = cx.def(id);
         if def.role.any(Role::TYPE | Role::UNTYPED | Role::NON_SEMANTIC) {
             return not_a_value(i, id, def);

@@ -1,12 +1,13 @@
 //! The logical layout: the header, the order of sections, and the outline of a function.
 
 use spiracle_binary::{Id, Instruction, InstructionIndex, Section};
-use spiracle_grammar::{Capability, Enumerant, ExtInstSet, Op, ShaderDebugOp, Version};
+use spiracle_grammar::{
+    Capability, Enumerant, ExtInstSet, Op, ShaderDebugOp, Version, is_extended, is_terminator, is_variable,
+};
+use spiracle_model::Function;
 
 use crate::Context;
 use crate::fault::{Amend, Check, Faults};
-use spiracle_grammar::{is_extended, is_terminator, is_variable};
-use spiracle_model::Function;
 
 pub fn header(cx: &Context<'_>) -> Check {
     let (module, env) = (cx.module, cx.options.target_env);
@@ -68,7 +69,8 @@ struct Order<'c> {
 
 impl Order<'_> {
     fn place(&mut self, instruction: Instruction<'_>, function: Option<&Function>) -> Check {
-        let (cx, op) = (self.cx, instruction.op());
+        let cx = self.cx;
+        let op = instruction.op();
         let section = match (Section::of(op), function) {
             (_, Some(function)) if function.block_count() == 0 => Section::Prototypes,
             (_, Some(_)) => Section::Functions,
@@ -162,7 +164,9 @@ impl Outline<'_> {
     /// An error ends the outline. A misplaced instruction that leaves the blocks clear goes to `faults`.
     #[inline]
     fn place(&mut self, instruction: Instruction<'_>, faults: &mut Faults) -> Check {
-        let (cx, op, index) = (self.cx, instruction.op(), instruction.index());
+        let cx = self.cx;
+        let op = instruction.op();
+        let index = instruction.index();
         let is_in_block = !matches!(self.next, Next::Parameters | Next::Label);
         match self.previous {
             Op::LoopMerge => ensure!(

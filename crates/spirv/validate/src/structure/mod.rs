@@ -10,12 +10,12 @@ mod structured;
 use spiracle_binary::operands::{self, Operand};
 use spiracle_binary::{Id, Instruction};
 use spiracle_grammar::{Category, Enumerant, Op, OperandKind, Quantifier};
+use spiracle_model::{Def, Function};
 
 use crate::fault::{Amend, Check, Faults, Nature};
 use crate::instructions;
 use crate::{Context, Inst};
 use cfg::Flow;
-use spiracle_model::{Def, Function};
 
 /// Checks the outline and the ids of everything outside functions, and says whether the module is
 /// sound enough to go on.

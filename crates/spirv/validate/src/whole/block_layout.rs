@@ -4,16 +4,15 @@
 //! costs nothing.
 
 use spiracle_binary::{Id, Instruction};
-use spiracle_grammar::{Capability as C, Decoration as D, Op, StorageClass as S, Version};
+use spiracle_grammar::{Capability as C, Decoration as D, Op, StorageClass as S, Version, is_variable};
+use spiracle_model::layout::{Descriptors, Layout, Matrices, Measure, ROW, Rules};
+use spiracle_model::{Holds, Ty};
 use spiracle_rules::Api;
 use spiracle_support::{HashMap, HashSet};
 
 use crate::DescriptorLayout;
 use crate::fault::{Amend, Check, Faults};
 use crate::{Context, Inst};
-use spiracle_grammar::is_variable;
-use spiracle_model::layout::{Descriptors, Layout, Matrices, Measure, ROW, Rules};
-use spiracle_model::{Holds, Ty};
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     if !cx.is_vulkan {

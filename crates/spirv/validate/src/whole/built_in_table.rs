@@ -1,7 +1,6 @@
 //! Vulkan's rules for each built-in, a row each.
 
 use spiracle_grammar::{BuiltIn, ExecutionMode as M, StorageClass as S};
-
 use spiracle_model::Stages;
 use spiracle_model::want::*;
 

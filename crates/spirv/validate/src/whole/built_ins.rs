@@ -1,15 +1,16 @@
 //! Checks each built-in against its row in the table.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{BuiltIn as B, Capability as C, Decoration as D, ExecutionMode, ExecutionModel, Op};
+use spiracle_grammar::{
+    BuiltIn as B, Capability as C, Decoration as D, ExecutionMode, ExecutionModel, Op, is_variable,
+};
+use spiracle_model::want::Want;
+use spiracle_model::{Decorated, EntryPoint, Role, Stages, Ty};
 use spiracle_rules::instructions::early_output;
 
 use super::built_in_table::{self as table, Row, Rule};
 use crate::Context;
 use crate::fault::{Check, Faults, any_of};
-use spiracle_grammar::is_variable;
-use spiracle_model::want::Want;
-use spiracle_model::{Decorated, EntryPoint, Role, Stages, Ty};
 
 pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     if !cx.is_vulkan {
@@ -157,7 +158,9 @@ impl Usage<'_> {
 
     /// The modes, capabilities and decorations that go with some built-ins.
     fn needs(&self) -> Check {
-        let (cx, built_in, stages) = (self.cx, self.built_in, self.stages);
+        let cx = self.cx;
+        let built_in = self.built_in;
+        let stages = self.stages;
         let is_early = stages.any(Stages::VERTEX | Stages::TESS_EVALUATION);
         let (enough, vuid): (&[C], _) = match built_in {
             B::Layer if is_early => (early_output(built_in).capabilities, "VUID-Layer-Layer-04273"),

@@ -1,14 +1,12 @@
 //! Rules on the declarations as a set: unique types, the number of globals, and linkage.
 
-use spiracle_binary::Id;
-use spiracle_binary::Instruction;
-use spiracle_grammar::{Decoration, LinkageType, Op};
+use spiracle_binary::{Id, Instruction};
+use spiracle_grammar::{Decoration, LinkageType, Op, is_variable};
+use spiracle_model::{Function, Stages};
 use spiracle_support::HashMap;
 
 use crate::Context;
 use crate::fault::{Check, Faults};
-use spiracle_grammar::is_variable;
-use spiracle_model::{Function, Stages};
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     unique_types(cx, faults);

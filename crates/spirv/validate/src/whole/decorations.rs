@@ -2,16 +2,14 @@
 
 use spiracle_binary::Id;
 use spiracle_grammar::{
-    BuiltIn, Capability as C, Decoration as D, FPFastMathMode, FPRoundingMode, MemoryModel, Op, OpClass,
-    StorageClass as S, Version,
+    BuiltIn, Capability as C, Decoration as D, ExtInstSet, FPFastMathMode, FPRoundingMode, MemoryModel, Op,
+    OpClass, OpenClOp, StorageClass as S, Version, class_of, is_extended, is_variable,
 };
-use spiracle_grammar::{ExtInstSet, OpenClOp};
+use spiracle_model::want::*;
+use spiracle_model::{Decorated, Holds, Role, Stages, Ty};
 
 use crate::Context;
 use crate::fault::{Check, Faults};
-use spiracle_grammar::{class_of, is_extended, is_variable};
-use spiracle_model::want::*;
-use spiracle_model::{Decorated, Holds, Role, Stages, Ty};
 
 /// Pairs that one target cannot have both of.
 const RIVALS: &[(D, D)] = &[
@@ -259,12 +257,13 @@ fn component(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
     if !cx.is_vulkan {
         return Ok(());
     }
-    let (ty, first): (_, u32) = (ty.without_arrays(), row.value());
+    let ty = ty.without_arrays();
+    let first: u32 = row.value();
     ensure!(ty.is(NUMBERS), ["Component-10583"], "Component applies to numbers and vectors, not to {ty}");
     ensure!(first <= 3, ["Component-04920"], "a location has the components 0 to 3, not {first}");
     if ty.width == 64 {
         ensure!(ty.length <= 2, ["Component-07703"], "{ty} is too long to have a Component");
-        ensure!(first % 2 == 0, ["Component-04923"], "64-bit numbers start at the component 0 or 2");
+        ensure!(first.is_multiple_of(2), ["Component-04923"], "64-bit numbers start at the component 0 or 2");
         ensure!(
             first + 2 * ty.length <= 4,
             ["Component-04922"],
@@ -300,7 +299,8 @@ fn access(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
 }
 
 fn rounding(cx: &Context<'_>, row: &Decorated<'_>) -> Check {
-    let (def, mode): (_, FPRoundingMode) = (cx.def(row.target), row.value());
+    let def = cx.def(row.target);
+    let mode: FPRoundingMode = row.value();
     if cx.is_shader {
         ensure!(def.role.any(Role::ROUNDED), "in a shader, FPRoundingMode applies only to OpFConvert");
         forbid!(

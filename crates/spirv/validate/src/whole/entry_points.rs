@@ -2,11 +2,11 @@
 
 use spiracle_binary::{Id, Instruction};
 use spiracle_grammar::{BuiltIn, Capability as C, Decoration, ExecutionMode as M, Op};
+use spiracle_model::{EntryPoint, Stages};
 use spiracle_support::HashSet;
 
 use crate::Context;
 use crate::fault::{Amend, Check, Faults};
-use spiracle_model::{EntryPoint, Stages};
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     if cx.entry_points.is_empty() && !cx.has_any(&[C::Linkage, C::GraphARM]) {

@@ -1,14 +1,13 @@
 //! Arm's data graphs: their outline, their inputs and outputs, and their entry points.
 
 use spiracle_binary::{Id, Instruction};
-use spiracle_grammar::{Capability, Op, StorageClass};
+use spiracle_grammar::{Capability, Op, StorageClass, is_extended};
+use spiracle_model::Ty;
+use spiracle_model::want::I32;
 use spiracle_support::{HashMap, HashSet};
 
 use crate::fault::{Amend, Check, Faults};
 use crate::{Context, Inst};
-use spiracle_grammar::is_extended;
-use spiracle_model::Ty;
-use spiracle_model::want::I32;
 
 #[derive(Default)]
 struct Graphs<'c> {

@@ -3,14 +3,14 @@
 use spiracle_binary::Id;
 use spiracle_grammar::{
     BuiltIn, Capability as C, Decoration as D, ExecutionModel as Model, Op, StorageClass as S, Version,
+    is_variable,
 };
+use spiracle_model::want::*;
+use spiracle_model::{EntryPoint, Holds, Role};
 use spiracle_support::HashSet;
 
 use crate::Context;
 use crate::fault::{Check, Faults};
-use spiracle_grammar::is_variable;
-use spiracle_model::want::*;
-use spiracle_model::{EntryPoint, Holds, Role};
 
 pub fn check(cx: &Context<'_>, uses: &[Vec<Id>], faults: &mut Faults) {
     for (entry_point, used) in cx.entry_points.iter().zip(cx.variables_of_entry_points(uses)) {
@@ -62,7 +62,8 @@ impl Interface<'_> {
     }
 
     fn check(&self, used: &[Id], faults: &mut Faults) {
-        let (cx, index) = (self.cx, self.entry_point.index);
+        let cx = self.cx;
+        let index = self.entry_point.index;
         let mut listed = HashSet::default();
         for variable in self.entry_point.interface() {
             if listed.insert(variable) {
@@ -161,7 +162,9 @@ impl Interface<'_> {
     }
 
     fn variable(&self, variable: Id) -> Check {
-        let (cx, class, model) = (self.cx, self.class(variable), self.entry_point.model);
+        let cx = self.cx;
+        let class = self.class(variable);
+        let model = self.entry_point.model;
         let (data, has) = (cx.data_type(variable), |decoration| cx.decorations.has(variable, decoration));
         if has(D::PerPrimitiveEXT) && cx.has(C::MeshShadingEXT) {
             let is_misplaced = model == Model::Fragment && class != S::Input

@@ -1,14 +1,13 @@
 //! In Vulkan, the locations and components of an interface cannot overlap.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Decoration as D, ExecutionModel as Model, Op, StorageClass as S};
+use spiracle_grammar::{Decoration as D, ExecutionModel as Model, Op, StorageClass as S, is_variable};
+use spiracle_model::want::*;
+use spiracle_model::{ByType, Holds, Ty};
 use spiracle_support::{HashMap, HashSet};
 
 use crate::Context;
 use crate::fault::{Check, Faults};
-use spiracle_grammar::is_variable;
-use spiracle_model::want::*;
-use spiracle_model::{ByType, Holds, Ty};
 
 /// Locations from here on are beyond any device, and are not tracked.
 const TRACKED: u64 = 4096;
@@ -75,7 +74,8 @@ fn extent(cx: &Context<'_>, extents: &ByType<Extent>, ty: Ty<'_>) -> Extent {
 
 impl Assignment<'_> {
     fn variable(&mut self, variable: Id) -> Check {
-        let (cx, decorations) = (self.cx, &self.cx.decorations);
+        let cx = self.cx;
+        let decorations = &self.cx.decorations;
         let (class, data) = (cx.type_of(variable).input(0), cx.data_type(variable));
         let (has, value) =
             (|kind| decorations.has(variable, kind), |kind| decorations.value::<u32>(variable, kind));

@@ -1,11 +1,10 @@
 //! The decorations that buffers, push constants and other resources must have in Vulkan.
 
 use spiracle_binary::Id;
-use spiracle_grammar::{Decoration as D, StorageClass as S};
+use spiracle_grammar::{Decoration as D, StorageClass as S, is_variable};
 
 use crate::Context;
 use crate::fault::{Check, Faults};
-use spiracle_grammar::is_variable;
 
 pub fn check(cx: &Context<'_>, faults: &mut Faults) {
     if !cx.is_vulkan {

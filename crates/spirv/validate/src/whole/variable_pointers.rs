@@ -4,15 +4,14 @@
 //! through calls and through the variables that hold it. A fact crosses each edge at most twice.
 
 use spiracle_binary::{Id, Instruction};
-use spiracle_grammar::{Capability as C, Op, StorageClass};
+use spiracle_grammar::{Capability as C, Op, StorageClass, is_variable};
+use spiracle_model::{Holds, Role, Ty};
 use spiracle_support::{Graph, HashMap};
 
 use crate::fault::{Check, Faults};
 use crate::instructions::access_chains::{self, Form};
 use crate::instructions::pointers::makes_variable_pointer;
 use crate::{Context, Inst};
-use spiracle_grammar::is_variable;
-use spiracle_model::{Holds, Role, Ty};
 
 /// What may be true of a pointer.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -84,7 +83,8 @@ impl Flow<'_> {
     }
 
     fn connect(&mut self, i: &Inst<'_>, function: Id) {
-        let (cx, id) = (self.cx, i.id());
+        let cx = self.cx;
+        let id = i.id();
         match i.op {
             Op::ReturnValue => self.edge(i.input(0), function.0),
             Op::Store => {
@@ -151,7 +151,8 @@ impl Flow<'_> {
     }
 
     fn judge(&self, instruction: Instruction<'_>) -> Check {
-        let (cx, i) = (self.cx, Inst::new(self.cx, instruction, None));
+        let cx = self.cx;
+        let i = Inst::new(self.cx, instruction, None);
         let is_variable = |at| self.facts(i.input(at)).is_variable;
         let through_untyped = match i.op {
             Op::ArrayLength | Op::UntypedArrayLengthKHR => {
