@@ -1,4 +1,4 @@
-//! Every limit on input, in one place. `docs/limits.md` lists them for users.
+//! The limits on input. `docs/limits.md` lists them for users.
 
 /// The largest input file. It keeps every offset within 32 bits.
 pub const FILE_BYTES: usize = 1 << 30;
