@@ -76,3 +76,12 @@ define spir_kernel void @number(ptr addrspace(1) %bytes, i64 %offset) {
   ret void
 }
 declare i64 @_Z13get_global_idj(i32)
+
+; An address that is passed as a number leads to its buffer, and not to the argument that held it.
+; RUN: --entry passed --bind 5.0=u32:0 --arg u32:7 --arg address:5.0 => 5.0 = [7]
+; BOTH: --entry passed --kernel passed --target-env vulkan1.3 --bind 5.0=u32:0 --arg u32:7 --arg address:5.0 => 5.0 = [7]
+define spir_kernel void @passed(i32 %value, i64 %address) {
+  %at = inttoptr i64 %address to ptr addrspace(1)
+  store i32 %value, ptr addrspace(1) %at
+  ret void
+}

@@ -95,7 +95,8 @@ impl Decoder<'_, '_> {
             }
             Usage::Value if !is_pointer => {
                 let leaves = self.declarations.leaves(ty)?;
-                let bytes = &self.regions.all[root.or_invalid()?].bytes;
+                // If the value is an address, it is not that of its own bytes, so it has no root.
+                let bytes = &self.regions.all[root.take().or_invalid()?].bytes;
                 components = leaves.iter().map(|leaf| leaf.read(bytes)).collect();
             }
             Usage::StorageBuffer | Usage::UniformBuffer => {

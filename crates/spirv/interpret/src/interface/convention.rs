@@ -118,7 +118,13 @@ impl Loan {
         let bytes = holder.bytes.get_or_insert_default();
         bytes.resize(bytes.len().max((offset + size).next_multiple_of(4)), 0);
         bytes[offset..][..value.len()].copy_from_slice(value);
-        holder.links.extend((is_pointer && given.bytes.is_some()).then_some(Link { offset, target: slot }));
+        if is_pointer {
+            holder.links.extend(given.bytes.is_some().then_some(Link { offset, target: slot }));
+        } else {
+            holder
+                .links
+                .extend(given.links.iter().map(|link| Link { offset: offset + link.offset, ..*link }));
+        }
         Ok(())
     }
 
