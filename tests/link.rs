@@ -147,10 +147,11 @@ fn a_function_is_cs_only_if_no_input_defines_it() {
     }
 }
 
+const VERTEX_MODULE: &str = "spirv.module Logical GLSL450 {\n  spirv.func @main() \"None\" { spirv.Return }\n  spirv.EntryPoint \"Vertex\" @main\n}\n";
+
 #[test]
 fn the_modules_of_one_text_are_linked() {
-    let module = "spirv.module Logical GLSL450 {\n  spirv.func @main() \"None\" { spirv.Return }\n  spirv.EntryPoint \"Vertex\" @main\n}\n";
-    let compiled = spiracle::compile(&Input::new(&module.repeat(2)), &Default::default()).unwrap();
+    let compiled = spiracle::compile(&Input::new(&VERTEX_MODULE.repeat(2)), &Default::default()).unwrap();
     let text = compiled.disassemble(&Default::default()).unwrap().to_string();
     assert!(
         text.contains("OpEntryPoint Vertex %main \"main\"")
@@ -158,4 +159,23 @@ fn the_modules_of_one_text_are_linked() {
         "{text}"
     );
     assert_eq!(compiled.warnings()[0].to_string(), "5:1: the entry point 'main' is now named 'main_1'");
+}
+
+#[test]
+fn the_warnings_of_an_input_are_kept_unless_linking_mends_their_cause() {
+    let warnings = |texts: &[&str], target_env: &str| {
+        let inputs: Vec<_> = texts.iter().map(Input::new).collect();
+        let mut options = LinkOptions::default();
+        options.compile.target_env = target_env.parse().unwrap();
+        let linked = spiracle::link(&inputs, &options).unwrap().module;
+        linked.warnings().iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+    };
+    assert_eq!(warnings(&[CALLER, CALLEE], "spv1.4"), "");
+    let fenced = warnings(&[CALLEE, "define spir_kernel void @k() { fence seq_cst\nret void }"], "opencl1.2");
+    assert!(
+        fenced.starts_with("in input 2: 1:") && fenced.contains("only within its work-group"),
+        "{fenced}"
+    );
+    let renamed = warnings(&[&VERTEX_MODULE.repeat(2)], "spv1.4");
+    assert_eq!(renamed, "in input 1: 5:1: the entry point 'main' is now named 'main_1'");
 }

@@ -5,51 +5,78 @@ use spiracle_model::requirements;
 use spiracle_rules::Allowance;
 use spiracle_support::HashSet;
 
-use crate::compile::lower;
-use crate::{CompileOptions, Errors, Input};
+use crate::compile::{Lowered, lower};
+use crate::{CompileOptions, Diagnostic, Errors, Input};
+
+/// An input that is ready to be linked.
+pub(super) struct Ready {
+    pub module: spiracle_ssa::Module,
+    pub warnings: Vec<Diagnostic>,
+}
 
 /// An input that is read, but not yet compiled if it is LLVM IR.
 enum Part {
-    Ready(spiracle_ssa::Module),
+    Ready(Ready),
     #[cfg(feature = "llvm")]
     Llvm(spiracle_llvm::Module),
 }
 
-/// LLVM IR is compiled last: an undefined `sinf` is C's only if no input defines it.
+/// LLVM IR is compiled last: an undefined `sinf` is C's only if no input defines it. An error comes with the
+/// index of its input.
 pub(super) fn read_all(
     inputs: &[Input<'_>],
     options: &CompileOptions,
-) -> Result<Vec<spiracle_ssa::Module>, (usize, Errors)> {
-    let mut exported: HashSet<Box<str>> = HashSet::default();
-    let mut read = |input: &Input<'_>| {
-        #[cfg(feature = "llvm")]
-        if input.is_llvm() {
-            let module = crate::llvm::read(input)?;
-            exported.extend(crate::llvm::exported_functions(&module));
-            return Ok(Part::Llvm(module));
-        }
-        let module = to_ssa(lower(input, options)?.module, options)?;
-        exported.extend(spiracle_link::exported_names(&module).map(String::into_boxed_str));
-        Ok(Part::Ready(module))
-    };
-    let parts = inputs.iter().enumerate().map(|(index, input)| read(input).map_err(|errors| (index, errors)));
-    let parts: Vec<Part> = parts.collect::<Result<_, _>>()?;
-    let compile = |part| match part {
-        Part::Ready(module) => Ok(module),
-        #[cfg(feature = "llvm")]
-        Part::Llvm(module) => {
-            // Kernels are fitted to Vulkan once they are linked.
-            let target_env =
-                if options.target_env.is_vulkan() { Default::default() } else { options.target_env };
-            let unfitted = CompileOptions { target_env, ..options.clone() };
-            to_ssa(crate::llvm::lower(module, &unfitted, &exported)?.module, options)
-        }
-    };
-    parts
-        .into_iter()
-        .enumerate()
-        .map(|(index, part)| compile(part).map_err(|errors| (index, errors)))
-        .collect()
+) -> Result<Vec<Ready>, (usize, Errors)> {
+    let mut exported = HashSet::default();
+    let mut parts = Vec::new();
+    for (index, input) in inputs.iter().enumerate() {
+        parts.push(read(input, options, &mut exported).map_err(|errors| (index, errors))?);
+    }
+    let mut all = Vec::new();
+    for part in parts {
+        all.push(match part {
+            Part::Ready(ready) => ready,
+            #[cfg(feature = "llvm")]
+            Part::Llvm(module) => {
+                compile(module, options, &exported).map_err(|errors| (all.len(), errors))?
+            }
+        });
+    }
+    Ok(all)
+}
+
+/// Adds the names that the input exports to `exported`.
+fn read(
+    input: &Input<'_>,
+    options: &CompileOptions,
+    exported: &mut HashSet<Box<str>>,
+) -> Result<Part, Errors> {
+    #[cfg(feature = "llvm")]
+    if input.is_llvm() {
+        let module = crate::llvm::read(input)?;
+        exported.extend(crate::llvm::exported_functions(&module));
+        return Ok(Part::Llvm(module));
+    }
+    let Lowered { module, warnings, .. } = lower(input, options)?;
+    let module = to_ssa(module, options)?;
+    exported.extend(spiracle_link::exported_names(&module).map(String::into_boxed_str));
+    Ok(Part::Ready(Ready { module, warnings }))
+}
+
+#[cfg(feature = "llvm")]
+fn compile(
+    module: spiracle_llvm::Module,
+    options: &CompileOptions,
+    exported: &HashSet<Box<str>>,
+) -> Result<Ready, Errors> {
+    // Kernels are fitted to Vulkan once they are linked.
+    let target_env = if options.target_env.is_vulkan() { Default::default() } else { options.target_env };
+    let unfitted = CompileOptions { target_env, ..options.clone() };
+    let spiracle_backend::Compiled { module, mut warnings, .. } =
+        crate::llvm::lower(module, &unfitted, exported)?;
+    // Another input may have the kernel or the definition that this one lacks.
+    warnings.retain(|warning| warning.kind != crate::ErrorKind::Link);
+    Ok(Ready { module: to_ssa(module, options)?, warnings })
 }
 
 /// Completing an input first settles its version, which decides what must be upgraded in the others.

@@ -10,7 +10,7 @@ use spiracle_grammar::Extension;
 use spiracle_support::wording::escaped;
 
 use self::inputs::{read_all, with_link_once};
-use crate::compile::finish;
+use crate::compile::{Lowered, finish};
 use crate::{CompileOptions, Compiled, Diagnostic, ErrorKind, Errors, Input, InputKind, Place};
 
 /// How to [`link`].
@@ -29,7 +29,7 @@ pub struct LinkOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Linked {
-    /// The one module.
+    /// The one module. Each of its warnings starts with the name of its input.
     pub module: Compiled,
     /// The entry points that a client must now ask for by another name.
     pub renamed_entry_points: Vec<RenamedEntryPoint>,
@@ -108,16 +108,19 @@ pub fn link(inputs: &[Input<'_>], options: &LinkOptions) -> Result<Linked, LinkE
     }
     // The linker must see which definitions can be merged, even if the result may not say so.
     let (reading, allows_link_once) = with_link_once(&options.compile);
-    let modules = read_all(inputs, &reading).map_err(|(index, errors)| in_input(index, errors))?;
-    let is_link_once = |(input, module): (&Input<'_>, &spiracle_ssa::Module)| {
+    let ready = read_all(inputs, &reading).map_err(|(index, errors)| in_input(index, errors))?;
+    let mut modules = Vec::new();
+    let mut warnings = Vec::new();
+    for (index, part) in ready.into_iter().enumerate() {
+        modules.push(spiracle_link::Input { name: name(index), module: part.module });
+        let located = inputs[index].located(part.warnings);
+        warnings.extend(located.iter().map(|warning| from_input(&name(index), warning)));
+    }
+    let is_link_once = |(input, part): (&Input<'_>, &spiracle_link::Input)| {
         !input.is_llvm()
-            && module.extensions.iter().any(|name| name == Extension::SPV_KHR_linkonce_odr.name())
+            && part.module.extensions.iter().any(|name| name == Extension::SPV_KHR_linkonce_odr.name())
     };
     let keeps_link_once = allows_link_once || inputs.iter().zip(&modules).any(is_link_once);
-    let mut modules: Vec<_> = (0..)
-        .zip(modules)
-        .map(|(index, module)| spiracle_link::Input { name: name(index), module })
-        .collect();
     let linking = spiracle_link::Options {
         is_library: options.create_library,
         needs_definitions: options.require_definitions,
@@ -131,8 +134,10 @@ pub fn link(inputs: &[Input<'_>], options: &LinkOptions) -> Result<Linked, LinkE
             }
             in_input(error.input, (*error.diagnostic).into())
         })?;
-    let finished =
-        linked.write().map_err(Errors::from).and_then(|module| finish(module.into(), &options.compile));
+    let finished = linked
+        .write()
+        .map_err(Errors::from)
+        .and_then(|module| finish(Lowered { warnings, ..module.into() }, &options.compile));
     let module = finished.map_err(|errors| {
         // An input that is invalid on its own is the likely cause, and its errors have places.
         let alone = CompileOptions { target_env: Default::default(), ..reading };
@@ -142,6 +147,11 @@ pub fn link(inputs: &[Input<'_>], options: &LinkOptions) -> Result<Linked, LinkE
     let renamed =
         renamed.into_iter().map(|one| RenamedEntryPoint { input: one.input, old: one.old, new: one.new });
     Ok(Linked { module, renamed_entry_points: renamed.collect() })
+}
+
+/// The result has no text, so the words of a warning must say where it is.
+fn from_input(name: &str, warning: &Diagnostic) -> Diagnostic {
+    Diagnostic::warning(Place::Whole, format!("in {}: {warning}", escaped(name))).of_kind(warning.kind)
 }
 
 /// A place in the result is one in no input.

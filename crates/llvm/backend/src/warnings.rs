@@ -3,7 +3,7 @@
 use spiracle_binary::{Instruction, Module};
 use spiracle_grammar::{Decoration, LinkageType, Op};
 use spiracle_llvm::{Op as Llvm, SyncScope};
-use spiracle_support::{Diagnostic, Place, Severity};
+use spiracle_support::{Diagnostic, ErrorKind, Place, Severity};
 
 use crate::Program;
 use crate::lower::is_ordered;
@@ -72,5 +72,9 @@ pub(crate) fn about(module: &Module, is_shader: bool) -> Vec<Diagnostic> {
         let names = list(imports.iter().map(String::as_str));
         messages.push(format!("nothing defines {names}, so the module must be linked before it can run"));
     }
-    messages.into_iter().map(|message| warning(Diagnostic::error(Place::Whole, message))).collect()
+    // The kind tells a linker that it may mend these.
+    messages
+        .into_iter()
+        .map(|message| Diagnostic::warning(Place::Whole, message).of_kind(ErrorKind::Link))
+        .collect()
 }
