@@ -2,10 +2,13 @@
 //!
 //! Vulkan cannot choose between pointers. So the number of the buffer is chosen, and each access switches on it.
 
-use spiracle_ir::ValueDef;
+use spiracle_ir::{Region, ValueDef};
 
 use super::BufferId;
 use crate::prelude::*;
+
+/// For each block argument of a region, the values that branches pass to it.
+pub(super) type Passed = HashMap<ir::Value, Vec<ir::Value>>;
 
 impl Lowering<'_> {
     /// Writes `access` for each buffer that `buffer` may be.
@@ -16,14 +19,14 @@ impl Lowering<'_> {
     ) -> Checked<Lanes> {
         let emit = self.emit;
         let candidates = self.candidates(buffer);
-        if candidates.len() > 1 {
+        if emit.known(buffer).is_none() {
             self.buffers.choices.insert(buffer, candidates.clone());
         }
         let cases: Vec<u64> = candidates[1..].iter().map(|id| id.0.into()).collect();
         emit.switch(buffer, &cases, |arm| access(self, candidates[arm]))
     }
 
-    /// At least one.
+    /// The buffers that a lane may name, found through its selects and phis. There is at least one.
     fn candidates(&self, buffer: Value) -> Vec<BufferId> {
         let mut found = Vec::new();
         let mut seen = HashSet::default();
@@ -75,28 +78,24 @@ impl Lowering<'_> {
     fn sources(&mut self, start: ir::Value) -> Checked<Vec<BufferId>> {
         let ir = self.ir;
         let mut found = Vec::new();
-        let mut seen = HashSet::default();
+        let mut seen = HashSet::from_iter([start]);
         let mut pending = vec![start];
         while let Some(value) = pending.pop() {
             if let Some(lanes) = self.values.get(&value) {
                 found.extend(self.candidates(lanes[0]));
                 continue;
             }
-            let element = ir.element_or_self(ir.type_of(value));
-            let Some(owner) = owner_of(ir, value).filter(|&owner| seen.insert((owner, element))) else {
-                continue;
-            };
-            match ir.op_name(owner) {
-                "memref.get_global" => {
-                    let view = self.global(owner)?;
+            match ir.defining_op(value).map(|op| (op, ir.op_name(op))) {
+                Some((op, "memref.get_global")) => {
+                    let view = self.global(op)?;
                     found.extend(self.candidates(view[0]));
                 }
-                "memref.alloc" | "memref.alloca" => {
+                Some((_, "memref.alloc" | "memref.alloca")) => {
                     return self.refuse(
                         "carries memory that it allocates to its next turn, which would allocate it again",
                     );
                 }
-                _ => pending.extend(self.inflows(owner, element)),
+                _ => pending.extend(self.inflows(value).into_iter().filter(|&given| seen.insert(given))),
             }
         }
         found.sort_unstable();
@@ -104,24 +103,50 @@ impl Lowering<'_> {
         Ok(found)
     }
 
-    /// The memrefs that may become a result of `owner`, or an argument of its blocks, with this element type.
-    fn inflows(&self, owner: Op, element: ir::Type) -> Vec<ir::Value> {
+    /// The memrefs that may become `value`, or that it may be a view of.
+    fn inflows(&mut self, value: ir::Value) -> Vec<ir::Value> {
         let ir = self.ir;
-        let blocks = ir.regions(owner).iter().flat_map(|&region| ir.blocks(region));
-        let givers = blocks.filter_map(|&block| ir.last_op(block)).chain([owner]);
-        // A view may change the element type, but control flow cannot.
-        let may_flow = |&given: &ir::Value| {
-            let ty = ir.type_of(given);
-            self.is_memory(ty) && (ir.regions(owner).is_empty() || ir.element_or_self(ty) == element)
-        };
-        givers.flat_map(|op| ir.operands(op)).copied().filter(may_flow).collect()
+        match ir.value_def(value) {
+            ValueDef::Result(op) if ir.regions(op).is_empty() => ir
+                .operands(op)
+                .iter()
+                .copied()
+                .filter(|&operand| self.is_memory(ir.type_of(operand)))
+                .collect(),
+            ValueDef::Result(op) => yielded_to(ir, op, &ir.results(op).collect::<Vec<_>>(), value),
+            ValueDef::Argument(block) => {
+                let Some(region) = ir.parent_region(block) else { return Vec::new() };
+                if let (0, Some(owner)) = (ir.position(block), ir.region_owner(region)) {
+                    return yielded_to(ir, owner, ir.arguments(block), value);
+                }
+                let passed = self.buffers.passed.entry(region).or_insert_with(|| passed_in(ir, region));
+                passed.get(&value).cloned().unwrap_or_default()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 
-/// The op that has `value` as a result, or as an argument of one of its blocks.
-fn owner_of(ir: &Ir, value: ir::Value) -> Option<Op> {
-    match ir.value_def(value) {
-        ValueDef::Argument(block) => ir.region_owner(ir.parent_region(block)?),
-        _ => ir.defining_op(value),
+/// What `owner` and the exits of its regions may give to `value`, which is one of `receivers`: its results, or
+/// the arguments of a region. Bounds, counters and conditions come first, so all these lists align at their ends.
+fn yielded_to(ir: &Ir, owner: Op, receivers: &[ir::Value], value: ir::Value) -> Vec<ir::Value> {
+    let from_end = receivers.iter().rev().take_while(|&&other| other != value).count();
+    let blocks = ir.regions(owner).iter().flat_map(|&region| ir.blocks(region));
+    let exits = blocks.filter_map(|&block| ir.last_op(block)).filter(|&end| ir.successors(end).is_empty());
+    let given = exits.chain([owner]).filter_map(|op| ir.operands(op).iter().copied().nth_back(from_end));
+    given.filter(|&given| ir.type_of(given) == ir.type_of(value)).collect()
+}
+
+/// A block that never runs passes nothing.
+fn passed_in(ir: &Ir, region: Region) -> Passed {
+    let mut passed = Passed::default();
+    let reachable = ir.control_flow(region).reverse_postorder(0);
+    let branches =
+        reachable.into_iter().filter_map(|position| ir.last_op(ir.blocks(region)[position as usize]));
+    for (target, values) in branches.flat_map(|branch| ir.edges(branch)) {
+        for (&argument, &value) in ir.arguments(target).iter().zip(values) {
+            passed.entry(argument).or_default().push(value);
+        }
     }
+    passed
 }

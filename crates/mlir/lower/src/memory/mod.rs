@@ -71,6 +71,8 @@ pub struct Buffers {
     pub dynamic_shared: Option<Lanes>,
     /// The buffers that a lane may name: that of a loop, or one that an access has already traced.
     choices: HashMap<Value, Vec<BufferId>>,
+    /// For the regions whose branches have been followed in search of buffers.
+    passed: HashMap<ir::Region, choices::Passed>,
     pub has_barriers: bool,
 }
 
