@@ -155,7 +155,9 @@ fn samples(kind: FloatKind) -> Vec<[u64; 2]> {
         let halfway = (value(code) + value(truncate(code + 1, kind.width()))) / 2.0;
         [halfway.next_down(), halfway, halfway.next_up()].map(|number| [code, number.to_bits()])
     };
-    codes.flat_map(around).collect()
+    // No two codes in a row lie around these where the negative zero is a NaN.
+    let below_zero = [-0.25, -0.75].map(|share| [0, (share * value(1)).to_bits()]);
+    codes.flat_map(around).chain(below_zero).collect()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! From one number to another.
 
-use spiracle_ir::NarrowFloat;
+use spiracle_ir::{NarrowFloat, Specials};
 use spiracle_kernels::arith::Rounding;
 
 use crate::prelude::*;
@@ -55,8 +55,15 @@ impl Emitter {
     /// The nearest float is at most one step from the one that any other rounding gives.
     pub fn round_float(&self, value: Value, from: FloatKind, to: FloatKind, rounding: Rounding) -> Value {
         let (bits, [is_less, is_more]) = self.nearest(value, from, to);
-        let [inward, outward] = [u32::MAX, 1].map(|step| self.add(bits, self.word(step)));
+        let [mut inward, mut outward] = [u32::MAX, 1].map(|step| self.add(bits, self.word(step)));
         let is_negative = self.compare(Opcode::FOrdLessThan, value, self.like(value, 0));
+        if let Some(format) = to.narrow().filter(|format| format.specials == Specials::NegativeZeroIsNan) {
+            // Such a format has one zero, which is the neighbour of the least numbers of both signs.
+            let least_negative = format.sign_bit() + 1;
+            inward = self.select(self.equals(bits, least_negative), self.word(0u32), inward);
+            let leaves_zero_downward = self.both(is_negative, self.equals(bits, 0));
+            outward = self.select(leaves_zero_downward, self.word(least_negative as u32), outward);
+        }
         let goes_outward = match rounding {
             Rounding::NearestEven => return self.convert_float(value, from, to),
             Rounding::NearestAway => {

@@ -41,6 +41,14 @@ pub(super) enum Place {
     Words([Value; 2]),
 }
 
+/// The operands with which a cooperative matrix is loaded or stored.
+pub struct MatrixPlace {
+    pub pointer: Value,
+    /// In cells.
+    pub stride: Value,
+    pub access: Option<Operand>,
+}
+
 impl Lowering<'_> {
     pub fn load_element(&mut self, buffer: Value, element: Element, position: Value) -> Checked<Lanes> {
         let emit = self.emit;
@@ -154,7 +162,7 @@ impl Lowering<'_> {
 
     pub(super) fn load_from(&mut self, buffer: BufferId, number: Number, position: Value) -> Checked<Value> {
         let emit = self.emit;
-        self.buffers.get_mut(buffer).is_read = true;
+        self.note_load(buffer);
         Ok(match self.place(buffer, number, position)? {
             Place::Cell(pointer) => {
                 self.of_cell(self.buffers.get(buffer).cell, number, self.load_cell(buffer, pointer))
@@ -174,7 +182,11 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn note_store(&mut self, buffer: BufferId) -> Checked {
+    pub fn note_load(&mut self, buffer: BufferId) {
+        self.buffers.get_mut(buffer).is_read = true;
+    }
+
+    pub fn note_store(&mut self, buffer: BufferId) -> Checked {
         if self.buffers.get(buffer).is_constant {
             return self
                 .refuse("writes to a global that is a constant here; pass that memory as an argument");
@@ -214,29 +226,26 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// For a subgroup's matrix: the pointer to its first number, its stride in cells, and the access operands.
+    /// Where a subgroup's matrix starts, given the position of its first element and the elements between rows.
     pub fn matrix_place(
-        &mut self,
+        &self,
         buffer: BufferId,
-        number: Number,
+        element: Element,
         position: Value,
-        stride: i64,
-        is_store: bool,
-    ) -> Checked<(Value, Value, Option<Operand>)> {
-        if is_store {
-            self.note_store(buffer)?
-        } else {
-            self.buffers.get_mut(buffer).is_read = true
-        }
+        row_length: u32,
+    ) -> Checked<MatrixPlace> {
         let (Place::Cell(pointer) | Place::Field(pointer, _) | Place::Words([pointer, _])) =
-            self.place(buffer, number, position)?;
-        let bits = stride.saturating_mul(number.stored_width().into());
+            self.place(buffer, element.number, position)?;
+        let bits = i64::from(row_length) * element.stride() * i64::from(element.number.stored_width());
         let cell = i64::from(self.buffers.get(buffer).cell.width());
         if bits % cell != 0 {
             return self.refuse(
                 "has rows that do not start at whole words, in memory that the target reads by words",
             );
         }
-        Ok((pointer, self.emit.word((bits / cell) as u32), self.access_operands(buffer)))
+        let Ok(stride) = u32::try_from(bits / cell) else {
+            return self.refuse("has rows that are longer than 32 bits can count");
+        };
+        Ok(MatrixPlace { pointer, stride: self.emit.word(stride), access: self.access_operands(buffer) })
     }
 }

@@ -63,6 +63,9 @@ impl Lowering<'_> {
             return self
                 .refuse("allocates memory of a size with no constant bound; give it one with `affine.min`");
         };
+        if contents.is_some() && self.layout(ty)? != ir::Strided::contiguous(shape) {
+            return self.refuse("names a global that has both a value and a layout, which cannot be lowered");
+        }
         let number = self.element(ty)?.number;
         let cell = self.cell(number, class, self.context.survey.usage(self.ir, ty));
         let length = self.length(cell, number, count)?;

@@ -10,6 +10,7 @@ mod atomics;
 mod choices;
 mod views;
 
+pub use access::MatrixPlace;
 use spiracle_ir::Attr;
 use spiracle_kernels::gpu::AddressSpace;
 use spiracle_ssa::Inst;

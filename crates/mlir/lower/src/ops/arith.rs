@@ -125,24 +125,27 @@ fn constant(l: &mut Lowering<'_>) -> Checked<Lanes> {
 impl Lowering<'_> {
     /// Of a number, of each element of a constant, or of the one that fills it.
     pub fn constant_bits(&self, value: ir::Attr) -> Checked<Vec<u64>> {
-        if let ir::AttrData::Int { bits, .. } | ir::AttrData::Float { bits, .. } = *self.ir.attr_data(value) {
-            return Ok(vec![bits]);
+        let ir = self.ir;
+        let elements = match *ir.attr_data(value) {
+            ir::AttrData::Int { bits, .. } | ir::AttrData::Float { bits, .. } => Some(vec![bits]),
+            _ => ir.dense_elements(value),
+        };
+        let Some(mut elements) = elements else {
+            return self.refuse("has a value whose elements are not in this file, or are not plain numbers");
+        };
+        if ir.attr_type(value).is_some_and(|ty| ir.element_or_self(ty) == ir::Type::INDEX) {
+            let width = self.emit.target.index_width();
+            elements.iter_mut().for_each(|bits| *bits = fitted_index(*bits as i64, width) as u64);
         }
-        match self.ir.dense_elements(value) {
-            Some(elements) => Ok(elements),
-            None => self.refuse("has a value whose elements are not in this file, or are not plain numbers"),
-        }
+        Ok(elements)
     }
 
     /// Of a number or a vector.
     pub fn constant_lanes(&self, ty: ir::Type, value: ir::Attr) -> Checked<Lanes> {
         let number = self.number(ty)?;
-        let is_index = self.ir.element_or_self(ty) == ir::Type::INDEX;
-        let lanes = self.constant_bits(value)?.into_iter().map(|bits| match is_index {
-            true => self.emit.index(fitted_index(bits as i64, number.width())),
-            false => self.emit.constant(number, bits),
-        });
-        Ok(lanes.collect::<Lanes>().into_iter().cycle().take(self.lane_count(ty)?).collect())
+        let given: Lanes =
+            self.constant_bits(value)?.into_iter().map(|bits| self.emit.constant(number, bits)).collect();
+        Ok(given.into_iter().cycle().take(self.lane_count(ty)?).collect())
     }
 }
 

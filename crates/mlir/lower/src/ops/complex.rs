@@ -64,9 +64,14 @@ fn angle(lane: &Lane<'_>, x: &[Value]) -> Value {
     lane.math(OpenClOp::atan2, &[x[1], x[0]])
 }
 
+/// That of a real number stays real, even if it overflows.
 fn exponential(lane: &Lane<'_>, x: &[Value]) -> Lanes {
+    let emit = lane.emit;
     let length = lane.math(OpenClOp::exp, &x[..1]);
-    [OpenClOp::cos, OpenClOp::sin].map(|op| lane.float(Mul, length, lane.math(op, &x[1..]))).into()
+    let [real, imaginary] =
+        [OpenClOp::cos, OpenClOp::sin].map(|op| lane.float(Mul, length, lane.math(op, &x[1..])));
+    let is_real = emit.compare_floats(FloatPredicate::Oeq, x[1], emit.like(x[1], 0));
+    vec![real, emit.select(is_real, x[1], imaginary)]
 }
 
 fn are_equal(emit: &Emitter, x: &[Value]) -> Value {

@@ -7,6 +7,7 @@ use spiracle_kernels::gpu::{Elementwise, Matrix, MatrixUse};
 use super::Rule::{self, Whole};
 use super::gpu::barrier;
 use crate::emit::FloatOp;
+use crate::memory::MatrixPlace;
 use crate::prelude::*;
 use crate::types::is_unsigned;
 
@@ -63,6 +64,9 @@ impl Lowering<'_> {
         let emit = self.emit;
         let number = self.number(matrix.element)?;
         self.need(Capability::CooperativeMatrixKHR, "a matrix")?;
+        if emit.target.has_vulkan_memory_model {
+            self.need(Capability::VulkanMemoryModel, "a matrix")?;
+        }
         match number {
             Number::Float(FloatKind::F16) => self.need(Capability::Float16, "a matrix of 'f16'")?,
             Number::Int(8) => self.need(Capability::Int8, "a matrix of bytes")?,
@@ -79,7 +83,10 @@ impl Lowering<'_> {
             MatrixUse::B => CooperativeMatrixUse::MatrixBKHR,
             MatrixUse::C => CooperativeMatrixUse::MatrixAccumulatorKHR,
         };
-        let words = [Scope::Subgroup.0, matrix.shape[0] as u32, matrix.shape[1] as u32, usage.0];
+        let [Ok(rows @ 1..), Ok(columns @ 1..)] = matrix.shape.map(u32::try_from) else {
+            return self.refuse("has a matrix whose extents are not positive numbers of 32 bits");
+        };
+        let words = [Scope::Subgroup.0, rows, columns, usage.0];
         let mut operands = vec![component_type(emit, number).into()];
         operands.extend(words.map(|word| Operand::from(emit.word(word))));
         Ok(emit.globals(|globals| globals.intern_type(Opcode::TypeCooperativeMatrixKHR, &operands)))
@@ -93,19 +100,24 @@ fn access(l: &mut Lowering<'_>, ty: ir::Type, stored: Option<Value>) -> Checked<
     let view = l.view_in("memref")?;
     let ty = l.matrix_type(matrix_of(l, ty)?)?;
     let position = view.position_of(emit, &l.group("indices"));
-    let stride = ir.integer_of(l.op, "leadDimension").unwrap_or(0);
+    // It counts the memref's elements, which may be vectors.
+    let Ok(row_length) = u32::try_from(ir.integer_of(l.op, "leadDimension").unwrap_or(0)) else {
+        return l.refuse("has a `leadDimension` that is negative or has more than 32 bits");
+    };
     let layout = match ir.attr(l.op, "transpose") {
         Some(_) => emit.word(CooperativeMatrixLayout::ColumnMajorKHR),
         None => emit.word(CooperativeMatrixLayout::RowMajorKHR),
     };
     l.with_buffer(view.buffer, |l, buffer| {
-        let (pointer, stride, flags) =
-            l.matrix_place(buffer, view.element.number, position, stride, stored.is_some())?;
+        let MatrixPlace { pointer, stride, access } =
+            l.matrix_place(buffer, view.element, position, row_length)?;
         let values = [pointer].into_iter().chain(stored).chain([layout, stride]);
-        let operands: Vec<Operand> = values.map(Operand::from).chain(flags).collect();
+        let operands: Vec<Operand> = values.map(Operand::from).chain(access).collect();
         if stored.is_none() {
+            l.note_load(buffer);
             return Ok(vec![emit.instruction(Opcode::CooperativeMatrixLoadKHR, ty, &operands)]);
         }
+        l.note_store(buffer)?;
         // No invocation knows which elements it stores, so the subgroup's own loads must not overlap the store.
         barrier(emit, Scope::Subgroup);
         emit.effect(Opcode::CooperativeMatrixStoreKHR, &operands);
