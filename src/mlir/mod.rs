@@ -57,8 +57,11 @@ pub(crate) fn lower(input: &Input<'_>, options: &CompileOptions) -> Result<Vec<M
 
 /// A kernel that is still inside the host's code would be lost.
 fn check_outlined(ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+    const LAUNCH: &str = "gpu.launch";
     match ir.op_name(op) {
-        "gpu.launch" => Err(*ir.op_error(op, "holds a kernel; run `mlir-opt --gpu-kernel-outlining` first")),
+        name if name == LAUNCH || ir.mentions(op).any(|inner| ir.text(inner) == LAUNCH) => {
+            Err(*ir.op_error(op, "holds a kernel; run `mlir-opt --gpu-kernel-outlining` first"))
+        }
         "spirv.module" => Ok(()),
         _ => ir.children(op).try_for_each(|child| check_outlined(ir, child)),
     }

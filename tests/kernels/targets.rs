@@ -58,6 +58,18 @@ fn unknown_host_ops_are_passed_over_and_launches_still_give_the_block_size() {
 }
 
 #[test]
+fn a_launch_inside_an_unknown_op_leaves_the_block_size_open() {
+    let is_fixed_beside = |kernel: &str| {
+        let launch = "blocks in (%one, %one, %one) threads in (%one, %one, %one)";
+        let hidden = format!("async.execute {{\ngpu.launch_func {kernel} {launch}\n}}\n  return\n");
+        let text = TWO_MODULES.replace("  return\n", &hidden);
+        assembly(&try_compile(&text, "vulkan1.3", &["first::fill"]).unwrap()).contains("LocalSize 3 1 1")
+    };
+    assert!(!is_fixed_beside("@first::@fill"));
+    assert!(is_fixed_beside("@first::@idle"));
+}
+
+#[test]
 fn every_kernel_is_an_entry_point_unless_some_are_picked() {
     let converted = format!("gpu.module @first{}", TWO_MODULES.split_once("gpu.module @first").unwrap().1);
     let converted = spiracle::optimize(&Input::new(&converted), "convert-gpu-to-spirv").unwrap();
@@ -203,8 +215,11 @@ fn a_kernel_that_is_not_outlined_is_not_lost() {
         }
         return
     }";
-    let (line, message) = refusal(text);
-    assert!(line == 2 && message.contains("--gpu-kernel-outlining"), "{line}: {message}");
+    let hidden = text.replace("gpu.launch", "async.execute { gpu.launch").replace("return", "}\nreturn");
+    for text in [text, &hidden] {
+        let (line, message) = refusal(text);
+        assert!(line == 2 && message.contains("--gpu-kernel-outlining"), "{line}: {message}");
+    }
 }
 
 #[test]

@@ -14,32 +14,43 @@ pub(crate) struct Launch {
     pub shared_bytes: Option<i64>,
 }
 
-/// By the names of the module and the kernel.
+const LAUNCH: &str = "gpu.launch_func";
+
 #[derive(Default)]
-pub struct Launches(HashMap<(Name, Name), Launch>);
+pub struct Launches {
+    /// By the names of the module and the kernel.
+    read: HashMap<(Name, Name), Launch>,
+    /// The names in those ops with launches that the parser passed over. Such a launch may have any sizes.
+    unread: HashSet<Name>,
+}
 
 impl Launches {
     /// The host's code need not be verified.
     pub fn of(ir: &Ir, root: Op) -> Self {
-        let mut all = HashMap::<_, Launch>::default();
+        let mut all = Self::default();
         ir.walk(root, &mut |op| {
-            if ir.op_name(op) == "gpu.launch_func"
+            if ir.mentions(op).any(|inner| ir.text(inner) == LAUNCH) {
+                all.unread.extend(ir.mentions(op));
+            } else if ir.op_name(op) == LAUNCH
                 && let Some(AttrData::NestedSymbol(path)) =
                     ir.attr(op, "kernel").map(|path| ir.attr_data(path))
             {
                 let own = Launch::of(ir, op);
-                let known = all.entry((path[0], path[1])).or_insert(own);
+                let known = all.read.entry((path[0], path[1])).or_insert(own);
                 known.block_size = own.block_size.filter(|&size| Some(size) == known.block_size);
                 known.shared_bytes =
                     own.shared_bytes.zip(known.shared_bytes).map(|(own, known)| own.max(known));
             }
         });
-        Self(all)
+        all
     }
 
     pub(crate) fn of_kernel(&self, ir: &Ir, kernel: Op) -> Launch {
         let module = ir.parent_op(kernel).and_then(|module| ir.symbol_name(module));
-        module.zip(ir.symbol_name(kernel)).and_then(|key| self.0.get(&key).copied()).unwrap_or_default()
+        let names = module.zip(ir.symbol_name(kernel));
+        let are_all_read =
+            |(module, kernel): &(Name, Name)| !(self.unread.contains(module) && self.unread.contains(kernel));
+        names.filter(are_all_read).and_then(|names| self.read.get(&names).copied()).unwrap_or_default()
     }
 }
 

@@ -1,10 +1,11 @@
 //! Passes over the ops that cannot be read, so that the device code around them can be compiled.
 //!
-//! Such an op keeps only its name, its place and its results, whose types come from their first uses.
-//! Its end is found without its grammar: at the first line, outside brackets, that starts another op.
+//! Such an op keeps only its name, its place, what it [mentions](Ir::mentions), and its results, whose types
+//! come from their first uses. Its end is found without its grammar: at the first line, outside brackets, that
+//! starts another op.
 
 use super::{Parsed, Parser, Refusal, Use};
-use crate::{Block, Location, Op, OpState, Traits, Type, Value};
+use crate::{Attr, Block, Ir, Location, Name, Op, OpState, Traits, Type, Value};
 
 /// What the parser does about an op that it cannot read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +23,17 @@ pub enum Tolerance {
 
 /// The ops that are written without their dialect.
 const SHORT_NAMES: [&str; 5] = ["module", "return", "call", "call_indirect", "constant"];
+
+/// The attribute that lists what an op's skipped text names.
+const MENTIONS: &str = "passed_over.mentions";
+
+impl Ir {
+    /// For an op that was passed over, the names in its text of symbols, and of ops in known dialects.
+    pub fn mentions(&self, op: Op) -> impl Iterator<Item = Name> {
+        let names = if self.def(op).is_none() { self.array_of(op, MENTIONS) } else { &[] };
+        names.iter().filter_map(|&name| self.as_name(name))
+    }
+}
 
 impl Parser<'_> {
     /// Reads an op and its result names, or else passes over both.
@@ -57,13 +69,16 @@ impl Parser<'_> {
             && !is_misspelt
             && (!name.is_empty() || self.peek() == b'"')
             && results <= spiracle_support::limits::MLIR_RESULTS;
-        if !may_pass || !self.skip_operation() || self.expand_by(results, at).is_err() {
+        let mut mentions = Vec::new();
+        if !may_pass || !self.skip_operation(&mut mentions) || self.expand_by(results, at).is_err() {
             return Err(refusal);
         }
         // A known name would promise a known shape.
         let kind = if is_known { self.ir.op_kind("unreadable") } else { kind };
         let mut state = OpState::new(kind, Location::at(at));
         state.result_types.resize(results, Type::NONE);
+        let mentions = self.ir.array_attr(&mentions);
+        state.set_attr(self.ir, MENTIONS, mentions);
         let op = self.ir.create(&state);
         self.ir.append(block, op);
         self.passed_over.insert(op);
@@ -79,8 +94,9 @@ impl Parser<'_> {
     }
 
     /// Moves past one op. It fails if the op does not end, or holds device code.
-    fn skip_operation(&mut self) -> bool {
+    fn skip_operation(&mut self, mentions: &mut Vec<Attr>) -> bool {
         let mut open = 0usize;
+        let mut is_symbol = false;
         loop {
             let word = self.peek_word();
             let Ok(length) = (match self.peek() {
@@ -100,6 +116,11 @@ impl Parser<'_> {
                 b')' | b']' | b'}' => open -= 1,
                 _ => {}
             }
+            let name = token.trim_matches('"');
+            if is_symbol || self.ir.dialect_of(name).is_some() {
+                mentions.push(self.ir.string_attr(name));
+            }
+            is_symbol = token == "@";
             let end = self.at + length;
             self.advance(length);
             if open == 0 && self.text.as_bytes()[end..self.at].contains(&b'\n') && self.is_at_statement() {
