@@ -1,25 +1,15 @@
-//! Entry points: their arguments, the size of their workgroups, and what is left to do once all are written.
+//! Entry points: their arguments, the size of their workgroups, and their execution modes.
 
 use spiracle_dialect::attributes::{InterfaceVariable, Record, RecordKind};
 use spiracle_dialect::key;
-use spiracle_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel};
+use spiracle_grammar::{ExecutionMode, ExecutionModel};
 use spiracle_kernels::gpu::{BLOCK_SIZE, workgroup_attributions};
-use spiracle_ssa::{Attached, EntryPoint, Global, Instruction, Module};
-use spiracle_support::{Diagnostic, ErrorKind};
+use spiracle_ssa::{Attached, EntryPoint, Global, Instruction};
 
 use crate::lowering::Context;
 use crate::memory::Space;
+use crate::module::Leftovers;
 use crate::prelude::*;
-
-/// What the kernels of a module share.
-#[derive(Default)]
-pub struct Leftovers {
-    pub built_ins: HashMap<BuiltIn, Global>,
-    /// The stand-ins for what the calling convention does not pass, each with the error for needing it.
-    pub unknowns: HashMap<Global, String>,
-    pub has_branches: bool,
-    pub spent: usize,
-}
 
 #[derive(Clone, Copy)]
 pub enum BlockSize {
@@ -47,47 +37,13 @@ pub fn lower(
     lowering.add_entry_point()
 }
 
-/// Removes dead code, makes the module fit its target, and writes it.
-pub fn finish(emitter: Emitter, leftovers: Leftovers) -> Checked<spiracle_binary::Module> {
-    let (mut module, target) = emitter.into_parts();
-    if leftovers.has_branches && !target.is_opencl {
-        spiracle_vulkan::structurize(&mut module)?;
-    }
-    let optimizing = spiracle_optimize::Target::of(&module);
-    spiracle_optimize::for_each_body(&mut module, &optimizing, |body| body.remove_dead_code());
-    check_unknowns(&module, &leftovers.unknowns)?;
-    if target.is_opencl {
-        // Only a shader must have structure, and only whole.
-        let blocks = module.functions.iter_mut().flat_map(|function| function.blocks.values_mut());
-        blocks.for_each(|block| block.merge = None);
-    } else {
-        if target.allows(Capability::SignedZeroInfNanPreserve) {
-            spiracle_vulkan::keep_special_values(&mut module);
-        }
-        spiracle_vulkan::expand_math(&mut module);
-    }
-    target.complete(module.write()?)
-}
-
-fn check_unknowns(module: &Module, unknowns: &HashMap<Global, String>) -> Checked {
-    let functions = module.functions.iter().filter(|_| !unknowns.is_empty());
-    for instruction in functions.flat_map(|function| function.insts().map(|inst| function.get(inst))) {
-        if let Some(message) = instruction.globals().find_map(|global| unknowns.get(&global)) {
-            return Err(Diagnostic::error(instruction.attached.origin, message)
-                .of_kind(ErrorKind::Unsupported)
-                .into());
-        }
-    }
-    Ok(())
-}
-
 impl Lowering<'_> {
     fn entry_point_abi(&self, field: &str) -> Option<ir::Attr> {
         Record::of(self.ir, self.ir.attr(self.op, key::ENTRY_POINT_ABI)?, RecordKind::EntryPointAbi)?
             .field(field)
     }
 
-    fn block_size(&self) -> Checked<BlockSize> {
+    fn block_size(&mut self) -> Checked<BlockSize> {
         let declared = self.entry_point_abi("workgroup_size").or(self.ir.attr(self.op, BLOCK_SIZE));
         let given =
             declared.and_then(|size| self.ir.as_integers(size)).or(self.launch.block_size.map(Vec::from));
@@ -105,18 +61,10 @@ impl Lowering<'_> {
         }
     }
 
-    fn specialized_size(&self) -> BlockSize {
-        BlockSize::Specialized([0, 1, 2].map(|id| {
-            self.emit.globals(|globals| {
-                let decorations = globals.decorations(&[(Decoration::SpecId, &[id])]);
-                let constant =
-                    Instruction::new(Opcode::SpecConstant, Some(self.emit.word_type), &[Operand::Literal(1)]);
-                globals.add(Instruction {
-                    attached: Attached { decorations, ..Attached::default() },
-                    ..constant
-                })
-            })
-        }))
+    fn specialized_size(&mut self) -> BlockSize {
+        let emit = self.emit;
+        let declare = || emit.module(spiracle_vulkan::specialized_workgroup_size);
+        BlockSize::Specialized(*self.leftovers.specialized_size.get_or_insert_with(declare))
     }
 
     /// The lanes of the kernel's arguments and attributions.
@@ -225,16 +173,7 @@ impl Lowering<'_> {
                 "has no `{BLOCK_SIZE}`, and before Vulkan 1.3 such a kernel must be compiled alone; use `--kernel`"
             ));
         }
-        self.emit.module(|module| {
-            let ty = Some(module.globals.vector_type(self.emit.word_type, 3));
-            let decorations =
-                module.globals.decorations(&[(Decoration::BuiltIn, &[BuiltIn::WorkgroupSize.0])]);
-            let attached = Attached { decorations, ..Attached::default() };
-            let operands = &size.map(Operand::from);
-            let constant =
-                module.globals.add(Instruction { op: Opcode::SpecConstantComposite, ty, operands, attached });
-            module.declarations.push(constant);
-        });
+        self.emit.module(|module| spiracle_vulkan::size_every_workgroup(module, size));
         Ok(())
     }
 }

@@ -11,6 +11,7 @@
 //! | `memory` | how elements lie in buffers |
 //! | `ops` | what each op means |
 //! | `kernel` | the calling convention |
+//! | `module` | what follows the last kernel: structure, dead code, math and capabilities |
 
 mod emit;
 mod hints;
@@ -18,6 +19,7 @@ mod kernel;
 mod launches;
 mod lowering;
 mod memory;
+mod module;
 mod ops;
 mod shapes;
 mod survey;
@@ -109,12 +111,12 @@ pub fn lower(ir: &Ir, units: &[Unit], options: Options<'_>) -> Checked<Vec<Modul
     let mut modules = Vec::new();
     for ((unit, symbols), surveys) in units.iter().zip(&symbols).zip(&surveys) {
         let emitter = Emitter::new(Target::new(ir, unit.module, options, has_matrices)?);
-        let mut leftovers = kernel::Leftovers::default();
+        let mut leftovers = module::Leftovers::default();
         for (&kernel, survey) in unit.kernels.iter().zip(surveys) {
             let context = lowering::Context { symbols, survey, options, kernel_count };
             kernel::lower(ir, &emitter, context, kernel, &mut leftovers)?;
         }
-        modules.push(kernel::finish(emitter, leftovers)?);
+        modules.push(module::finish(emitter, leftovers)?);
     }
     Ok(modules)
 }

@@ -8,9 +8,10 @@ use spiracle_ir::{Location, OpKind, SymbolTable};
 use spiracle_ssa::{Attached, SourceLine};
 use spiracle_support::{ErrorKind, limits};
 
-use crate::kernel::{BlockSize, Leftovers};
+use crate::kernel::BlockSize;
 use crate::launches::Launch;
 use crate::memory::Buffers;
+use crate::module::Leftovers;
 use crate::ops::{self, Rule};
 use crate::prelude::*;
 use crate::survey::Survey;

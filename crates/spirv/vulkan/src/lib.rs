@@ -24,6 +24,7 @@ mod memory;
 mod rewrite;
 mod shader;
 mod special_values;
+mod specialization;
 mod structure;
 mod sweep;
 mod synchronization;
@@ -41,6 +42,7 @@ pub use marks::{MARKS, Mark};
 pub use math::expand_math;
 pub use memory::{ADDRESSED_AS, TEXEL_BYTES};
 pub use special_values::keep_special_values;
+pub use specialization::{size_every_workgroup, specialized_workgroup_size};
 pub use structure::structurize;
 
 /// What kind of program a module was written as.

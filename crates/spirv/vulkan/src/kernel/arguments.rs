@@ -9,12 +9,13 @@ use spiracle_ssa::{
 };
 use spiracle_support::{Diagnostic, HashSet};
 
-use super::launch::{FIRST_LOCAL_ID, specialization_constant};
+use super::launch::FIRST_LOCAL_ID;
 use super::record::Record;
 use super::{HANDLES, LARGE_ARGUMENTS, images};
 use crate::descriptors::handle_variable;
 use crate::memory::{Layout, Layouts, bound_at, element, pointing_to};
 use crate::rewrite::{Result, unsupported};
+use crate::specialization::specialization_constant;
 use crate::term::{Code, Term, WORD};
 
 /// The push constants that every device has.

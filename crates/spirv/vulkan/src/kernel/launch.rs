@@ -1,14 +1,16 @@
 //! The size of a work-group and the number of dimensions.
 
-use spiracle_grammar::{BuiltIn, ClspvReflectionOp as Clspv, Decoration, ExecutionMode, Op, Version};
-use spiracle_ssa::{Attached, Global, Instruction, Module, Operand};
+use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExecutionMode, Op, Version};
+use spiracle_ssa::{Global, Instruction, Module, Operand};
 use spiracle_support::{Diagnostic, HashMap};
 
 use super::record::Record;
 use crate::rewrite::unsupported;
+use crate::specialization::{
+    SIZE_IDS, size_every_workgroup, specialization_constant, specialized_workgroup_size,
+};
 use crate::work_items::Launch;
 
-const SIZE_IDS: [u32; 3] = [0, 1, 2];
 const DIMENSIONS_ID: u32 = 3;
 pub(super) const FIRST_LOCAL_ID: u32 = 4;
 
@@ -21,25 +23,6 @@ impl Launches {
     pub fn of(&self, function: Global) -> Launch {
         self.required.get(&function).copied().unwrap_or(self.specialized)
     }
-}
-
-/// A word that the host sets.
-pub(super) fn specialization_constant(module: &mut Module, id: u32, default: u32, name: &str) -> Global {
-    let globals = &mut module.globals;
-    let attached = Attached {
-        decorations: globals.decorations(&[(Decoration::SpecId, &[id])]),
-        names: globals.names_of(name),
-        ..Attached::default()
-    };
-    let ty = Some(globals.int_type(32));
-    let constant = globals.intern(Instruction {
-        op: Op::SpecConstant,
-        ty,
-        operands: &[Operand::Literal(default)],
-        attached,
-    });
-    module.declarations.push(constant);
-    constant
 }
 
 /// Replaces the execution modes of all kernels.
@@ -63,27 +46,12 @@ pub(super) fn declare(module: &mut Module, record: &mut Record) -> Result<Launch
     let mut launches =
         Launches { specialized: Launch { size: [dimensions; 3], dimensions }, required: HashMap::default() };
     if kernels.iter().any(|kernel| !sizes.contains_key(kernel)) {
-        let names = ["local_size_x", "local_size_y", "local_size_z"];
-        launches.specialized.size =
-            [0, 1, 2].map(|at| specialization_constant(module, SIZE_IDS[at], 1, names[at]));
+        launches.specialized.size = specialized_workgroup_size(module);
         record.add(&mut module.globals, Clspv::SpecConstantWorkgroupSize, &[], &SIZE_IDS, None);
     }
     let specialized = launches.specialized.size.map(Operand::from);
-    // The built-in needs no feature, but it sets the size of every entry point.
     if sizes.is_empty() {
-        let globals = &mut module.globals;
-        let word = globals.int_type(32);
-        let attached = Attached {
-            decorations: globals.decorations(&[(Decoration::BuiltIn, &[BuiltIn::WorkgroupSize.0])]),
-            ..Attached::default()
-        };
-        let ty = Some(globals.vector_type(word, 3));
-        module.declarations.push(globals.add(Instruction {
-            op: Op::SpecConstantComposite,
-            ty,
-            operands: &specialized,
-            attached,
-        }));
+        size_every_workgroup(module, launches.specialized.size);
     }
 
     module.modes.clear();
