@@ -173,6 +173,59 @@ fn what_the_target_lacks_is_an_error_at_its_op() {
 }
 
 #[test]
+fn a_need_of_the_whole_module_is_an_error_at_the_module() {
+    let text = with_capabilities("Kernel", &kernel("", ""));
+    let errors = try_compile(&text, "opencl3.0", &[]).map(drop).unwrap_err().to_string();
+    assert!(errors.starts_with("3:") && errors.contains("Addresses"), "{errors}");
+}
+
+#[test]
+fn the_limits_that_a_target_states_hold() {
+    let text = "gpu.module @kernels { gpu.func @main(%x: f32)
+        workgroup(%unused: memref<9999xf32, 3>, %tile: memref<8192xf32, 3>)
+        kernel attributes {known_block_size = array<i32: 2, 256, 1>} {
+        affine.store %x, %tile[0] : memref<8192xf32, 3>
+        gpu.return
+    }}";
+    let limited = |limits: &str| {
+        with_capabilities("Shader", text).replace("resource_limits<>", &format!("resource_limits<{limits}>"))
+    };
+    try_compile(&limited(""), "vulkan1.3", &[]).unwrap();
+    for (name, enough, too_little) in [
+        ("max_compute_shared_memory_size", "32768", "32767"),
+        ("max_compute_workgroup_invocations", "512", "511"),
+        ("max_compute_workgroup_size", "[2, 256, 1]", "[256, 255, 64]"),
+    ] {
+        try_compile(&limited(&format!("{name} = {enough}")), "vulkan1.3", &[]).unwrap();
+        let (line, message) = refusal(&limited(&format!("{name} = {too_little}")));
+        assert!(line == 3 && message.contains(name), "{line}: {message}");
+    }
+}
+
+#[test]
+fn arguments_that_a_host_cannot_pass_are_refused() {
+    let bound = |place: &str| format!("{{spirv.interface_var_abi = #spirv.interface_var_abi<{place}>}}");
+    let pushed = bound("(0, 0), PushConstant");
+    for (arguments, cause) in [
+        (format!("%a: memref<f32> {}, %b: memref<f32>", bound("(0, 1)")), "argument #1 needs"),
+        (format!("%a: f32 {pushed}, %b: f32 {pushed}"), "second block of push constants"),
+        (format!("%a: f32 {}", bound("(0, 0), Workgroup")), "in Workgroup"),
+    ] {
+        let (line, message) = refusal(&kernel(&arguments, ""));
+        assert!(line == 2 && message.contains(cause), "{line}: {message}");
+    }
+}
+
+#[test]
+fn a_global_with_a_value_needs_the_plain_layout() {
+    let ty = "memref<2x2xi32, strided<[1, 2]>>";
+    let global = format!("\nmemref.global constant @table : {ty} = dense<[[1, 2], [3, 4]]>\n");
+    let text = kernel("", &format!("%table = memref.get_global @table : {ty}")).replacen('\n', &global, 1);
+    let (line, message) = refusal(&text);
+    assert!(line == 4 && message.contains("both a value and a layout"), "{line}: {message}");
+}
+
+#[test]
 fn what_cannot_be_lowered_is_refused_at_its_line_with_advice() {
     let cases = [
         ("linalg.copy ins(%m : memref<?x?xf32>)\n outs(%m : memref<?x?xf32>)", "--convert-linalg-to-loops"),

@@ -33,6 +33,7 @@ pub fn lower(
     let arguments = lowering.arguments()?;
     lowering.region(ir.regions(kernel)[0], &arguments)?;
     emit.effect(Opcode::Return, &[]);
+    lowering.check_resources()?;
     lowering.settle_buffers();
     lowering.add_entry_point()
 }
@@ -74,10 +75,11 @@ impl Lowering<'_> {
             return self.refuse("is a kernel, and so needs a body and no results");
         };
         let mut lanes = Vec::new();
+        let bindings = self.bindings(inputs.len())?;
         for (position, &argument) in ir.arguments(body).iter().enumerate() {
             let ty = ir.type_of(argument);
             lanes.extend(match position.checked_sub(inputs.len()) {
-                None => self.argument(position, ty)?,
+                None => self.argument(position, ty, bindings[position])?,
                 Some(at) if at < workgroup_attributions(ir, kernel) => {
                     self.allocate(ty, Space::Workgroup, &[])?
                 }
@@ -87,12 +89,32 @@ impl Lowering<'_> {
         Ok(lanes)
     }
 
-    fn argument(&mut self, position: usize, ty: ir::Type) -> Checked<Lanes> {
-        let attributes = self.ir.array_of(self.op, key::ARGUMENT_ATTRIBUTES).get(position);
-        let given = attributes
-            .and_then(|&all| self.ir.dialect_attr(self.ir.entry(all, key::INTERFACE_VARIABLE_ABI)?));
-        let by_position = InterfaceVariable { descriptor_set: 0, binding: position as u32, storage: None };
-        let binding = given.copied().unwrap_or(by_position);
+    /// Where each argument is bound: as its `spirv.interface_var_abi` says, or else at its position in set 0.
+    fn bindings(&self, count: usize) -> Checked<Vec<InterfaceVariable>> {
+        let ir = self.ir;
+        let attributes = ir.array_of(self.op, key::ARGUMENT_ATTRIBUTES);
+        let given = |position: usize| -> Option<InterfaceVariable> {
+            ir.dialect_attr(ir.entry(*attributes.get(position)?, key::INTERFACE_VARIABLE_ABI)?).copied()
+        };
+        let taken: HashSet<(u32, u32)> = (0..count)
+            .filter_map(given)
+            .filter(|given| !self.emit.target.is_opencl && given.storage != Some(StorageClass::PushConstant))
+            .map(|given| (given.descriptor_set, given.binding))
+            .collect();
+        let is_displaced =
+            |&position: &usize| given(position).is_none() && taken.contains(&(0, position as u32));
+        if let Some(position) = (0..count).find(is_displaced) {
+            return self.refuse(format_args!(
+                "gives binding {position} of set 0 to another argument, so argument #{position} needs a `{}`",
+                key::INTERFACE_VARIABLE_ABI
+            ));
+        }
+        let by_position =
+            |position| InterfaceVariable { descriptor_set: 0, binding: position as u32, storage: None };
+        Ok((0..count).map(|position| given(position).unwrap_or(by_position(position))).collect())
+    }
+
+    fn argument(&mut self, position: usize, ty: ir::Type, binding: InterfaceVariable) -> Checked<Lanes> {
         match self.ir.as_memref(ty) {
             Some(_) => self.memref_argument(position, ty, binding),
             None if self.emit.target.is_opencl => self.value_parameter(ty),

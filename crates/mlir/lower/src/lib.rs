@@ -21,6 +21,7 @@ mod lowering;
 mod memory;
 mod module;
 mod ops;
+mod resources;
 mod shapes;
 mod survey;
 mod target;
@@ -32,7 +33,7 @@ use spiracle_ir::verify::Checked;
 use spiracle_ir::{Ir, Op, SymbolTable};
 use spiracle_kernels::gpu::is_kernel;
 use spiracle_rules::TargetEnv;
-use spiracle_support::LineIndex;
+use spiracle_support::{LineIndex, Place};
 
 pub use launches::Launches;
 pub use target::own_targets;
@@ -116,7 +117,14 @@ pub fn lower(ir: &Ir, units: &[Unit], options: Options<'_>) -> Checked<Vec<Modul
             let context = lowering::Context { symbols, survey, options, kernel_count };
             kernel::lower(ir, &emitter, context, kernel, &mut leftovers)?;
         }
-        modules.push(module::finish(emitter, leftovers)?);
+        let finished = module::finish(emitter, leftovers).map_err(|mut error| {
+            // Such as a memory model that the target lacks, which is no one op's need.
+            if error.place == Place::Whole {
+                error.place = ir.location(unit.module).into();
+            }
+            error
+        });
+        modules.push(finished?);
     }
     Ok(modules)
 }

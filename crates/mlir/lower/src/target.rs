@@ -9,11 +9,13 @@ use spiracle_support::ErrorKind;
 
 use crate::Options;
 use crate::prelude::*;
+use crate::resources::ResourceLimits;
 
 pub struct Target {
     pub is_opencl: bool,
     /// Matrices need it. Memory is then shared only where an access says so.
     pub has_vulkan_memory_model: bool,
+    pub limits: ResourceLimits,
     env: TargetEnv,
     has_wide_index: Option<bool>,
     /// Those of the module's `#spirv.target_env`. Without one, a kernel gets what it needs.
@@ -55,6 +57,7 @@ impl Target {
         Ok(Self {
             is_opencl,
             has_vulkan_memory_model: has_matrices && !is_opencl,
+            limits: chosen.map(|target| ResourceLimits::of(ir, target.limits)).unwrap_or_default(),
             env,
             has_wide_index,
             declared,

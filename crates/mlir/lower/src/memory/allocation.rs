@@ -47,9 +47,8 @@ impl Lowering<'_> {
 
     /// Workgroup memory for so many numbers, which is the lowering's own.
     pub fn scratch(&mut self, number: Number, length: u32) -> Value {
-        let cell = Cell::Register(number);
-        let variable = self.variable(StorageClass::Workgroup, cell, length, None);
-        self.emit.word(self.buffers.add(variable, StorageClass::Workgroup, Path::Array, cell).0)
+        let buffer = self.add_array(StorageClass::Workgroup, Cell::Register(number), length, None);
+        self.emit.word(buffer.0)
     }
 
     fn new_array(
@@ -71,8 +70,20 @@ impl Lowering<'_> {
         let length = self.length(cell, number, count)?;
         let initial =
             contents.map(|contents| self.initial_cells(contents, cell, number, count)).transpose()?;
-        let variable = self.variable(class, cell, length, initial.as_deref());
-        Ok(self.buffers.add(variable, class, Path::Array, cell))
+        Ok(self.add_array(class, cell, length, initial.as_deref()))
+    }
+
+    fn add_array(
+        &mut self,
+        class: StorageClass,
+        cell: Cell,
+        length: u32,
+        initial: Option<&[Value]>,
+    ) -> BufferId {
+        let variable = self.variable(class, cell, length, initial);
+        let buffer = self.buffers.add(variable, class, Path::Array, cell);
+        self.buffers.get_mut(buffer).allocated_cells = length;
+        buffer
     }
 
     fn initial_cells(&mut self, contents: Attr, cell: Cell, number: Number, count: u64) -> Checked<Lanes> {

@@ -123,7 +123,17 @@ impl Lowering<'_> {
         let element = self.as_element(ty)?;
         let class = match binding.storage {
             None | Some(StorageClass::StorageBuffer) => self.emit.target.buffer_class(),
-            Some(class) => class,
+            Some(StorageClass::PushConstant) if self.buffers.has_push_constants() => {
+                return self.refuse(format_args!(
+                    "has argument #{position} as a second block of push constants, but Vulkan has only one"
+                ));
+            }
+            Some(class @ (StorageClass::Uniform | StorageClass::PushConstant)) => class,
+            Some(class) => {
+                return self.refuse(format_args!(
+                    "has argument #{position} in {class}, where a host cannot pass it"
+                ));
+            }
         };
         let cell = self.cell(element.number, class, Usage::Plain);
         let length = self.length(cell, element.number, element.stride() as u64)?;

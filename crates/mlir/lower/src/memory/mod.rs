@@ -57,6 +57,8 @@ struct Buffer {
     class: StorageClass,
     path: Path,
     cell: Cell,
+    /// Zero if it is an argument.
+    allocated_cells: u32,
     is_constant: bool,
     is_read: bool,
     is_written: bool,
@@ -79,16 +81,16 @@ pub struct Buffers {
 
 impl Buffers {
     fn add(&mut self, pointer: Value, class: StorageClass, path: Path, cell: Cell) -> BufferId {
-        let packed_loads = Vec::new();
         self.all.push(Buffer {
             pointer,
             class,
             path,
             cell,
+            allocated_cells: 0,
             is_constant: false,
             is_read: false,
             is_written: false,
-            packed_loads,
+            packed_loads: Vec::new(),
         });
         BufferId(self.all.len() as u32 - 1)
     }
@@ -99,6 +101,19 @@ impl Buffers {
 
     fn get_mut(&mut self, id: BufferId) -> &mut Buffer {
         &mut self.all[id.0 as usize]
+    }
+
+    fn has_push_constants(&self) -> bool {
+        self.all.iter().any(|buffer| buffer.class == StorageClass::PushConstant)
+    }
+
+    /// What the kernel allocates and accesses there, without any padding that a driver adds.
+    pub fn workgroup_bytes(&self) -> i64 {
+        let counts = |buffer: &&Buffer| {
+            buffer.class == StorageClass::Workgroup && (buffer.is_read || buffer.is_written)
+        };
+        let bytes = |buffer: &Buffer| i64::from(buffer.allocated_cells) * i64::from(buffer.cell.width()) / 8;
+        self.all.iter().filter(counts).map(bytes).sum()
     }
 }
 

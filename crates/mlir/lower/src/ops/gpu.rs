@@ -10,8 +10,8 @@ use crate::kernel::BlockSize;
 use crate::memory::{Element, Space};
 use crate::prelude::*;
 
-/// The most invocations in a workgroup of any device.
-const LARGEST_WORKGROUP: u32 = 1024;
+/// The most invocations that a workgroup of open size is taken to have, unless the target has a limit.
+const LARGEST_WORKGROUP: i64 = 1024;
 
 pub fn rule(name: &str) -> Option<Rule> {
     Some(Whole(match name {
@@ -101,7 +101,11 @@ fn all_reduce(l: &mut Lowering<'_>) -> Checked<Lanes> {
         own = emit.add(emit.mul(own, extent), l.coordinate(BuiltIn::LocalInvocationId, dim));
         count = emit.mul(count, extent);
     }
-    let slots = l.scratch(number, emit.known(count).map_or(LARGEST_WORKGROUP, |count| count as u32));
+    let most = emit.known_index(count).or(emit.target.limits.invocations).unwrap_or(LARGEST_WORKGROUP);
+    let Ok(most @ 1..) = u32::try_from(most) else {
+        return l.refuse(format_args!("cannot be lowered for a workgroup of {most} invocations"));
+    };
+    let slots = l.scratch(number, most);
     let slot = Element::scalar(number);
     l.store_element(slots, slot, own, &l.operand(0))?;
     emit.repeat(&[emit.index(1)], |distance, exit| -> Checked<Lanes> {
