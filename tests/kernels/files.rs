@@ -2,7 +2,8 @@
 //!
 //! A line `// ARGUMENT: f32:1,2 -> 3,4` gives the next argument in the syntax of `spiracle run`, and its
 //! values afterwards if they change. A file with a host function has the arguments of that, and its launches run
-//! in order. Any other has one kernel, which runs as one workgroup. `// NOT ON: Words Driver` leaves runs out.
+//! in order. Any other has one kernel, which runs as one workgroup. `// NOT ON: Words Driver` leaves runs out, and
+//! `// OPTIONAL ON: Driver` lets a run be refused for a feature that its machine lacks.
 
 use std::collections::HashMap;
 use std::fs;
@@ -124,17 +125,17 @@ fn failures(folder: &str, machine: Machine) -> Vec<String> {
             TARGETS.into_iter().filter(|&target| machine == Machine::Interpreter || target != Target::OpenCl)
         {
             let run = [format!("{target:?}"), format!("{machine:?}")];
-            if lines("// NOT ON: ")
-                .flat_map(str::split_whitespace)
-                .any(|word| run.iter().any(|own| own == word))
-            {
+            let is_marked = |key| {
+                lines(key).flat_map(str::split_whitespace).any(|word| run.iter().any(|own| own == word))
+            };
+            if is_marked("// NOT ON: ") {
                 continue;
             }
             let mut buffers = arguments.iter().map(|argument| argument.before.clone()).collect();
             let error = run_host(&text, target, machine, &mut buffers).err();
-            // Debian's driver has no clustered subgroup operations.
-            let is_optional = machine == Machine::Driver && text.contains("cluster(");
-            if is_optional && error.as_ref().is_some_and(|errors| errors.kind() == ErrorKind::Target) {
+            if is_marked("// OPTIONAL ON: ")
+                && error.as_ref().is_some_and(|errors| errors.kind() == ErrorKind::Target)
+            {
                 continue;
             }
             let error = error.map(|errors| errors.to_string());

@@ -1,4 +1,6 @@
 // Clusters with and without a stride, a rotation, a broadcast, and a NaN in a reduction, in four lanes.
+// Not every driver has clustered operations.
+// OPTIONAL ON: Driver
 // ARGUMENT: f16:1,2,4,nan
 // ARGUMENT: f16x24:0 -> 3,5,2,4,nan,4,3,nan,4,4,nan,4,nan,5,nan,4,nan,4,nan,nan,1,4,nan,4
 gpu.module @kernels {

@@ -59,8 +59,12 @@ keywords::list! {
 
 impl AtomicKind {
     pub(crate) fn suits(self, ir: &Ir, ty: Type) -> bool {
-        self == Self::Assign
-            || if self.word().ends_with('f') { is_float(ir, ty) } else { is_int_or_index(ir, ty) }
+        use AtomicKind::*;
+        match self {
+            Assign => true,
+            AddF | MulF | MaximumF | MaxNumF | MinimumF | MinNumF => is_float(ir, ty),
+            AddI | MulI | AndI | OrI | XorI | MaxS | MaxU | MinS | MinU => is_int_or_index(ir, ty),
+        }
     }
 }
 

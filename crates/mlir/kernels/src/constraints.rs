@@ -152,8 +152,16 @@ pub static I64_ARRAY: AttrRule = AttrRule {
 pub static I32_ARRAY: AttrRule =
     AttrRule::new("i32 dense array attribute", |ir, attr| is_dense_array_of(ir, attr, Type::I32));
 
-/// Checks that a list of constants has a [`DYNAMIC`] for each operand of a group, and returns it.
-pub fn check_mixed(ir: &Ir, op: Op, operands: &str, constants: &str) -> Checked<Vec<i64>> {
+/// A list of indices of which some are constants. An attribute has those, and a [`DYNAMIC`] for each of the
+/// others, which are a group of operands.
+#[derive(Clone, Copy)]
+pub struct MixedList {
+    pub operands: &'static str,
+    pub constants: &'static str,
+}
+
+/// Checks that the list has an operand for each [`DYNAMIC`], and returns its constants.
+pub fn check_mixed(ir: &Ir, op: Op, MixedList { operands, constants }: MixedList) -> Checked<Vec<i64>> {
     let list = ir.integers_of(op, constants);
     let expected = list.iter().filter(|&&constant| constant == DYNAMIC).count();
     require!(

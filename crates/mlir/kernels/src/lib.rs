@@ -30,7 +30,7 @@ mod tensor;
 mod ub;
 pub mod vector;
 
-pub use constraints::shape_of;
+pub use constraints::{MixedList, shape_of};
 use spiracle_ir::Dialect;
 
 /// What every dialect's file needs.

@@ -1,11 +1,13 @@
 //! The state of one kernel's translation, and the step from one op to the next.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::rc::Rc;
 
 use spiracle_binary::Origin;
 use spiracle_ir::{Location, OpKind, SymbolTable};
-use spiracle_ssa::{Attached, SourceLine};
+use spiracle_kernels::MixedList;
+use spiracle_ssa::{Attached, Global, SourceLine};
 use spiracle_support::{ErrorKind, limits};
 
 use crate::kernel::BlockSize;
@@ -36,16 +38,18 @@ pub struct Lowering<'a> {
     pub block_size: BlockSize,
     /// The op that is being translated.
     pub op: Op,
-    /// Those of the function that it is in.
+    /// The lanes of each value so far, in the function that the op is in.
     pub values: HashMap<ir::Value, Rc<[Value]>>,
     pub buffers: Buffers,
     /// The lanes and the shape of the mask around the op, until the op takes them.
     pub mask: Option<(Rc<[Value]>, &'a [i64])>,
     /// The functions that are being inlined.
     pub callers: Vec<Op>,
-    /// Of regions and calls.
+    /// How many regions and calls are around the op.
     pub depth: usize,
     rules: HashMap<OpKind, Option<Rule>>,
+    /// The file of the last location, with its `OpString`. Nearly every op is in the same one.
+    file: Cell<Option<(&'a str, Global)>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -70,6 +74,7 @@ impl<'a> Lowering<'a> {
             callers: Vec::new(),
             depth: 0,
             rules: HashMap::default(),
+            file: Cell::default(),
         }
     }
 
@@ -101,13 +106,23 @@ impl<'a> Lowering<'a> {
             Some((file, lines.position(location.offset()?)))
         };
         let source = given.or_else(in_text).map(|(file, position)| {
-            self.emit.globals(|globals| {
-                let file = globals.string(file.as_bytes());
-                globals.source_at(SourceLine { file, line: position.line, column: position.column })
-            })
+            let line =
+                SourceLine { file: self.file_string(file), line: position.line, column: position.column };
+            self.emit.globals(|globals| globals.source_at(line))
         });
         let origin = location.offset().map(Origin::at).unwrap_or_default();
         Attached { source: source.unwrap_or_default(), origin, ..Attached::default() }
+    }
+
+    fn file_string(&self, name: &'a str) -> Global {
+        if let Some((last, string)) = self.file.get()
+            && last == name
+        {
+            return string;
+        }
+        let string = self.emit.globals(|globals| globals.string(name.as_bytes()));
+        self.file.set(Some((name, string)));
+        string
     }
 
     /// Translates an op that is no terminator.
@@ -194,9 +209,9 @@ impl<'a> Lowering<'a> {
         self.joined(self.ir.operand_group(self.op, name))
     }
 
-    /// A list of indices, of which some are a group of operands and the rest the constants of an attribute.
-    pub fn mixed(&self, (operands, constants): (&str, &str)) -> Lanes {
-        self.emit.mixed_indices(&self.ir.integers_of(self.op, constants), &self.group(operands))
+    /// The indices in one of the op's lists.
+    pub fn mixed(&self, list: MixedList) -> Lanes {
+        self.emit.mixed_indices(&self.ir.integers_of(self.op, list.constants), &self.group(list.operands))
     }
 
     /// An attribute that verification has shown to be there.

@@ -11,20 +11,21 @@ type Family = (ir::Type, Option<Attr>);
 
 #[derive(Default)]
 pub struct Survey {
-    /// Their bytes are viewed as other types.
-    viewed: HashSet<Family>,
-    /// They are updated atomically. The value says whether by more than adding floats.
-    updated: HashMap<Family, bool>,
+    usages: HashMap<Family, Usage>,
     pub has_matrices: bool,
 }
 
-/// What a kernel does with some memory, beyond loads and stores.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What a kernel does with some memory. The cells for a later one serve for the earlier ones too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Usage {
+    /// Loads and stores.
     #[default]
     Plain,
+    /// Atomic sums of floats.
     FloatSums,
+    /// Any other atomic update.
     Atomics,
+    /// Its bytes are viewed as other types.
     Views,
 }
 
@@ -43,12 +44,11 @@ impl Survey {
                 "func.call" => {
                     pending.extend(symbols.referenced(ir, op, CALLEE).filter(|&callee| seen.insert(callee)))
                 }
-                "memref.view" => survey.viewed.extend(family(ir, ir.operand_type(op, 0))),
+                "memref.view" => survey.note(ir, ir.operand_type(op, 0), Usage::Views),
                 "memref.atomic_rmw" | "memref.generic_atomic_rmw" => {
-                    if let Some(family) = family(ir, ir.type_of(ir.operand_group(op, "memref")[0])) {
-                        let is_sum = AtomicKind::of(ir, op, "kind") == Some(AtomicKind::AddF);
-                        *survey.updated.entry(family).or_default() |= !is_sum;
-                    }
+                    let is_sum = AtomicKind::of(ir, op, "kind") == Some(AtomicKind::AddF);
+                    let usage = if is_sum { Usage::FloatSums } else { Usage::Atomics };
+                    survey.note(ir, ir.type_of(ir.operand_group(op, "memref")[0]), usage);
                 }
                 name => survey.has_matrices |= name.starts_with("gpu.subgroup_mma_"),
             });
@@ -56,12 +56,14 @@ impl Survey {
         survey
     }
 
-    pub fn usage(&self, ir: &Ir, memref: ir::Type) -> Usage {
-        match family(ir, memref).map(|family| (self.viewed.contains(&family), self.updated.get(&family))) {
-            Some((true, _)) => Usage::Views,
-            Some((_, Some(true))) => Usage::Atomics,
-            Some((_, Some(false))) => Usage::FloatSums,
-            _ => Usage::Plain,
+    fn note(&mut self, ir: &Ir, memref: ir::Type, usage: Usage) {
+        if let Some(family) = family(ir, memref) {
+            let known = self.usages.entry(family).or_default();
+            *known = usage.max(*known);
         }
+    }
+
+    pub fn usage(&self, ir: &Ir, memref: ir::Type) -> Usage {
+        family(ir, memref).and_then(|family| self.usages.get(&family).copied()).unwrap_or_default()
     }
 }

@@ -97,6 +97,11 @@ impl<'a> Lowering<'a> {
         self.number(self.ir.result_type(self.op))
     }
 
+    /// Refuses a result that is no number, vector or complex number.
+    pub fn check_results_are_numbers(&self) -> Checked {
+        self.ir.results(self.op).try_for_each(|result| self.number(self.ir.type_of(result)).map(drop))
+    }
+
     pub fn operand_number(&self, index: usize) -> Checked<Number> {
         self.number(self.ir.operand_type(self.op, index))
     }

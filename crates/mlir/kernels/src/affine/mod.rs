@@ -10,7 +10,7 @@ use crate::prelude::*;
 pub(crate) const FAMILIES: &[&[OpDef]] = &[ROWS, flow::ROWS];
 
 pub const MAP_NAME: &str = "map";
-pub const BASIS: (&str, &str) = ("dynamic_basis", "static_basis");
+pub const BASIS: MixedList = MixedList { operands: "dynamic_basis", constants: "static_basis" };
 const DISJOINT: &str = "disjoint";
 
 rows! { "affine":
@@ -88,9 +88,9 @@ const STORE: Form = Form {
 };
 
 const DELINEARIZE: Form = Form {
-    operands: &[one("linear_index", &INDEX), variadic(BASIS.0, &INDEX)],
+    operands: &[one("linear_index", &INDEX), variadic(BASIS.operands, &INDEX)],
     results: &[variadic("multi_index", &INDEX)],
-    attributes: &[attr(BASIS.1, &I64_ARRAY)],
+    attributes: &[attr(BASIS.constants, &I64_ARRAY)],
     syntax: Syntax::Custom(
         |parser, state| {
             parse_operand(parser, state, Type::INDEX)?;
@@ -106,9 +106,9 @@ const DELINEARIZE: Form = Form {
 };
 
 const LINEARIZE: Form = Form {
-    operands: &[variadic("multi_index", &INDEX), variadic(BASIS.0, &INDEX)],
+    operands: &[variadic("multi_index", &INDEX), variadic(BASIS.operands, &INDEX)],
     results: &[one("linear_index", &INDEX)],
-    attributes: &[attr(BASIS.1, &I64_ARRAY), optional_attr(DISJOINT, &ANY_ATTR)],
+    attributes: &[attr(BASIS.constants, &I64_ARRAY), optional_attr(DISJOINT, &ANY_ATTR)],
     syntax: Syntax::Custom(
         |parser, state| {
             parse_flag(parser, state, DISJOINT, DISJOINT);
@@ -211,7 +211,7 @@ fn check_access(ir: &Ir, op: Op, accessed: Type) -> Checked {
 fn parse_basis(parser: &mut Parser<'_>, state: &mut OpState, keyword: &str) -> Parsed<usize> {
     parser.expect_word(keyword)?;
     let (operands, constants) = parser.mixed_list(b"()")?;
-    state.set_attr(parser.ir, BASIS.1, constants);
+    state.set_attr(parser.ir, BASIS.constants, constants);
     parser.optional_attributes(state)?;
     parser.expect(b':')?;
     state.result_types.extend(parser.types()?);
@@ -221,16 +221,16 @@ fn parse_basis(parser: &mut Parser<'_>, state: &mut OpState, keyword: &str) -> P
 fn print_basis(printer: &mut Printer<'_>, op: Op, keyword: &str) {
     let ir = printer.ir;
     printer.text(" ").text(keyword).text(" (");
-    printer.mixed_list(ir.operand_group(op, BASIS.0), &ir.integers_of(op, BASIS.1)).text(")");
+    printer.mixed_list(ir.operand_group(op, BASIS.operands), &ir.integers_of(op, BASIS.constants)).text(")");
     printer
-        .other_attributes(op, &[BASIS.1, DISJOINT, SEGMENT_SIZES])
+        .other_attributes(op, &[BASIS.constants, DISJOINT, SEGMENT_SIZES])
         .text(" : ")
         .types(&result_types(ir, op));
 }
 
 /// The extent of the outermost index may be left out.
 fn check_basis(ir: &Ir, op: Op, indices: usize) -> Checked {
-    let basis = check_mixed(ir, op, BASIS.0, BASIS.1)?;
+    let basis = check_mixed(ir, op, BASIS)?;
     let is_complete = indices > 0 && (indices == basis.len() || indices == basis.len() + 1);
     require!(ir, op, is_complete, "should have a basis element for each index except possibly the first");
     let are_positive = basis.iter().all(|&extent| extent > 0 || extent == DYNAMIC);

@@ -279,7 +279,8 @@ fn verify_launch_function(&Verifier { ir, symbols, .. }: &Verifier<'_>, op: Op) 
     }
 }
 
-/// Where the ids and the sizes of a level are among the arguments of a `gpu.launch`.
+/// Where the ids and the sizes of a level are among the arguments of a `gpu.launch`. Those are, in threes: the
+/// ids of the block and the thread, their sizes, and then the cluster's ids and its sizes.
 fn launch_arguments(first_extent: usize) -> [usize; 2] {
     if first_extent < 6 { [first_extent, 6 + first_extent] } else { [12, 15] }
 }

@@ -3,7 +3,7 @@
 mod views;
 
 use spiracle_ir::{AttrSpec, OpDef, SYMBOL_NAME};
-pub use views::{kept_dimensions, reassociation};
+pub use views::{OFFSETS, OUTPUT_SHAPE, SIZES, STRIDES, kept_dimensions, reassociation};
 
 use crate::arith::AtomicKind;
 use crate::func::VISIBILITY;
@@ -12,8 +12,8 @@ use crate::prelude::*;
 pub(crate) const FAMILIES: &[&[OpDef]] = &[ROWS, views::ROWS];
 
 pub const INITIAL_VALUE: &str = "initial_value";
-pub const TYPE: &str = "type";
-pub const CONSTANT: &str = "constant";
+const TYPE: &str = "type";
+const CONSTANT: &str = "constant";
 
 rows! { "memref":
     Form { name_result: named!("alloc"), ..ALLOCATE } => "alloc";

@@ -5,6 +5,10 @@ use spiracle_ir::{AttrSpec, ValueSpec};
 use crate::prelude::*;
 
 const PERMUTATION: &str = "permutation";
+pub const OFFSETS: MixedList = MixedList { operands: "offsets", constants: "static_offsets" };
+pub const SIZES: MixedList = MixedList { operands: "sizes", constants: "static_sizes" };
+pub const STRIDES: MixedList = MixedList { operands: "strides", constants: "static_strides" };
+pub const OUTPUT_SHAPE: MixedList = MixedList { operands: "output_shape", constants: "static_output_shape" };
 
 rows! { "memref":
     SUBVIEW => "subview";
@@ -52,16 +56,16 @@ const RANKED_VIEW: Form = Form {
 const fn strided_operands(source: &'static spiracle_ir::Constraint) -> [ValueSpec; 4] {
     [
         one("source", source),
-        variadic("offsets", &INDEX),
-        variadic("sizes", &INDEX),
-        variadic("strides", &INDEX),
+        variadic(OFFSETS.operands, &INDEX),
+        variadic(SIZES.operands, &INDEX),
+        variadic(STRIDES.operands, &INDEX),
     ]
 }
 
 const STRIDED_CONSTANTS: &[AttrSpec] = &[
-    attr("static_offsets", &I64_ARRAY),
-    attr("static_sizes", &I64_ARRAY),
-    attr("static_strides", &I64_ARRAY),
+    attr(OFFSETS.constants, &I64_ARRAY),
+    attr(SIZES.constants, &I64_ARRAY),
+    attr(STRIDES.constants, &I64_ARRAY),
 ];
 
 const SUBVIEW: Form = Form {
@@ -113,13 +117,13 @@ const COLLAPSE: Form = Form {
 };
 
 const EXPAND: Form = Form {
-    operands: &[one("source", &MEMREF), variadic("output_shape", &INDEX)],
-    attributes: &[attr("reassociation", &I64_LISTS), attr("static_output_shape", &I64_ARRAY)],
+    operands: &[one("source", &MEMREF), variadic(OUTPUT_SHAPE.operands, &INDEX)],
+    attributes: &[attr("reassociation", &I64_LISTS), attr(OUTPUT_SHAPE.constants, &I64_ARRAY)],
     syntax: Syntax::Template(
         "$source $reassociation output_shape mixed(output_shape)$attrs : type(source) into type(result)",
     ),
     verify: Some(|&Verifier { ir, .. }, op| {
-        let extents = check_mixed(ir, op, "output_shape", "static_output_shape")?.len();
+        let extents = check_mixed(ir, op, OUTPUT_SHAPE)?.len();
         require!(
             ir,
             op,
@@ -278,11 +282,9 @@ pub(super) fn are_compatible(ir: &Ir, one: Type, other: Type) -> bool {
 }
 
 fn check_strided_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> Checked {
-    for ((group, constants), expected) in
-        ["offsets", "sizes", "strides"].into_iter().zip(STRIDED_CONSTANTS).zip(lengths)
-    {
-        let found = check_mixed(ir, op, group, constants.name)?.len();
-        require!(ir, op, found == expected, "expected {expected} {group}, got {found}");
+    for (list, expected) in [OFFSETS, SIZES, STRIDES].into_iter().zip(lengths) {
+        let found = check_mixed(ir, op, list)?.len();
+        require!(ir, op, found == expected, "expected {expected} {}, got {found}", list.operands);
     }
     Ok(())
 }
@@ -291,7 +293,7 @@ fn check_strided_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> Checked {
 pub fn kept_dimensions(ir: &Ir, op: Op) -> Option<Vec<usize>> {
     let mut wanted = result_shape(ir, op).iter().peekable();
     let mut kept = Vec::new();
-    for (dim, size) in ir.integers_of(op, "static_sizes").into_iter().enumerate() {
+    for (dim, size) in ir.integers_of(op, SIZES.constants).into_iter().enumerate() {
         match wanted.next_if(|&&extent| extent == size) {
             Some(_) => kept.push(dim),
             None if size == 1 => {}

@@ -49,31 +49,31 @@ const REDUCE: Form = Form {
     ..YIELD
 };
 
-/// The operands and the constants of each list of a `scf.forall`.
-pub const FORALL_BOUNDS: [(&str, &str); 3] = [
-    ("dynamicLowerBound", "staticLowerBound"),
-    ("dynamicUpperBound", "staticUpperBound"),
-    ("dynamicStep", "staticStep"),
+/// The starts, the ends and the steps of a `scf.forall`.
+pub const FORALL_BOUNDS: [MixedList; 3] = [
+    MixedList { operands: "dynamicLowerBound", constants: "staticLowerBound" },
+    MixedList { operands: "dynamicUpperBound", constants: "staticUpperBound" },
+    MixedList { operands: "dynamicStep", constants: "staticStep" },
 ];
 
 const FORALL: Form = Form {
     operands: &[
-        variadic(FORALL_BOUNDS[0].0, &INDEX),
-        variadic(FORALL_BOUNDS[1].0, &INDEX),
-        variadic(FORALL_BOUNDS[2].0, &INDEX),
+        variadic(FORALL_BOUNDS[0].operands, &INDEX),
+        variadic(FORALL_BOUNDS[1].operands, &INDEX),
+        variadic(FORALL_BOUNDS[2].operands, &INDEX),
         variadic("outputs", &ANYTHING),
     ],
     attributes: &[
-        attr(FORALL_BOUNDS[0].1, &I64_ARRAY),
-        attr(FORALL_BOUNDS[1].1, &I64_ARRAY),
-        attr(FORALL_BOUNDS[2].1, &I64_ARRAY),
+        attr(FORALL_BOUNDS[0].constants, &I64_ARRAY),
+        attr(FORALL_BOUNDS[1].constants, &I64_ARRAY),
+        attr(FORALL_BOUNDS[2].constants, &I64_ARRAY),
         optional_attr("mapping", &ANY_ATTR),
     ],
     syntax: Syntax::Custom(parse_forall, print_forall),
     verify: Some(|&Verifier { ir, .. }, op| {
-        let rank = ir.integers_of(op, FORALL_BOUNDS[0].1).len();
-        for (operands, constants) in FORALL_BOUNDS {
-            let length = check_mixed(ir, op, operands, constants)?.len();
+        let rank = ir.integers_of(op, FORALL_BOUNDS[0].constants).len();
+        for list in FORALL_BOUNDS {
+            let length = check_mixed(ir, op, list)?.len();
             require!(ir, op, length == rank, "expects as many bounds as steps");
         }
         let results = result_types(ir, op);
@@ -153,7 +153,7 @@ fn parse_forall(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     let counters = parse_counters(parser)?;
     let is_normalized = parser.eat_word("in");
     let mut segments = Vec::new();
-    for (list, (_, name)) in FORALL_BOUNDS.into_iter().enumerate() {
+    for (list, names) in FORALL_BOUNDS.into_iter().enumerate() {
         let (operands, constants) = match (is_normalized, list) {
             (true, 1) => parser.mixed_list(b"()")?,
             (true, _) => {
@@ -163,7 +163,7 @@ fn parse_forall(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
             (false, _) => expect_lead(parser, list).and_then(|()| parser.mixed_list(b"()"))?,
         };
         segments.push(add_operands(parser, state, &operands, Type::INDEX)?);
-        state.set_attr(parser.ir, name, constants);
+        state.set_attr(parser.ir, names.constants, constants);
     }
     let outputs = Carried::parse_after(parser, state, "shared_outs")?.resolve_as_results(parser, state)?;
     state.set_segments(parser.ir, segments.into_iter().chain([outputs.len()]));
@@ -173,8 +173,8 @@ fn parse_forall(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 
 fn print_forall(printer: &mut Printer<'_>, op: Op) {
     let ir = printer.ir;
-    let lists = FORALL_BOUNDS
-        .map(|(operands, constants)| (ir.operand_group(op, operands), ir.integers_of(op, constants)));
+    let lists =
+        FORALL_BOUNDS.map(|list| (ir.operand_group(op, list.operands), ir.integers_of(op, list.constants)));
     printer.text(" (").values(&body_arguments(ir, op)[..lists[0].1.len()]).text(")");
     let is_normalized = lists[0].1.iter().all(|&from| from == 0) && lists[2].1.iter().all(|&step| step == 1);
     let shown = if is_normalized { vec![("in", &lists[1])] } else { LEADS.into_iter().zip(&lists).collect() };
@@ -184,8 +184,5 @@ fn print_forall(printer: &mut Printer<'_>, op: Op) {
     print_carried(printer, op, "shared_outs", ir.operand_group(op, "outputs"));
     print_bracketed_types(printer, op);
     print_body(printer.text(" "), op, 0);
-    printer.other_attributes(
-        op,
-        &[&FORALL_BOUNDS.map(|(_, constants)| constants)[..], &[SEGMENT_SIZES]].concat(),
-    );
+    printer.other_attributes(op, &[&FORALL_BOUNDS.map(|list| list.constants)[..], &[SEGMENT_SIZES]].concat());
 }

@@ -11,7 +11,7 @@ use crate::prelude::*;
 
 pub(crate) const FAMILIES: &[&[OpDef]] = &[ROWS, memory::ROWS, reductions::ROWS];
 
-pub const POSITION: (&str, &str) = ("dynamic_position", "static_position");
+pub const POSITION: MixedList = MixedList { operands: "dynamic_position", constants: "static_position" };
 
 /// In a position or a shuffle, it gives poison.
 pub const POISON_INDEX: i64 = -1;
@@ -154,9 +154,9 @@ const DEINTERLEAVE: Form = Form {
 };
 
 const EXTRACT: Form = Form {
-    operands: &[one("source", &VECTOR), variadic(POSITION.0, &INDEX)],
+    operands: &[one("source", &VECTOR), variadic(POSITION.operands, &INDEX)],
     results: &[one("result", &LANES)],
-    attributes: &[attr(POSITION.1, &I64_ARRAY)],
+    attributes: &[attr(POSITION.constants, &I64_ARRAY)],
     relations: &[Relation::SameElement(&["source", "result"])],
     syntax: Syntax::Template(
         "$source{}mixed(dynamic_position static_position)$attrs : type(result) from type(source)",
@@ -168,7 +168,7 @@ const EXTRACT: Form = Form {
 };
 
 const INSERT: Form = Form {
-    operands: &[one("source", &LANES), one("dest", &VECTOR), variadic(POSITION.0, &INDEX)],
+    operands: &[one("source", &LANES), one("dest", &VECTOR), variadic(POSITION.operands, &INDEX)],
     results: &[one("result", &VECTOR)],
     relations: INSERT_SLICE.relations,
     syntax: Syntax::Template(
@@ -285,7 +285,7 @@ fn is_doubled(half: &[i64], whole: &[i64]) -> bool {
 }
 
 fn check_position(ir: &Ir, op: Op, whole: &[i64], part: &[i64]) -> Checked {
-    let position = check_mixed(ir, op, POSITION.0, POSITION.1)?;
+    let position = check_mixed(ir, op, POSITION)?;
     // A vector of one element and that element stand for each other.
     let is_rest = |rest: &[i64]| rest == part || (rest.is_empty() && part == [1]);
     let fits = whole.get(position.len()..).is_some_and(is_rest);

@@ -11,7 +11,7 @@ fn reaches_inexact_integers(format: NarrowFloat) -> bool {
 }
 
 impl Emitter {
-    pub fn convert_float(&self, value: Value, from: FloatKind, to: FloatKind) -> Value {
+    fn convert_float(&self, value: Value, from: FloatKind, to: FloatKind) -> Value {
         let wide = self.widened(from, value);
         match (from, to) {
             _ if from == to => value,

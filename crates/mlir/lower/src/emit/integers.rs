@@ -255,7 +255,7 @@ impl Emitter {
         }
     }
 
-    pub fn plus_one_if(&self, value: Value, condition: Value) -> Value {
+    fn plus_one_if(&self, value: Value, condition: Value) -> Value {
         self.select(condition, self.add(value, self.like(value, 1)), value)
     }
 

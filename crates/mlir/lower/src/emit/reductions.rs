@@ -32,17 +32,28 @@ impl Emitter {
 
     /// What a reduction of nothing gives.
     pub fn identity(&self, how: CombiningKind, number: Number) -> Value {
-        let sign = 1 << (number.width() - 1);
-        let (bits, float) = match how {
-            CombiningKind::Add | CombiningKind::Or | CombiningKind::Xor | CombiningKind::MaxUI => (0, -0.0),
-            CombiningKind::Mul => (1, 1.0),
-            CombiningKind::And | CombiningKind::MinUI | CombiningKind::MinimumF => (u64::MAX, f64::INFINITY),
-            CombiningKind::MinSI | CombiningKind::MinNumF => (sign - 1, f64::NAN),
-            CombiningKind::MaxSI | CombiningKind::MaxNumF => (sign, f64::NAN),
-            CombiningKind::MaximumF => (0, f64::NEG_INFINITY),
+        use CombiningKind::*;
+        if let Number::Int(width) = number {
+            let sign = 1 << (width - 1);
+            let bits = match how {
+                Mul => 1,
+                And | MinUI => u64::MAX,
+                MinSI => sign - 1,
+                MaxSI => sign,
+                _ => 0,
+            };
+            return self.constant(number, bits);
+        }
+        let float = match how {
+            Mul => 1.0,
+            MinimumF => f64::INFINITY,
+            MaximumF => f64::NEG_INFINITY,
+            MinNumF | MaxNumF => f64::NAN,
+            // A positive zero would turn a sum of negative ones positive.
+            _ => -0.0,
         };
-        let constant = self.constant(number, bits);
-        if matches!(number, Number::Int(_)) { constant } else { self.float_like(constant, float) }
+        let ty = self.register(number);
+        self.globals(|globals| globals.float_constant(ty, float)).into()
     }
 }
 

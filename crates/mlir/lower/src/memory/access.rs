@@ -142,11 +142,12 @@ impl Lowering<'_> {
         self.emit.of_bits(number, if is_padded { self.emit.wrapped(bits, number.width()) } else { bits })
     }
 
-    /// What follows the operands of a load or a store.
-    pub(super) fn access_operands(&self, buffer: BufferId) -> Option<Operand> {
-        let is_explicit = self.emit.target.has_vulkan_memory_model && self.buffers.get(buffer).is_shared();
-        let is_writable = self.buffers.get(buffer).class != StorageClass::PushConstant;
-        (is_explicit && is_writable).then_some(Operand::literal(MemoryAccess::NonPrivatePointer))
+    /// What follows the operands of a load or a store. Vulkan's memory model orders only the accesses that ask.
+    fn access_operands(&self, buffer: BufferId) -> Option<Operand> {
+        let buffer = self.buffers.get(buffer);
+        let may_change = buffer.is_shared() && buffer.class != StorageClass::PushConstant;
+        (self.emit.target.has_vulkan_memory_model && may_change)
+            .then_some(Operand::literal(MemoryAccess::NonPrivatePointer))
     }
 
     fn load_cell(&self, buffer: BufferId, pointer: Value) -> Value {

@@ -86,6 +86,7 @@ impl Lowering<'_> {
         buffer
     }
 
+    /// Here cells are registers, or else words of bytes that are viewed as other types.
     fn initial_cells(&mut self, contents: Attr, cell: Cell, number: Number, count: u64) -> Checked<Lanes> {
         self.spend(count as usize)?;
         let elements: Vec<u64> =

@@ -83,6 +83,7 @@ impl Lowering<'_> {
         length: Option<u32>,
     ) -> BufferId {
         let cell_type = self.cell_type(cell);
+        // Without the `StorageBuffer` class, a storage buffer is a uniform one whose block is marked.
         let is_old_style = class == StorageClass::Uniform && binding.storage != Some(class);
         let origin = self.emit.place.get().origin;
         let variable = self.emit.module(|module| {
@@ -166,6 +167,7 @@ impl Lowering<'_> {
     pub fn settle_buffers(&mut self) {
         let emit = self.emit;
         for buffer in self.buffers.all.iter().filter(|buffer| buffer.is_written) {
+            // Packed elements are stored with atomics, which a plain load of their word would race with.
             let order = [emit.word(self.scope_of(buffer.class)), emit.word(0u32)].map(Operand::from);
             for &load in &buffer.packed_loads {
                 emit.build(|builder| {

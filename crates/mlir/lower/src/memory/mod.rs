@@ -119,8 +119,13 @@ impl Buffers {
 
 impl Buffer {
     fn is_shared(&self) -> bool {
-        !matches!(self.class, StorageClass::Function | StorageClass::Private | StorageClass::UniformConstant)
+        is_shared(self.class)
     }
+}
+
+/// Whether another invocation or the host may see memory of this class.
+fn is_shared(class: StorageClass) -> bool {
+    !matches!(class, StorageClass::Function | StorageClass::Private | StorageClass::UniformConstant)
 }
 
 impl Cell {
@@ -165,8 +170,6 @@ impl Lowering<'_> {
     fn cell(&self, number: Number, class: StorageClass, usage: Usage) -> Cell {
         let target = &self.emit.target;
         let width = number.stored_width();
-        let is_private =
-            matches!(class, StorageClass::Function | StorageClass::Private | StorageClass::UniformConstant);
         let is_native_float = matches!(number, Number::Float(kind) if self.emit.is_native(kind));
         let can_store = match (width, class) {
             (32 | 64, _) => true,
@@ -185,7 +188,7 @@ impl Lowering<'_> {
         };
         match usage {
             Usage::Views => Cell::Bits(32),
-            _ if is_private => Cell::Register(number),
+            _ if !is_shared(class) => Cell::Register(number),
             Usage::FloatSums if adds_floats => Cell::Float(width),
             Usage::FloatSums | Usage::Atomics => Cell::Bits(width.max(32)),
             Usage::Plain if !can_store => Cell::Bits(32),

@@ -162,9 +162,11 @@ fn select(l: &mut Lowering<'_>) -> Checked<Lanes> {
     let [condition, then, otherwise] = [0, 1, 2].map(|index| l.operand(index));
     let ty = l.ir.result_type(l.op);
     if l.ir.dialect_type::<Matrix>(ty).is_some() {
+        // `OpSelect` takes no matrix, but a phi does.
         return l.emit.guarded(condition[0], &otherwise, || Ok(then.to_vec()));
-    } else if l.ir.as_memref(ty).is_none() {
-        l.number(ty)?;
+    }
+    if l.ir.as_memref(ty).is_none() {
+        l.check_results_are_numbers()?;
     }
     let lanes = condition.iter().cycle().zip(then.iter().zip(otherwise.iter()));
     Ok(lanes.map(|(&condition, (&then, &otherwise))| l.emit.select(condition, then, otherwise)).collect())

@@ -22,10 +22,11 @@ struct Target {
 fn is_exit(ir: &Ir, terminator: Op) -> bool {
     let owner = ir.parent_op(terminator).map_or("", |owner| ir.op_name(owner));
     match (owner, ir.op_name(terminator)) {
-        ("func.func" | "gpu.func", name) => name.ends_with(".return"),
-        ("scf.execute_region" | "gpu.all_reduce", name) => {
-            name.strip_suffix(".yield") == owner.split('.').next()
-        }
+        ("func.func", name) => name == "func.return",
+        ("gpu.func", name) => name == "gpu.return",
+        ("scf.execute_region", name) => name == "scf.yield",
+        ("gpu.all_reduce", name) => name == "gpu.yield",
+        // Every other op has regions of one block.
         _ => true,
     }
 }

@@ -56,11 +56,6 @@ impl Lowering<'_> {
             })
         })
     }
-
-    /// Refuses a reduction of what is no number, vector or complex number.
-    pub fn check_reduced(&self) -> Checked {
-        self.ir.results(self.op).try_for_each(|result| self.number(self.ir.type_of(result)).map(drop))
-    }
 }
 
 /// A narrow counter counts in its whole register, and so cannot wrap past its bound.
@@ -106,7 +101,7 @@ pub fn by_dimension([starts, ends, steps]: [Lanes; 3]) -> Vec<[Value; 3]> {
 
 fn parallel(l: &mut Lowering<'_>) -> Checked<Lanes> {
     let ir = l.ir;
-    l.check_reduced()?;
+    l.check_results_are_numbers()?;
     let body = ir.regions(l.op)[0];
     let reduce = ir.last_op(ir.blocks(body)[0]).unwrap_or(l.op);
     let bounds = by_dimension(["lowerBound", "upperBound", "step"].map(|group| l.group(group)));
@@ -123,14 +118,14 @@ fn parallel(l: &mut Lowering<'_>) -> Checked<Lanes> {
 }
 
 fn forall(l: &mut Lowering<'_>) -> Checked<Lanes> {
-    l.check_reduced()?;
+    l.check_results_are_numbers()?;
     if !l.ir.array_of(l.op, "mapping").is_empty() {
         return l.refuse(
             "is not yet mapped to the invocations; apply `transform.gpu.map_nested_forall_to_threads` first",
         );
     }
     let body = l.ir.regions(l.op)[0];
-    l.nest(&by_dimension(FORALL_BOUNDS.map(|lists| l.mixed(lists))), &[], &[], &|l, counters, _| {
+    l.nest(&by_dimension(FORALL_BOUNDS.map(|list| l.mixed(list))), &[], &[], &|l, counters, _| {
         l.region(body, counters)
     })
 }

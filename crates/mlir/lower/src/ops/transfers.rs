@@ -40,7 +40,7 @@ fn load(l: &mut Lowering<'_>, plan: Plan) -> Checked<Lanes> {
 fn store(l: &mut Lowering<'_>, plan: Plan) -> Checked<Lanes> {
     let stored = l.ir.operand_group(l.op, "value")[0];
     // A tensor would be a new value, not memory.
-    l.ir.results(l.op).try_for_each(|result| l.number(l.ir.type_of(result)).map(drop))?;
+    l.check_results_are_numbers()?;
     let accesses = plan(l, &l.view_in("base")?, l.shape(l.ir.type_of(stored))?)?;
     l.store_each(&accesses, &l.lanes(stored))
 }

@@ -161,7 +161,7 @@ impl Lowering<'_> {
         if lanes.len() * old != count * new {
             return self.refuse("changes the number of bits, as `index` has fewer on this target");
         }
-        // An `i1` would be a bool.
+        // The parts are put together in whole words, where an `i1` is no bool and nothing spills.
         let [old_register, new_register] =
             [from, to].map(|number| number.width().max(32).next_power_of_two());
         let bits: Lanes = lanes.iter().map(|&lane| emit.to_bits(from, lane)).collect();

@@ -1,6 +1,6 @@
 //! The ops of `memref` that look at memory another way. They only compute offsets, sizes and strides.
 
-use spiracle_kernels::memref::{kept_dimensions, reassociation};
+use spiracle_kernels::memref::{OFFSETS, OUTPUT_SHAPE, SIZES, STRIDES, kept_dimensions, reassociation};
 
 use super::Rule::{self, Whole};
 use crate::memory::{View, contiguous};
@@ -36,10 +36,6 @@ pub fn rule(name: &str) -> Option<Rule> {
     }))
 }
 
-const OFFSETS: (&str, &str) = ("offsets", "static_offsets");
-const SIZES: (&str, &str) = ("sizes", "static_sizes");
-const STRIDES: (&str, &str) = ("strides", "static_strides");
-
 /// The view of the first operand, as `change` leaves it.
 fn derive(
     l: &mut Lowering<'_>,
@@ -60,7 +56,7 @@ fn subview(l: &mut Lowering<'_>, view: &mut View) -> Checked {
 }
 
 fn expand(l: &mut Lowering<'_>, view: &mut View) -> Checked {
-    view.sizes = l.mixed(("output_shape", "static_output_shape"));
+    view.sizes = l.mixed(OUTPUT_SHAPE);
     let mut strides = vec![l.emit.index(1); view.sizes.len()];
     for (group, &stride) in reassociation(l.ir, l.op).iter().zip(&view.strides) {
         let dims = group[0]..group[0] + group.len();
