@@ -1,12 +1,10 @@
-//! What an op requires, as MLIR counts it, and `--test-spirv-op-availability`, which lists that.
+//! What an op requires, as MLIR counts it.
 //!
 //! The answers are the grammar's, except for the rows of [`OVERRIDES`].
 
-use std::fmt::Write;
-
+use spiracle_dialect::enums;
 use spiracle_dialect::generic::{Instruction, Operand};
 use spiracle_dialect::types::Types;
-use spiracle_dialect::{SPIRV, enums};
 use spiracle_grammar::{
     Capability as C, Category, Entry, Enumerant, Extension, MemorySemantics, Namespace, Version, bits_of,
 };
@@ -76,7 +74,8 @@ pub fn implied(capability: C) -> Vec<C> {
         });
         Requirement::of_value(capability).capabilities.iter().copied().chain(added)
     };
-    let (mut found, mut next): (Vec<C>, _) = (direct(capability).collect(), 0);
+    let mut found: Vec<C> = direct(capability).collect();
+    let mut next = 0;
     while let Some(&one) = found.get(next) {
         found.extend(direct(one));
         next += 1;
@@ -84,6 +83,7 @@ pub fn implied(capability: C) -> Vec<C> {
     found
 }
 
+/// The version or the extensions that a module needs in order to name a capability.
 pub fn to_declare(capability: C) -> Requirement {
     let requirement = Requirement::to_declare(capability);
     let replaced = OVERRIDES.iter().find_map(|row| match *row {
@@ -120,7 +120,7 @@ fn opcode_of(ir: &Ir, op: Op) -> Option<Opcode> {
 }
 
 /// The grammar's entry for the instruction that an op stands for.
-fn instruction_entry(ir: &Ir, op: Op) -> Option<&'static Entry> {
+pub fn instruction_entry(ir: &Ir, op: Op) -> Option<&'static Entry> {
     match ir.code(op) {
         Code::Glsl(number) => number.entry(),
         Code::OpenCl(number) => number.entry(),
@@ -165,7 +165,9 @@ pub fn of_op(ir: &Ir, op: Op) -> Vec<Requirement> {
             of_enumerant(kind.namespace(), value, &mut found);
         }
     }
-    Instruction::of(ir, op).into_iter().for_each(|instruction| of_instruction(instruction, &mut found));
+    if let Some(instruction) = Instruction::of(ir, op) {
+        of_instruction(instruction, &mut found);
+    }
     match ir.code(op) {
         Code::Glsl(_) => found.push(Requirement::any_of(&[C::Shader])),
         Code::OpenCl(_) => found.push(Requirement::any_of(&[C::Kernel])),
@@ -182,50 +184,4 @@ pub fn of_op(ir: &Ir, op: Op) -> Vec<Requirement> {
         found.push(Requirement::version(Version::V1_4));
     }
     found
-}
-
-pub fn report(ir: &mut Ir, root: Op, report: &mut String) -> Outcome {
-    scope::walk_inside_out(ir, root, &mut |function| {
-        if ir.has_trait(function, Traits::FUNCTION) && ir.code(function) != Opcode::Function.into() {
-            report.extend([ir.symbol_name(function).map_or("", |name| ir.text(name)), "\n"]);
-            scope::walk_inside_out(ir, function, &mut |op| describe(ir, op, report));
-        }
-    });
-    Ok(())
-}
-
-fn describe(ir: &Ir, op: Op, report: &mut String) {
-    let name = ir.op_name(op);
-    if ir.dialect_of(name).is_none_or(|dialect| dialect.name != SPIRV.name) {
-        return;
-    }
-    let (mut first, mut last) = (Version::V1_0, Version::LATEST);
-    let (mut extensions, mut capabilities) = (Vec::new(), Vec::new());
-    for (index, requirement) in of_op(ir, op).iter().enumerate() {
-        // A capability that has no alternative brings its own needs along.
-        let needed = match choices(requirement)[..] {
-            [only] if requirement.extensions.is_empty() && !to_declare(only).extensions.is_empty() => {
-                to_declare(only)
-            }
-            _ => *requirement,
-        };
-        let is_instruction = index == 0 && instruction_entry(ir, op).is_some();
-        let since = match *needed.extensions {
-            [] => needed.version,
-            [extension, ..] => Requirement::to_enable(extension).version.filter(|_| is_instruction),
-        };
-        first = first.max(since.unwrap_or(first));
-        last = last.min(requirement.last_version.unwrap_or(last));
-        extensions.push(needed.extensions.iter().map(|one| one.name().to_owned()).collect());
-        capabilities
-            .push(choices(requirement).iter().map(|&one| enums::spell(enums::CAPABILITY, one)).collect());
-    }
-    let _ = writeln!(report, "{name} min version: v{first}\n{name} max version: v{last}");
-    for (title, clauses) in [("extensions", extensions), ("capabilities", capabilities)] {
-        let clauses: Vec<Vec<String>> = clauses;
-        let distinct =
-            clauses.iter().enumerate().filter(|&(at, one)| !one.is_empty() && !clauses[..at].contains(one));
-        let listed: String = distinct.map(|(_, any_of)| format!("[{}] ", any_of.join(", "))).collect();
-        let _ = writeln!(report, "{name} {title}: [ {listed}]");
-    }
 }

@@ -86,7 +86,8 @@ fn negate_comparison(builder: &mut Builder<'_>, op: Op) -> Option<Value> {
 fn extended_arithmetic(builder: &mut Builder<'_>, op: Op, opcode: Opcode) -> Option<Value> {
     let ir = &*builder.ir;
     let &[left, right] = ir.operands(op) else { return None };
-    let (half, ty) = (ir.type_of(left), ir.result_type(op));
+    let half = ir.type_of(left);
+    let ty = ir.result_type(op);
     let halves = match (opcode, splat_bits(ir, right)) {
         (Opcode::IAddCarry, Some(0)) => Some([left, right]),
         (_, Some(0)) => Some([right, right]),
@@ -130,8 +131,8 @@ fn selection_to_select(builder: &mut Builder<'_>, op: Op) -> Option<Rewritten> {
         let exit = ir.next_op(store).filter(|&next| ir.code(next) == Opcode::Branch.into())?;
         (ir.successors(exit)[0].block == merge && ir.arguments(block).is_empty()).then_some(store)
     };
-    let [yes, no] =
-        [lone_store(ir.successors(branch)[0].block)?, lone_store(ir.successors(branch)[1].block)?];
+    let yes = lone_store(ir.successors(branch)[0].block)?;
+    let no = lone_store(ir.successors(branch)[1].block)?;
     let (&[pointer, yes_value], &[no_pointer, no_value]) = (ir.operands(yes), ir.operands(no)) else {
         return None;
     };

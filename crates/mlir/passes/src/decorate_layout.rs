@@ -8,10 +8,9 @@ use spiracle_model::layout::{Measure, Rules};
 use crate::prelude::*;
 
 pub fn run(ir: &mut Ir, module: Op) -> Outcome {
-    let (mut layouts, mut changed) = (Layouts::default(), HashMap::default());
-    for variable in
-        ir.children(module).filter(|&op| ir.code(op) == Pseudo::GlobalVariable.into()).collect::<Vec<_>>()
-    {
+    let mut layouts = Layouts::default();
+    let mut changed = HashMap::default();
+    for variable in scope::children_of_kind(ir, module, Pseudo::GlobalVariable.into()) {
         let Some((pointee, storage)) = ir.symbol_type(variable).and_then(|ty| ir.as_pointer(ty)) else {
             continue;
         };
@@ -19,6 +18,7 @@ pub fn run(ir: &mut Ir, module: Op) -> Outcome {
             continue;
         }
         let Some(decorated) = layouts.decorate(ir, pointee) else {
+            // Users' tests match on MLIR's two messages, spelling and all.
             return Err(vec![
                 *ir.error(
                     variable,
@@ -121,7 +121,10 @@ impl Layouts {
                 plain(Rules::Base.vector(ir.bit_width(scalar)?.div_ceil(8).into(), count))
             }
             Some(SpirvType::Pointer { pointee, storage: storage @ StorageClass::PhysicalStorageBuffer }) => {
-                Some(plain(Rules::Base.vector(8, 1))).filter(|_| !needs_layout(ir, pointee, storage))?
+                if needs_layout(ir, pointee, storage) {
+                    return None;
+                }
+                plain(Rules::Base.vector(8, 1))
             }
             Some(SpirvType::Matrix { column, columns }) => {
                 let (part, stride) = self.element(ir, column)?;
@@ -168,10 +171,9 @@ impl Layouts {
                 let mut decorations = member.decorations.to_vec();
                 let stride = ir.int_attr(Type::I64, stride.into());
                 decorations.push(Decorated { decoration: Decoration::MatrixStride, value: stride });
-                decorations.extend(
-                    (!has(Decoration::ColMajor))
-                        .then_some(Decorated { decoration: Decoration::ColMajor, value: Attr::UNIT }),
-                );
+                if !has(Decoration::ColMajor) {
+                    decorations.push(Decorated { decoration: Decoration::ColMajor, value: Attr::UNIT });
+                }
                 decorations.sort_by_key(|decorated| decorated.decoration);
                 member.decorations = decorations.into();
             }

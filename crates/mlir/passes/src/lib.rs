@@ -1,4 +1,4 @@
-//! Transformations of the SPIR-V dialect: a file per pass, pipelines of them, and linking.
+//! Transformations of the SPIR-V dialect: a file for each pass, and pipelines of them.
 //!
 //! Every pass takes verified ops and leaves verified ops. Where MLIR's pass of the same name changes
 //! what a program computes, the one here does not; `docs/passes.md` lists those places.
@@ -12,6 +12,7 @@ mod convert_gpu;
 mod cse;
 mod decorate_layout;
 mod inline;
+mod list_availability;
 mod lower_abi;
 mod options;
 mod pipeline;
@@ -58,12 +59,16 @@ pub struct Pass {
     work: Work,
 }
 
+/// How a pass is called. All but the first can fail.
 #[derive(Clone, Copy)]
 enum Work {
     Anywhere(fn(&mut Ir, Op)),
+    Fallible(fn(&mut Ir, Op) -> Outcome),
     /// Runs on each `spirv.module`.
     OnModules(fn(&mut Ir, Op) -> Outcome),
+    /// Adds to the text that the pipeline returns.
     Reporting(fn(&mut Ir, Op, &mut String) -> Outcome),
+    /// Takes options.
     Configured(fn(&mut Options<'_>) -> Result<Job, String>),
 }
 
@@ -72,7 +77,7 @@ const fn pass(name: &'static str, work: Work, summary: &'static str) -> Pass {
 }
 
 pub static PASSES: [Pass; 16] = {
-    use Work::{Anywhere, Configured, OnModules, Reporting};
+    use Work::{Anywhere, Configured, Fallible, OnModules, Reporting};
     [
         pass(
             "canonicalize",
@@ -86,7 +91,7 @@ pub static PASSES: [Pass; 16] = {
             Anywhere(strip_debuginfo::run),
             "Drop locations, with the names and lines in them",
         ),
-        pass("symbol-dce", Reporting(symbol_dce::run), "Remove the private symbols that nothing refers to"),
+        pass("symbol-dce", Fallible(symbol_dce::run), "Remove the private symbols that nothing refers to"),
         pass(
             "convert-gpu-to-spirv",
             Configured(convert_gpu::configure),
@@ -133,7 +138,7 @@ pub static PASSES: [Pass; 16] = {
             Reporting(combine::combine_siblings),
             "Combine all spirv.module ops into one",
         ),
-        pass("test-spirv-op-availability", Reporting(availability::report), "List what each op requires"),
+        pass("test-spirv-op-availability", Reporting(list_availability::run), "List what each op requires"),
     ]
 };
 
@@ -146,6 +151,7 @@ impl Pass {
                 run(ir, root);
                 Ok(())
             }),
+            Work::Fallible(run) => Box::new(move |ir, root, _| run(ir, root)),
             Work::OnModules(run) => Box::new(move |ir, root, _| {
                 let modules = spiracle_dialect::spirv_modules(ir, root);
                 all_errors(modules.into_iter().map(|module| run(ir, module)))

@@ -57,6 +57,17 @@ fn unbind(ir: &mut Ir, function: Op, attributes: &str) {
     ir.set_attr(function, attributes, rest);
 }
 
+/// The first of `Shader` and `Kernel` that the target names decides, or else the first that it implies.
+fn execution_model(target: &Vce) -> Option<ExecutionModel> {
+    let features = target.features();
+    let implied = [Capability::Shader, Capability::Kernel].into_iter().filter(|&family| features.has(family));
+    target.capabilities.iter().copied().chain(implied).find_map(|capability| match capability {
+        Capability::Shader => Some(ExecutionModel::GLCompute),
+        Capability::Kernel => Some(ExecutionModel::Kernel),
+        _ => None,
+    })
+}
+
 fn refusal(ir: &Ir, function: Op, reason: impl std::fmt::Display) -> Box<spiracle_support::Diagnostic> {
     ir.error(function, format_args!("failed to legalize operation '{}': {reason}", ir.op_name(function)))
 }
@@ -87,10 +98,8 @@ impl Lowering<'_> {
             (key::DESCRIPTOR_SET, ir.int_attr(Type::I32, binding.descriptor_set.into())),
             (key::BINDING, ir.int_attr(Type::I32, binding.binding.into())),
         ];
-        let (variable, name) = (
-            Builder::before(ir, function).op(Pseudo::GlobalVariable, &[], None, &attributes),
-            ir.name(&text),
-        );
+        let variable = Builder::before(ir, function).op(Pseudo::GlobalVariable, &[], None, &attributes);
+        let name = ir.name(&text);
         self.symbols.insert(name, variable);
         name
     }
@@ -135,9 +144,9 @@ impl Lowering<'_> {
             let mut builder = Builder::before(self.ir, first);
             let mut value = builder.address_of(variable, ty);
             if let (None, Some(storage)) = (builder.ir.as_pointer(declared), binding.storage) {
-                let (zero, member) =
-                    (builder.splat(Type::I32, 0), builder.ir.pointer_type(declared, storage));
-                let member = builder.value(Opcode::AccessChain, &[value, zero], member);
+                let zero = builder.splat(Type::I32, 0);
+                let pointer = builder.ir.pointer_type(declared, storage);
+                let member = builder.value(Opcode::AccessChain, &[value, zero], pointer);
                 value = builder.value(Opcode::Load, &[member], declared);
             } else if used.contains_key(&argument) {
                 value = builder.bitcast(value, declared);
@@ -159,7 +168,9 @@ impl Lowering<'_> {
     /// outputs count.
     fn interface(&self, function: Op) -> Vec<Name> {
         let ir = &*self.ir;
-        let (mut reached, mut seen, mut next) = (vec![function], HashSet::from_iter([function]), 0);
+        let mut reached = vec![function];
+        let mut seen = HashSet::from_iter([function]);
+        let mut next = 0;
         while let Some(&user) = reached.get(next) {
             let used = rename::symbols_used(ir, user).into_iter().filter_map(|name| self.symbols.get(name));
             reached.extend(used.filter(|&op| seen.insert(op)));
@@ -182,13 +193,16 @@ impl Lowering<'_> {
 
     /// Adds an op about `function` at the end of the module.
     fn append(&mut self, opcode: Opcode, function: Op, attributes: [(&str, Attr); 2]) {
-        let (reference, location) = (self.reference(function), self.ir.location(function).with_attr(None));
+        let reference = self.reference(function);
+        let location = self.ir.location(function).with_attr(None);
         let mut state = new_op(self.ir, opcode, location);
         for (name, value) in attributes.into_iter().chain([(key::FUNCTION, reference)]) {
             state.set_attr(self.ir, name, value);
         }
         let op = self.ir.create(&state);
-        self.ir.body(self.module).into_iter().for_each(|body| self.ir.append(body, op));
+        if let Some(body) = self.ir.body(self.module) {
+            self.ir.append(body, op);
+        }
     }
 
     fn entry_point(&mut self, function: Op) -> Checked {
@@ -198,21 +212,13 @@ impl Lowering<'_> {
             return Ok(());
         };
         let features = self.target.features();
-        let implied =
-            [Capability::Shader, Capability::Kernel].into_iter().filter(|&family| features.has(family));
-        let model =
-            self.target.capabilities.iter().copied().chain(implied).find_map(|capability| match capability {
-                Capability::Shader => Some(ExecutionModel::GLCompute),
-                Capability::Kernel => Some(ExecutionModel::Kernel),
-                _ => None,
-            });
-        let Some(model) = model else {
+        let Some(model) = execution_model(&self.target) else {
             let message =
                 "lower entry point failure: could not select execution model based on 'spirv.target_env'";
             return Err(self.ir.error(function, message));
         };
-        let (model, interface) =
-            (self.ir.enum_attr(enums::EXECUTION_MODEL, model), self.symbol_list(self.interface(function)));
+        let model = self.ir.enum_attr(enums::EXECUTION_MODEL, model);
+        let interface = self.symbol_list(self.interface(function));
         self.append(
             Opcode::EntryPoint,
             function,
@@ -229,8 +235,8 @@ impl Lowering<'_> {
                 AttrData::DenseArray { elements, .. } => elements.iter().map(|&bits| bits as u32).collect(),
                 _ => self.ir.int_value(value).map(|number| number as u32).into_iter().collect(),
             };
-            let (mode, values) =
-                (self.ir.enum_attr(enums::EXECUTION_MODE, mode), self.ir.i32_array_attr(&values));
+            let mode = self.ir.enum_attr(enums::EXECUTION_MODE, mode);
+            let values = self.ir.i32_array_attr(&values);
             self.append(
                 Opcode::ExecutionMode,
                 function,

@@ -2,7 +2,7 @@
 
 use spiracle_dialect::generic::{Instruction, Operand};
 use spiracle_dialect::types::{Decorated, Member, Struct};
-use spiracle_ir::{Location, LocationData, TypeData};
+use spiracle_ir::{LocationData, TypeData};
 
 use crate::prelude::*;
 
@@ -28,38 +28,33 @@ pub fn symbols_used(ir: &Ir, root: Op) -> Vec<Name> {
     found
 }
 
-/// The metadata and the parts of a `fused<metadata>[parts]`.
-fn fused_details(ir: &Ir, location: Location) -> Option<(Attr, Box<[Attr]>)> {
-    let LocationData::Fused { metadata, parts } = ir.as_location(location.attr()?)? else { return None };
-    Some(((*metadata)?, parts.clone()))
-}
-
 /// New names for symbols. Anything else keeps its name.
-#[derive(Default)]
-pub struct Renaming {
-    pub symbols: HashMap<Name, Name>,
+pub type Renaming = HashMap<Name, Name>;
+
+/// Changes every reference inside `root`. The names that ops give themselves are the caller's to set.
+pub fn apply(ir: &mut Ir, root: Op, renaming: &Renaming) {
+    if renaming.is_empty() {
+        return;
+    }
+    let ops = scope::deep_ops(ir, root);
+    let mut mapper =
+        Mapper { ir, renaming, types: HashMap::default(), attrs: HashMap::default(), named: Vec::new() };
+    ops.into_iter().for_each(|op| mapper.op(op));
+    while let Some(named) = mapper.named.pop() {
+        if let Some(body) = mapper.ir.type_body(named).map(|body| mapper.ty(body)) {
+            mapper.ir.set_type_body(named, body);
+        }
+    }
 }
 
-impl Renaming {
-    /// Changes every reference inside `root`. The names that ops give themselves are the caller's to set.
-    pub fn apply(&self, ir: &mut Ir, root: Op) {
-        if self.symbols.is_empty() {
-            return;
-        }
-        let ops = scope::deep_ops(ir, root);
-        let mut mapper = Mapper {
-            ir,
-            renaming: self,
-            types: HashMap::default(),
-            attrs: HashMap::default(),
-            named: Vec::new(),
-        };
-        ops.into_iter().for_each(|op| mapper.op(op));
-        while let Some(named) = mapper.named.pop() {
-            if let Some(body) = mapper.ir.type_body(named).map(|body| mapper.ty(body)) {
-                mapper.ir.set_type_body(named, body);
-            }
-        }
+/// After several variables got one name, an entry point may list that more than once.
+pub fn drop_repeated_interface_variables(ir: &mut Ir, module: Op) {
+    for entry_point in scope::children_of_kind(ir, module, Opcode::EntryPoint.into()) {
+        let mut interface = ir.array_of(entry_point, key::INTERFACE).to_vec();
+        let mut seen = HashSet::default();
+        interface.retain(|&variable| seen.insert(variable));
+        let interface = ir.array_attr(&interface);
+        ir.set_attr(entry_point, key::INTERFACE, interface);
     }
 }
 
@@ -80,11 +75,7 @@ impl Mapper<'_> {
             self.debug_names(op);
         }
         let ir = &*self.ir;
-        let arguments = ir
-            .regions(op)
-            .iter()
-            .flat_map(|&region| ir.blocks(region))
-            .flat_map(|&block| ir.arguments(block));
+        let arguments = scope::blocks(ir, op).flat_map(|block| ir.arguments(block));
         for value in arguments.copied().chain(ir.results(op)).collect::<SmallVec<[Value; 4]>>() {
             let ty = self.ty(self.ir.type_of(value));
             self.ir.set_type(value, ty);
@@ -92,17 +83,18 @@ impl Mapper<'_> {
     }
 
     /// A module's location lists the debug names of types, each under its type.
-    fn debug_names(&mut self, module: Op) -> Option<()> {
+    fn debug_names(&mut self, module: Op) {
         let location = self.ir.location(module);
-        let (details, parts) = fused_details(self.ir, location)?;
-        let metadata = Some(self.attr(details));
+        let data = location.attr().and_then(|attr| self.ir.as_location(attr));
+        let Some(&LocationData::Fused { metadata: Some(names), ref parts }) = data else { return };
+        let parts = parts.clone();
+        let metadata = Some(self.attr(names));
         let fused = self.ir.location_attr(LocationData::Fused { metadata, parts });
         self.ir.set_location(module, location.with_attr(Some(fused)));
-        Some(())
     }
 
     fn symbol(&self, name: Name) -> Name {
-        self.renaming.symbols.get(&name).copied().unwrap_or(name)
+        self.renaming.get(&name).copied().unwrap_or(name)
     }
 
     fn attr(&mut self, attr: Attr) -> Attr {

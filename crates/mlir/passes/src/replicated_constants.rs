@@ -11,11 +11,12 @@ pub fn run(ir: &mut Ir, root: Op) {
         let coordinates: HashSet<Value> = ops.iter().filter_map(|&op| subpass_coordinate(ir, op)).collect();
         for op in ops {
             match ir.code(op) {
-                Code::Core(Opcode::Constant) if coordinates.contains(&ir.result(op)) => None,
-                Code::Core(Opcode::Constant) => promote_constant(ir, op),
+                Code::Core(Opcode::Constant) if !coordinates.contains(&ir.result(op)) => {
+                    promote_constant(ir, op)
+                }
                 Code::Core(Opcode::SpecConstantComposite) => promote_specialized(ir, op),
-                _ => None,
-            };
+                _ => {}
+            }
         }
         scope::apply_replacements(ir, scope);
     }
@@ -27,23 +28,23 @@ fn subpass_coordinate(ir: &Ir, op: Op) -> Option<Value> {
     (ir.as_image(ir.type_of(image))?.dim == Dim::SubpassData).then_some(coordinate)
 }
 
-fn promote_constant(ir: &mut Ir, op: Op) -> Option<()> {
-    let (part, copies) = repeated_part(ir, ir.attr(op, key::VALUE)?, ir.result_type(op));
-    (copies > 1).then(|| {
+fn promote_constant(ir: &mut Ir, op: Op) {
+    let Some(value) = ir.attr(op, key::VALUE) else { return };
+    let (part, copies) = repeated_part(ir, value, ir.result_type(op));
+    if copies > 1 {
         let replicated = recast(ir, op, Opcode::ConstantCompositeReplicateEXT);
         ir.set_attr(replicated, key::VALUE, part);
         scope::replace_op(ir, op, ir.result(replicated));
-    })
+    }
 }
 
-fn promote_specialized(ir: &mut Ir, op: Op) -> Option<()> {
+fn promote_specialized(ir: &mut Ir, op: Op) {
     let constituents = ir.array_of(op, key::CONSTITUENTS);
-    let only = only_element(constituents).filter(|_| constituents.len() > 1)?;
+    let Some(only) = only_element(constituents).filter(|_| constituents.len() > 1) else { return };
     let replicated = recast(ir, op, Opcode::SpecConstantCompositeReplicateEXT);
     ir.set_attr(replicated, key::CONSTITUENTS, None);
     ir.set_attr(replicated, key::CONSTITUENT, only);
     ir.detach(op);
-    Some(())
 }
 
 /// Puts an op of another kind in front of `op`, with its name and decorations.
@@ -66,11 +67,14 @@ fn repeated_part(ir: &mut Ir, mut value: Attr, mut ty: Type) -> (Attr, u64) {
         let part_type = members.map_or(ir.part_type(ty, 0), |members| only_element(&members));
         match (ir.attr_data(value), part_type) {
             (&AttrData::Dense { ty: shaped, ref elements }, _) if elements.len() == 1 => {
-                let (count, bits) = (ir.element_count(shaped).unwrap_or(1), elements[0]);
+                let count = ir.element_count(shaped).unwrap_or(1);
+                let bits = elements[0];
                 return (ir.scalar_attr(ir.element_or_self(shaped), bits), copies.saturating_mul(count));
             }
             (AttrData::Array(parts), Some(part_type)) if only_element(parts).is_some() => {
-                (value, ty, copies) = (parts[0], part_type, copies.saturating_mul(parts.len() as u64));
+                copies = copies.saturating_mul(parts.len() as u64);
+                value = parts[0];
+                ty = part_type;
             }
             _ => break,
         }

@@ -29,9 +29,7 @@ pub fn run(ir: &mut Ir, root: Op) {
 
 /// The inserts from `last` back to the one of the first part.
 fn filling_chain(ir: &Ir, last: Op) -> Option<Vec<Op>> {
-    let is_specialized =
-        ir.parent_op(last).is_some_and(|parent| ir.code(parent) == Opcode::SpecConstantOp.into());
-    if ir.code(last) != Opcode::CompositeInsert.into() || is_specialized {
+    if ir.code(last) != Opcode::CompositeInsert.into() || scope::is_specialized(ir, last) {
         return None;
     }
     let mut composite = ir.result(last);

@@ -14,6 +14,30 @@ pub fn all(ir: &Ir, root: Op) -> Vec<Op> {
     scopes
 }
 
+/// `root` and the symbol tables inside it, for a pass that needs `root` to be one. `pass` is MLIR's title for it.
+pub fn symbol_tables(ir: &Ir, root: Op, pass: &str) -> Outcome<Vec<Op>> {
+    if !ir.has_trait(root, Traits::SYMBOL_TABLE) {
+        let message = format!("was scheduled to run under {pass}, but does not define a symbol table");
+        return Err(vec![*ir.op_error(root, message)]);
+    }
+    Ok(all(ir, root).into_iter().filter(|&op| ir.has_trait(op, Traits::SYMBOL_TABLE)).collect())
+}
+
+/// The ops of one kind directly inside `owner`.
+pub fn children_of_kind(ir: &Ir, owner: Op, code: Code) -> Vec<Op> {
+    ir.children(owner).filter(|&op| ir.code(op) == code).collect()
+}
+
+/// The blocks of all the op's regions.
+pub fn blocks(ir: &Ir, op: Op) -> impl Iterator<Item = Block> {
+    ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).copied()
+}
+
+/// Whether it is the op inside a `spirv.SpecConstantOperation`, which must stay one op.
+pub fn is_specialized(ir: &Ir, op: Op) -> bool {
+    ir.parent_op(op).is_some_and(|parent| ir.code(parent) == Opcode::SpecConstantOp.into())
+}
+
 /// The ops of a scope, each before its contents.
 pub fn ops(ir: &Ir, scope: Op) -> Vec<Op> {
     fn collect(ir: &Ir, owner: Op, found: &mut Vec<Op>) {

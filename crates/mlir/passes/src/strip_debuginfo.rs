@@ -9,9 +9,7 @@ pub fn run(ir: &mut Ir, root: Op) {
     let unknown = Some(ir.location_attr(LocationData::Unknown));
     for op in scope::deep_ops(ir, root) {
         ir.set_location(op, ir.location(op).with_attr(unknown));
-        let blocks: Vec<Block> =
-            ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).copied().collect();
-        for block in blocks {
+        for block in scope::blocks(ir, op).collect::<Vec<_>>() {
             for index in 0..ir.arguments(block).len() {
                 ir.set_argument_location(block, index, ir.argument_location(block, index).with_attr(unknown));
             }

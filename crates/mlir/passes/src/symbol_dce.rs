@@ -6,13 +6,8 @@ use spiracle_ir::SymbolTable;
 
 use crate::prelude::*;
 
-pub fn run(ir: &mut Ir, root: Op, _: &mut String) -> Outcome {
-    if !ir.has_trait(root, Traits::SYMBOL_TABLE) {
-        let message = "was scheduled to run under SymbolDCE, but does not define a symbol table";
-        return Err(vec![*ir.op_error(root, message)]);
-    }
-    let mut tables = scope::all(ir, root);
-    tables.retain(|&op| ir.has_trait(op, Traits::SYMBOL_TABLE));
+pub fn run(ir: &mut Ir, root: Op) -> Outcome {
+    let tables = scope::symbol_tables(ir, root, "SymbolDCE")?;
     let mut search = Search {
         ir,
         is_seen_from_outside: ir.parent_op(root).is_some() && ir.symbol_name(root).is_some(),

@@ -7,7 +7,7 @@ use spiracle_dialect::types::Member;
 use spiracle_grammar::StorageClass;
 
 use crate::prelude::*;
-use crate::rename::Renaming;
+use crate::rename;
 
 const ALIASED: &str = "aliased";
 /// Decorations that stay true only if every view had them.
@@ -68,19 +68,27 @@ fn unifiable(ir: &Ir, variables: &[Op]) -> Option<(Vec<View>, View)> {
     (are_alike && are_whole).then_some((views, kept))
 }
 
-pub fn run(ir: &mut Ir, module: Op) -> Outcome {
-    let (mut bindings, mut numbers) = (Vec::<Vec<Op>>::new(), HashMap::default());
-    for variable in ir.children(module).filter(|&op| ir.code(op) == Pseudo::GlobalVariable.into()) {
+/// The `aliased` variables of each binding, in the module's order.
+fn aliased_by_binding(ir: &Ir, module: Op) -> Vec<Vec<Op>> {
+    let mut bindings = Vec::<Vec<Op>>::new();
+    let mut positions = HashMap::default();
+    for variable in scope::children_of_kind(ir, module, Pseudo::GlobalVariable.into()) {
         if let [Some(_), Some(set), Some(binding)] =
             [ALIASED, key::DESCRIPTOR_SET, key::BINDING].map(|name| ir.attr(variable, name))
         {
-            let number = *numbers.entry((set, binding)).or_insert(bindings.len());
-            bindings.resize_with(bindings.len().max(number + 1), Vec::new);
-            bindings[number].push(variable);
+            let position = *positions.entry((set, binding)).or_insert(bindings.len());
+            if position == bindings.len() {
+                bindings.push(Vec::new());
+            }
+            bindings[position].push(variable);
         }
     }
+    bindings
+}
+
+pub fn run(ir: &mut Ir, module: Op) -> Outcome {
     let mut moves: HashMap<Name, Move> = HashMap::default();
-    for variables in bindings {
+    for variables in aliased_by_binding(ir, module) {
         if let [only] = variables[..] {
             ir.set_attr(only, ALIASED, None);
         } else if let Some((views, kept)) = unifiable(ir, &variables) {
@@ -94,9 +102,9 @@ pub fn run(ir: &mut Ir, module: Op) -> Outcome {
     for function in scope::all(ir, module) {
         rewrite_accesses(ir, function, &moves).map_err(|error| vec![*error])?;
     }
-    let symbols = moves.iter().map(|(&name, moved)| (name, moved.to.name)).collect();
-    Renaming { symbols }.apply(ir, module);
-    crate::combine::drop_repeated_interface_variables(ir, module);
+    let renaming = moves.iter().map(|(&name, moved)| (name, moved.to.name)).collect();
+    rename::apply(ir, module, &renaming);
+    rename::drop_repeated_interface_variables(ir, module);
     Ok(())
 }
 
@@ -128,14 +136,15 @@ enum Pointer {
 fn rewrite_accesses(ir: &mut Ir, function: Op, moves: &HashMap<Name, Move>) -> Checked {
     let mut pointers: HashMap<Value, Pointer> = HashMap::default();
     for op in scope::ops_in_flow_order(ir, function) {
-        let variable =
-            (ir.code(op) == Pseudo::AddressOf.into()).then(|| ir.as_name(ir.attr(op, key::VARIABLE)?));
-        if let Some(&moved) = variable.flatten().and_then(|name| moves.get(&name)) {
+        if ir.code(op) == Pseudo::AddressOf.into()
+            && let Some(&moved) = ir.attr(op, key::VARIABLE).and_then(|name| moves.get(&ir.as_name(name)?))
+        {
             ir.set_type(ir.result(op), moved.to.pointer);
-            pointers.extend(
-                (moved.from.pointer != moved.to.pointer).then_some((ir.result(op), Pointer::Buffer(moved))),
-            );
+            if moved.from.pointer != moved.to.pointer {
+                pointers.insert(ir.result(op), Pointer::Buffer(moved));
+            }
         }
+        // Only a pointer that is the first operand, and no later one, can be rewritten.
         let Some(at) = ir.operands(op).iter().rposition(|operand| pointers.contains_key(operand)) else {
             continue;
         };
@@ -210,9 +219,11 @@ fn reindex(builder: &mut Builder<'_>, chain: Op, Move { from, to }: Move) -> Opt
     Some(())
 }
 
+/// Loads each piece of a `wanted`, and puts them together.
 fn load(builder: &mut Builder<'_>, op: Op, wanted: Type) -> Option<()> {
     let first = builder.ir.operands(op)[0];
-    let (chain, piece) = (builder.ir.defining_op(first)?, builder.ir.pointee(builder.ir.type_of(first))?);
+    let chain = builder.ir.defining_op(first)?;
+    let piece = builder.ir.pointee(builder.ir.type_of(first))?;
     let count = Some(bits(builder.ir, wanted)? / bits(builder.ir, piece)?).filter(|&count| count <= 4)?;
     let mut pieces = Vec::new();
     for number in 0..count {
@@ -243,9 +254,9 @@ fn load(builder: &mut Builder<'_>, op: Op, wanted: Type) -> Option<()> {
 
 /// One value of as many bits as `wanted`, with the first piece in its lowest.
 fn join(builder: &mut Builder<'_>, mut pieces: Vec<Value>, wanted: Type) -> Option<Value> {
-    let (count, piece) = (pieces.len() as u32, builder.ir.type_of(pieces[0]));
-    let ((wanted_length, wanted_scalar), (length, scalar)) =
-        (builder.ir.components(wanted), builder.ir.components(piece));
+    let count = pieces.len() as u32;
+    let (length, scalar) = builder.ir.components(builder.ir.type_of(pieces[0]));
+    let (wanted_length, wanted_scalar) = builder.ir.components(wanted);
     let whole = match wanted_length / count {
         _ if count == 1 => return Some(pieces[0]),
         // Where each piece holds whole components of the result, no longer vector is needed.

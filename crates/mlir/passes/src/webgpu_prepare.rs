@@ -29,7 +29,7 @@ fn add_with_carry(builder: &mut Builder<'_>, left: Value, right: Value) -> [Valu
     let ty = builder.ir.type_of(left);
     let flags =
         builder.ir.as_vector(ty).map_or(Type::I1, |(length, _)| builder.ir.vector_type(length, Type::I1));
-    let (one, zero) = (builder.splat(ty, 1), builder.splat(ty, 0));
+    let [one, zero] = [1, 0].map(|bits| builder.splat(ty, bits));
     let sum = builder.binary(Opcode::IAdd, left, right);
     let has_wrapped = builder.value(Opcode::ULessThan, &[sum, left], flags);
     [sum, builder.value(Opcode::Select, &[has_wrapped, one, zero], ty)]
@@ -38,7 +38,7 @@ fn add_with_carry(builder: &mut Builder<'_>, left: Value, right: Value) -> [Valu
 /// Long multiplication in 16-bit digits, where a product, a digit and a carry fit in 32 bits.
 fn multiply(builder: &mut Builder<'_>, factors: [Value; 2], is_signed: bool) -> [Value; 2] {
     let ty = builder.ir.type_of(factors[0]);
-    let (mask, sixteen, zero) = (builder.splat(ty, 0xffff), builder.splat(ty, 16), builder.splat(ty, 0));
+    let [mask, sixteen, zero] = [0xffff, 16, 0].map(|bits| builder.splat(ty, bits));
     let low = |builder: &mut Builder<'_>, value| builder.binary(Opcode::BitwiseAnd, value, mask);
     let high = |builder: &mut Builder<'_>, value| builder.binary(Opcode::ShiftRightLogical, value, sixteen);
     let [left, right] = factors.map(|factor| {

@@ -3,7 +3,7 @@
 use spiracle_grammar::StorageClass;
 
 use crate::prelude::*;
-use crate::rename::Renaming;
+use crate::rename::{self, Renaming};
 
 /// Whether two such ops with equal attributes are one thing. Two private variables never are.
 fn is_known_by_attributes(ir: &Ir, op: Op) -> bool {
@@ -25,28 +25,20 @@ fn is_known_by_attributes(ir: &Ir, op: Op) -> bool {
 pub(super) fn merge(ir: &mut Ir, module: Op) {
     // Merging two constants may make the composites and types that name them equal in turn.
     loop {
-        let (mut first_of, mut renaming) = (HashMap::default(), Renaming::default());
+        let mut first_of = HashMap::default();
+        let mut renaming = Renaming::default();
         for op in ir.children(module).filter(|&op| is_known_by_attributes(ir, op)).collect::<Vec<_>>() {
             let Some(name) = ir.symbol_name(op) else { continue };
             let unnamed = ir.with_entry(ir.dictionary(op), key::SYMBOL_NAME, None);
             let first = *first_of.entry((ir.kind(op), unnamed)).or_insert(name);
             if first != name {
-                renaming.symbols.insert(name, first);
+                renaming.insert(name, first);
                 ir.detach(op);
             }
         }
-        if renaming.symbols.is_empty() {
-            return drop_repeated_interface_variables(ir, module);
+        if renaming.is_empty() {
+            return rename::drop_repeated_interface_variables(ir, module);
         }
-        renaming.apply(ir, module);
-    }
-}
-
-pub(crate) fn drop_repeated_interface_variables(ir: &mut Ir, module: Op) {
-    for op in ir.children(module).filter(|&op| ir.code(op) == Opcode::EntryPoint.into()).collect::<Vec<_>>() {
-        let (mut interface, mut seen) = (ir.array_of(op, key::INTERFACE).to_vec(), HashSet::default());
-        interface.retain(|&variable| seen.insert(variable));
-        let interface = ir.array_attr(&interface);
-        ir.set_attr(op, key::INTERFACE, interface);
+        rename::apply(ir, module, &renaming);
     }
 }

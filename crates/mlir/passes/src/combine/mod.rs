@@ -6,18 +6,18 @@ mod names;
 
 use std::fmt::Write;
 
-pub(crate) use duplicates::drop_repeated_interface_variables;
 use names::Renamed;
 
 use crate::prelude::*;
 
 pub(crate) fn combine_siblings(ir: &mut Ir, root: Op, report: &mut String) -> Outcome {
-    let modules: Vec<Op> = ir.children(root).filter(|&op| ir.code(op) == Pseudo::Module.into()).collect();
+    let modules = scope::children_of_kind(ir, root, Pseudo::Module.into());
     let Some(&first) = modules.first() else { return Ok(()) };
     let shared = [key::ADDRESSING_MODEL, key::MEMORY_MODEL, key::VCE];
-    if let Some(number) = first_to_differ(ir, &modules, &shared) {
+    let differs = |&&module: &&Op| shared.iter().any(|name| ir.attr(module, name) != ir.attr(first, name));
+    if let Some(&different) = modules.iter().find(differs) {
         let message = "input modules differ in addressing model, memory model, and/or VCE triple";
-        return Err(vec![*ir.error(modules[number], message)]);
+        return Err(vec![*ir.error(different, message)]);
     }
     for Renamed { module, old, new } in names::separate(ir, &modules) {
         let _ = writeln!(
@@ -35,12 +35,6 @@ pub(crate) fn combine_siblings(ir: &mut Ir, root: Op, report: &mut String) -> Ou
     ir.insert_before(first, combined);
     modules.into_iter().for_each(|module| ir.detach(module));
     Ok(())
-}
-
-fn first_to_differ(ir: &Ir, modules: &[Op], attributes: &[&str]) -> Option<usize> {
-    modules
-        .iter()
-        .position(|&module| attributes.iter().any(|name| ir.attr(module, name) != ir.attr(modules[0], name)))
 }
 
 /// A module at the place of `first`, with no attributes yet, which takes `ops` from theirs.

@@ -1,9 +1,8 @@
 //! Gives the symbols of several modules distinct names.
 
 use crate::prelude::*;
-use crate::rename::Renaming;
+use crate::rename::{self, Renaming};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Renamed {
     /// The number of the module, from zero.
     pub module: usize,
@@ -21,8 +20,11 @@ struct Symbol {
 /// Of two symbols with one name, the earlier keeps it if it is a function, and otherwise the later does.
 /// The other gets a number, which counts up over all modules.
 pub(super) fn separate(ir: &mut Ir, modules: &[Op]) -> Vec<Renamed> {
-    let (mut symbols, mut taken) = (Vec::<Symbol>::new(), HashMap::<Name, usize>::default());
-    let (mut renamed, mut counter) = (Vec::new(), 0);
+    let mut symbols = Vec::<Symbol>::new();
+    // Each name of the earlier modules, with the position of its symbol.
+    let mut taken = HashMap::<Name, usize>::default();
+    let mut renamed = Vec::new();
+    let mut counter = 0;
     for (module, &owner) in modules.iter().enumerate() {
         let start = symbols.len();
         let named = ir.children(owner).filter_map(|op| Some((op, ir.symbol_name(op)?)));
@@ -55,15 +57,11 @@ pub(super) fn separate(ir: &mut Ir, modules: &[Op]) -> Vec<Renamed> {
     for own in symbols.chunk_by(|one, other| one.module == other.module) {
         let mut renaming = Renaming::default();
         for symbol in own.iter().filter(|symbol| symbol.current != symbol.original) {
-            set_name(ir, symbol.op, key::SYMBOL_NAME, symbol.current);
-            renaming.symbols.insert(symbol.original, symbol.current);
+            let name = ir.make_attr(AttrData::String(symbol.current));
+            ir.set_attr(symbol.op, key::SYMBOL_NAME, name);
+            renaming.insert(symbol.original, symbol.current);
         }
-        renaming.apply(ir, modules[own[0].module]);
+        rename::apply(ir, modules[own[0].module], &renaming);
     }
     renamed
-}
-
-fn set_name(ir: &mut Ir, op: Op, attribute: &str, name: Name) {
-    let name = ir.make_attr(AttrData::String(name));
-    ir.set_attr(op, attribute, name);
 }

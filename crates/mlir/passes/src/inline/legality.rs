@@ -28,8 +28,10 @@ fn depth_inside(ir: &Ir, op: Op) -> usize {
 }
 
 impl Body {
+    /// `None` for a function that no call can be replaced with.
     pub fn of(ir: &Ir, function: Op) -> Option<Self> {
-        let (ops, region) = (scope::ops(ir, function), ir.regions(function)[0]);
+        let ops = scope::ops(ir, function);
+        let region = ir.regions(function)[0];
         let (_, results) = ir.signature(function)?;
         let is_movable = |&op: &Op| match ir.code(op) {
             _ if ir.def(op).is_none() => false,
@@ -73,7 +75,8 @@ impl Body {
     pub fn fits(&self, ir: &Ir, call: Op) -> bool {
         let Some(block) = ir.parent_block(call) else { return false };
         let (Some(region), Some(owner)) = (ir.parent_region(block), ir.parent_op(call)) else { return false };
-        let (position, count) = (ir.position(block) as usize, ir.blocks(region).len());
+        let position = ir.position(block) as usize;
+        let is_continue_block = position + 2 == ir.blocks(region).len();
         let heads_plain_loop =
             scope::merge_mark(ir, block).is_some_and(|mark| ir.code(mark) == Opcode::LoopMerge.into());
         let depth = std::iter::successors(Some(owner), |&op| ir.parent_op(op)).count();
@@ -81,7 +84,7 @@ impl Body {
         let can_branch = match ir.code(owner) {
             _ if heads_plain_loop => false,
             Code::Pseudo(Pseudo::Selection) => position != 0,
-            Code::Pseudo(Pseudo::Loop) => position != 1 && !(self.has_branches && position + 2 == count),
+            Code::Pseudo(Pseudo::Loop) => position != 1 && !(self.has_branches && is_continue_block),
             _ => true,
         };
         ir.def(owner).is_some()
@@ -124,7 +127,8 @@ fn returns_outside_constructs(ir: &Ir, region: Region) -> bool {
     match (marks.peek(), &returning[..]) {
         (None, exits) => !exits.is_empty(),
         (Some(_), &[exit]) => {
-            let (tree, exit) = (DominatorTree::new(&ir.control_flow(region), 0), ir.position(exit));
+            let tree = DominatorTree::new(&ir.control_flow(region), 0);
+            let exit = ir.position(exit);
             tree.is_reachable(exit)
                 && marks.all(|(header, mark)| {
                     let merge = ir.successors(mark)[0].block;

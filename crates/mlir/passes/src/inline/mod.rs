@@ -25,17 +25,13 @@ pub fn configure(options: &mut Options<'_>) -> Result<Job, String> {
         op_pipelines: Pipeline::parse_steps(options.text("op-pipelines").unwrap_or(""))?,
         threshold: options.number("inlining-threshold")?,
     };
+    if !inliner.op_pipelines.is_all_anchored() {
+        return Err("'op-pipelines' takes steps such as 'spirv.func(cse)'".to_owned());
+    }
     // MLIR repeats its work within a cycle of calls. Here the call that closes a cycle stays.
     options.number::<u32>("max-iterations")?;
     Ok(Box::new(move |ir, root, report| {
-        if !ir.has_trait(root, Traits::SYMBOL_TABLE) {
-            return Err(vec![*ir.op_error(
-                root,
-                "was scheduled to run under the inliner, but does not define a symbol table",
-            )]);
-        }
-        let mut tables = scope::all(ir, root);
-        tables.retain(|&op| ir.has_trait(op, Traits::SYMBOL_TABLE));
+        let tables = scope::symbol_tables(ir, root, "the inliner")?;
         tables.into_iter().try_for_each(|table| inliner.run(ir, table, report))
     }))
 }
@@ -69,7 +65,8 @@ fn callees_first(ir: &Ir, table: Op, symbols: &SymbolTable) -> Vec<Op> {
 impl Inliner {
     fn run(&self, ir: &mut Ir, table: Op, report: &mut String) -> Outcome {
         let symbols = SymbolTable::new(ir, table);
-        let (mut bodies, mut budget) = (HashMap::<Op, Body>::default(), limits::INLINED_OPS);
+        let mut bodies = HashMap::<Op, Body>::default();
+        let mut budget = limits::INLINED_OPS;
         for function in callees_first(ir, table, &symbols) {
             let ops = scope::ops(ir, function);
             let mut calls = HashMap::default();

@@ -71,7 +71,8 @@ pub fn evaluate<const N: usize>(ir: &Ir, operation: &Operation, values: [Value; 
 /// they are, and any other goes in front of them.
 pub(super) fn hoist(ir: &mut Ir, scope: Op) {
     let (Some(entry), [_]) = (ir.body(scope), ir.regions(scope)) else { return };
-    let (mut kept, mut last_leading) = (HashMap::default(), None);
+    let mut kept = HashMap::default();
+    let mut last_leading = None;
     for op in scope::ops(ir, scope) {
         if !ir.has_trait(op, Traits::CONSTANT) || is_inside_unknown_op(ir, op, scope) {
             continue;

@@ -9,14 +9,13 @@ use crate::prelude::*;
 pub(super) fn remove(ir: &mut Ir, scope: Op, removes_arguments: bool) -> bool {
     let ops = scope::ops(ir, scope);
     let live = Liveness::of(ir, &ops, removes_arguments);
-    let (branches, dead): (Vec<Op>, Vec<Op>) = (ops.into_iter())
-        .filter(|op| !live.ops.contains(op) || !ir.successors(*op).is_empty())
-        .partition(|op| live.ops.contains(op));
+    let (kept, dead): (Vec<Op>, Vec<Op>) = ops.into_iter().partition(|op| live.ops.contains(op));
     dead.iter().for_each(|&op| ir.detach(op));
 
     let is_dead = |argument: &Value| !live.values.contains(argument);
+    // For each block that may lose arguments, which of them go.
     let mut shrunk: HashMap<Block, Vec<bool>> = HashMap::default();
-    for branch in branches {
+    for branch in kept {
         let has_dead = |(target, passed): (Block, &[Value])| {
             !passed.is_empty() && ir.arguments(target).iter().any(is_dead)
         };
@@ -34,10 +33,9 @@ pub(super) fn remove(ir: &mut Ir, scope: Op, removes_arguments: bool) -> bool {
         });
     }
     for (&block, dropped) in &shrunk {
-        (0..dropped.len())
-            .rev()
-            .filter(|&index| dropped[index])
-            .for_each(|index| ir.remove_argument(block, index));
+        for index in (0..dropped.len()).rev().filter(|&index| dropped[index]) {
+            ir.remove_argument(block, index);
+        }
     }
     !dead.is_empty() || !shrunk.is_empty()
 }

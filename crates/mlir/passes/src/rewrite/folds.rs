@@ -159,7 +159,9 @@ fn extract(builder: &mut Builder<'_>, op: Op, mut composite: Value) -> Option<Va
 
 fn constant_part(ir: &mut Ir, mut constant: Attr, mut ty: Type, mut path: &[u32]) -> Option<Attr> {
     while let (Some(parts), [index, rest @ ..]) = (ir.as_array(constant), path) {
-        (constant, ty, path) = (*parts.get(*index as usize)?, ir.part_type(ty, *index)?, rest);
+        constant = *parts.get(*index as usize)?;
+        ty = ir.part_type(ty, *index)?;
+        path = rest;
     }
     if path.is_empty() {
         return Some(constant);

@@ -25,6 +25,7 @@ pub(super) fn run(ir: &mut Ir, scope: Op) -> bool {
     let leaves_home =
         |op: Op, value: Value| ir.defining_block(value).filter(|&home| Some(home) != ir.parent_block(op));
     let ops = scope::ops(ir, scope);
+    // A block whose values are used elsewhere cannot give way to another.
     let exporting: HashSet<Block> = ops
         .iter()
         .flat_map(|&op| ir.operands(op).iter().filter_map(move |&value| leaves_home(op, value)))
@@ -54,14 +55,17 @@ fn similar_blocks(ir: &Ir, region: Region, exporting: &HashSet<Block>) -> Vec<Ve
         return Vec::new();
     }
     let structural = structural_blocks(ir, region);
-    let (mut groups, mut numbers) = (Vec::<Vec<_>>::new(), HashMap::default());
+    let mut groups = Vec::<Vec<_>>::new();
+    let mut numbers = HashMap::default();
     let mut candidates = scope::reachable_blocks(ir, region);
     candidates.retain(|block| !structural.contains(block) && !exporting.contains(block));
     candidates.sort_by_key(|&block| ir.position(block));
     for block in candidates {
         let Some((tokens, inputs)) = describe(ir, block) else { continue };
         let number = *numbers.entry(tokens).or_insert(groups.len());
-        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        if number == groups.len() {
+            groups.push(Vec::new());
+        }
         groups[number].push((block, inputs));
     }
     groups.retain(|group| group.len() > 1);

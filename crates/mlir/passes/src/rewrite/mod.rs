@@ -81,8 +81,10 @@ impl Driver {
 
     /// Rewrites an op, and then the ops that this put in its place.
     fn rewrite(&self, ir: &mut Ir, first: Op, rewrites: &mut usize) {
-        let (Some(block), end) = (ir.parent_block(first), ir.next_op(first)) else { return };
-        let (mut next, mut in_place) = (Some(first), 0);
+        let Some(block) = ir.parent_block(first) else { return };
+        let end = ir.next_op(first);
+        let mut next = Some(first);
+        let mut in_place = 0;
         while let Some(op) = next.filter(|&op| Some(op) != end && *rewrites < self.max_rewrites) {
             scope::resolve_operands(ir, op);
             let previous = ir.previous_op(op);
@@ -104,23 +106,28 @@ impl Driver {
 
     fn apply(&self, builder: &mut Builder<'_>, op: Op) -> Option<Rewritten> {
         let ir = &*builder.ir;
-        let is_specialized =
-            ir.parent_op(op).is_some_and(|parent| ir.code(parent) == Opcode::SpecConstantOp.into());
         let is_candidate = ir.has_trait(op, Traits::PURE) || ir.code(op) == Pseudo::Selection.into();
-        if is_specialized || !is_candidate || !is_plain(ir, op) {
+        if scope::is_specialized(ir, op) || !is_candidate || !is_plain(ir, op) {
             return None;
         }
         folds::fold(builder, op).or_else(|| (self.pattern)(builder, op))
     }
 }
 
+/// The decorations that only allow a device more than it may do without them.
+const LIBERTIES: [Decoration; 4] = [
+    Decoration::NoSignedWrap,
+    Decoration::NoUnsignedWrap,
+    Decoration::RelaxedPrecision,
+    Decoration::FPFastMathMode,
+];
+
 /// Whether a program means the same without the op's decorations. It does not without `NonUniform`.
 pub fn is_plain(ir: &Ir, op: Op) -> bool {
     let own = ir.def(op).map_or(&[][..], |def| def.form.attributes);
     let is_harmless = |name: &str| {
         own.iter().any(|spec| spec.name == name)
-            || ["no_signed_wrap", "no_unsigned_wrap", "relaxed_precision"].contains(&name)
-            || decorations::from_attribute_name(name).is_none_or(|other| other == Decoration::FPFastMathMode)
+            || decorations::from_attribute_name(name).is_none_or(|decoration| LIBERTIES.contains(&decoration))
     };
     ir.attributes(op).iter().all(|entry| is_harmless(ir.text(entry.0)))
 }

@@ -110,8 +110,7 @@ impl Counted {
 /// The types of an op's operands, results and block arguments, and the one that it declares.
 fn types_of(ir: &Ir, op: Op) -> impl Iterator<Item = Type> {
     let (inputs, results) = ir.signature(op).unwrap_or_default();
-    let arguments =
-        ir.regions(op).iter().flat_map(|&region| ir.blocks(region)).flat_map(|&block| ir.arguments(block));
+    let arguments = scope::blocks(ir, op).flat_map(|block| ir.arguments(block));
     let values = ir.operands(op).iter().copied().chain(ir.results(op)).chain(arguments.copied());
     values
         .map(|value| ir.type_of(value))
