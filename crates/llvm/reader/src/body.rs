@@ -165,7 +165,7 @@ impl Body {
         self.operands.iter().filter_map(|operand| operand.as_constant())
     }
 
-    pub fn all_operands_mut(&mut self) -> &mut [Value] {
+    pub(crate) fn all_operands_mut(&mut self) -> &mut [Value] {
         &mut self.operands
     }
 
@@ -187,7 +187,7 @@ impl Body {
 
     /// The edges between blocks. A block's successors are listed last to first, which makes a
     /// reverse postorder resemble the order of the source.
-    pub fn flow_graph(&self) -> Graph {
+    pub(crate) fn flow_graph(&self) -> Graph {
         let mut edges = Vec::with_capacity(2 * self.blocks.len());
         for from in self.blocks() {
             edges.extend(self.successors(from).rev().map(|to| (from.0, to.0)));
@@ -218,7 +218,7 @@ impl Body {
 
     /// Adds an operand to the instruction that is pushed next.
     #[inline]
-    pub fn push_operand(&mut self, operand: Value) {
+    pub(crate) fn push_operand(&mut self, operand: Value) {
         self.operands.push(operand);
     }
 
@@ -252,8 +252,13 @@ impl Body {
         self.operands.truncate(kept);
     }
 
-    /// Takes the contents, in allocations of their exact size, and keeps the spare room for reuse.
-    pub fn take(&mut self) -> Self {
+    /// Takes the contents, in allocations of their exact size, and keeps the spare room for reuse. A huge body
+    /// goes as it is, since its spare pages were never touched.
+    pub(crate) fn take(&mut self) -> Self {
+        const HUGE: usize = 1 << 15;
+        if self.instructions.len() > HUGE {
+            return std::mem::take(self);
+        }
         let taken = self.clone();
         self.instructions.clear();
         self.operand_ends.clear();

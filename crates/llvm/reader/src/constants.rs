@@ -1,7 +1,10 @@
 //! Interned constants. The parts of a constant always have lower handles than the constant itself.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use spiracle_support::HashMap;
+use std::hash::BuildHasher;
+
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use crate::{Flags, Global, Metadata, Op, Type, TypeData, Types};
 
@@ -33,7 +36,9 @@ pub enum ConstantData {
 #[derive(Clone, Debug, Default)]
 pub struct Constants {
     data: PrimaryMap<Constant, (Type, ConstantData)>,
-    interned: HashMap<(Type, ConstantData), Constant>,
+    /// Only the handles, so that the table stays small and a long list of members is not kept twice.
+    interned: HashTable<Constant>,
+    hasher: RandomState,
 }
 
 impl std::ops::Index<Constant> for Constants {
@@ -47,15 +52,26 @@ impl std::ops::Index<Constant> for Constants {
 
 impl Constants {
     pub fn intern(&mut self, ty: Type, data: ConstantData) -> Constant {
-        *self.interned.entry((ty, data)).or_insert_with_key(|key| self.data.push(key.clone()))
+        let key = (ty, data);
+        let hash = self.hasher.hash_one(&key);
+        if let Some(&known) = self.interned.find(hash, |&it| self.data[it] == key) {
+            return known;
+        }
+        let constant = self.data.push(key);
+        self.index_by(hash, constant);
+        constant
+    }
+
+    fn index_by(&mut self, hash: u64, constant: Constant) {
+        self.interned.insert_unique(hash, constant, |&it| self.hasher.hash_one(&self.data[it]));
     }
 
     pub(crate) fn renumber_globals(&mut self, renumbered: &SecondaryMap<Global, Global>) {
-        self.interned.retain(|key, _| !matches!(key.1, ConstantData::Global(_)));
-        for (constant, key) in self.data.iter_mut() {
-            if let ConstantData::Global(global) = &mut key.1 {
+        self.interned.retain(|it| !matches!(self.data[*it].1, ConstantData::Global(_)));
+        for constant in self.handles() {
+            if let ConstantData::Global(global) = &mut self.data[constant].1 {
                 *global = renumbered[*global];
-                self.interned.insert(key.clone(), constant);
+                self.index_by(self.hasher.hash_one(&self.data[constant]), constant);
             }
         }
     }
@@ -77,6 +93,17 @@ impl Constants {
         }
     }
 
+    /// The constants that are wanted, and those that have such a one among their parts at any depth.
+    pub fn containing(&self, is_wanted: impl Fn(Constant) -> bool) -> EntitySet<Constant> {
+        let mut found = EntitySet::with_capacity(self.data.len());
+        for constant in self.handles() {
+            if is_wanted(constant) || self.parts(constant).iter().any(|&part| found.contains(part)) {
+                found.insert(constant);
+            }
+        }
+        found
+    }
+
     /// A number of type `ty`, in every lane if that is a vector. `word(n)` gives its n-th 64 bits.
     pub fn from_words(&mut self, types: &Types, ty: Type, word: impl Fn(u32) -> u64) -> Constant {
         let bits = types.scalar_bits(ty).unwrap_or(64);
@@ -95,7 +122,7 @@ impl Constants {
     }
 
     /// `scalar` in every lane of `ty`.
-    pub fn splat(&mut self, types: &Types, ty: Type, scalar: Constant) -> Constant {
+    fn splat(&mut self, types: &Types, ty: Type, scalar: Constant) -> Constant {
         match types.lanes(ty) {
             Some(lanes) => self.intern(ty, ConstantData::Members(vec![scalar; lanes as usize].into())),
             None => scalar,

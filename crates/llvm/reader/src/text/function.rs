@@ -1,8 +1,8 @@
 //! The body of a function: its blocks, and the names of its values.
 
 use super::Parser;
-use super::lexer::{Kind, Token};
-use super::names::Names;
+use super::lexer::{self, Kind, Token};
+use super::names::{Name, Names};
 use crate::{Body, Instruction, Op, Origin, Result, Type, Value, unwinding};
 
 pub(super) type Parameter<'a> = (Option<Token<'a>>, Type);
@@ -13,17 +13,46 @@ pub(super) struct Scope<'a> {
     named: Names<'a>,
     /// Values and blocks by number, ascending. Numbers may be skipped, though they rarely are.
     numbered: Vec<(u64, Value)>,
-    /// Operands that were used before their definition: position, name and type.
-    pending: Vec<(usize, Token<'a>, Type)>,
+    pending: Vec<Pending>,
 }
 
-impl Scope<'_> {
+/// What `%7` or `%name` refers to.
+#[derive(Clone, Copy)]
+enum Reference {
+    Numbered(u64),
+    Named(Name),
+}
+
+/// An operand that was used before its definition.
+#[derive(Clone, Copy)]
+struct Pending {
+    reference: Reference,
+    ty: Type,
+    /// Its place among all operands of the body, and in the text.
+    position: u32,
+    offset: u32,
+}
+
+impl<'a> Scope<'a> {
     #[inline]
-    fn lookup(&self, name: &Token) -> Option<Value> {
-        let Some(number) = name.number() else { return self.named.get(&name.unescaped()) };
-        match self.numbered.get(number as usize) {
-            Some(&(found, value)) if found == number => Some(value),
-            _ => Some(self.numbered[self.numbered.binary_search_by_key(&number, |entry| entry.0).ok()?].1),
+    fn reference(&mut self, name: &Token<'a>) -> Reference {
+        match name.number() {
+            Some(number) => Reference::Numbered(number),
+            None => Reference::Named(self.named.mention(name.unescaped())),
+        }
+    }
+
+    #[inline]
+    fn value(&self, reference: Reference) -> Option<Value> {
+        match reference {
+            Reference::Named(name) => self.named.value(name),
+            Reference::Numbered(number) => match self.numbered.get(number as usize) {
+                Some(&(found, value)) if found == number => Some(value),
+                _ => {
+                    let at = self.numbered.binary_search_by_key(&number, |entry| entry.0).ok()?;
+                    Some(self.numbered[at].1)
+                }
+            },
         }
     }
 }
@@ -68,14 +97,24 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        for &(position, name, ty) in &self.function.pending {
-            let value = self.function.lookup(&name).ok_or_else(|| self.undefined(&name))?;
-            self.function.body.all_operands_mut()[position] = self.checked(&name, value, ty)?;
-        }
-        self.function.pending.clear();
+        self.resolve_pending()?;
         self.function.numbered.clear();
         self.function.named.clear();
         unwinding::remove(self.function.body.take()).map_err(|why| self.error(&open, why))
+    }
+
+    fn resolve_pending(&mut self) -> Result<()> {
+        for &Pending { reference, ty, position, offset } in &self.function.pending {
+            let name = || lexer::token(self.source, offset as usize);
+            let value = self.function.value(reference).ok_or_else(|| self.undefined(&name()))?;
+            let found = self.function.body.type_of(&self.module.constants, value);
+            if found != ty {
+                return Err(self.mismatch(&name(), found, ty));
+            }
+            self.function.body.all_operands_mut()[position as usize] = value;
+        }
+        self.function.pending.clear();
+        Ok(())
     }
 
     fn block(&mut self) -> Result<()> {
@@ -109,34 +148,42 @@ impl<'a> Parser<'a> {
     fn debug_record(&mut self) -> Result<()> {
         let is_declaration = self.advance().text == b"dbg_declare";
         self.expect(b'(')?;
-        if is_declaration && self.eat_word("ptr") && self.token.kind == Kind::Local {
-            let name = self.advance();
-            self.expect(b',')?;
-            let pointer = self.function.lookup(&name).and_then(Value::as_local);
-            if let (Some(pointer), Some(variable)) = (pointer, self.metadata()?) {
-                self.module.metadata.declare(&mut self.function.body[pointer].origin.attachments, variable);
+        if is_declaration && self.word() == b"ptr" {
+            self.ty()?;
+            if self.token.kind == Kind::Local {
+                let name = self.advance();
+                self.expect(b',')?;
+                let reference = self.function.reference(&name);
+                let pointer = self.function.value(reference).and_then(Value::as_local);
+                if let (Some(pointer), Some(variable)) = (pointer, self.metadata()?) {
+                    self.module
+                        .metadata
+                        .declare(&mut self.function.body[pointer].origin.attachments, variable);
+                }
             }
         }
         self.skip_to_closing()
     }
 
+    /// A value that is defined already, or else a placeholder for it.
     #[inline]
-    fn checked(&self, name: &Token, value: Value, ty: Type) -> Result<Value> {
-        let found = self.function.body.type_of(&self.module.constants, value);
-        if found == ty { Ok(value) } else { Err(self.mismatch(name, found, ty)) }
+    fn local(&mut self, ty: Type) -> Result<Value> {
+        let name = self.advance();
+        let scope = &mut self.function;
+        let reference = scope.reference(&name);
+        let Some(value) = scope.value(reference) else {
+            let position = scope.body.all_operands().len() as u32;
+            scope.pending.push(Pending { reference, ty, position, offset: name.start as u32 });
+            return Ok(Value::NONE);
+        };
+        let found = scope.body.type_of(&self.module.constants, value);
+        if found == ty { Ok(value) } else { Err(self.mismatch(&name, found, ty)) }
     }
 
     /// Parses a value of type `ty` as the next operand of the instruction under way.
     pub(super) fn operand(&mut self, ty: Type) -> Result<()> {
         let value = if self.token.kind == Kind::Local {
-            let name = self.advance();
-            match self.function.lookup(&name) {
-                Some(value) => self.checked(&name, value, ty)?,
-                None => {
-                    self.function.pending.push((self.function.body.all_operands().len(), name, ty));
-                    Value::NONE
-                }
-            }
+            self.local(ty)?
         } else if ty == Type::LABEL {
             return Err(self.expected("the name of a block"));
         } else {
@@ -157,7 +204,10 @@ impl<'a> Parser<'a> {
         let operands = self.function.body.all_operands_mut();
         let first = operands.len() - 2;
         operands.swap(first, first + 1);
-        for (position, ..) in self.function.pending.iter_mut().rev().take_while(|entry| entry.0 >= first) {
+        let first = first as u32;
+        for Pending { position, .. } in
+            self.function.pending.iter_mut().rev().take_while(|it| it.position >= first)
+        {
             *position = 2 * first + 1 - *position;
         }
     }
