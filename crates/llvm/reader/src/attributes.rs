@@ -24,8 +24,6 @@ pub enum Stage {
 pub struct Attributes {
     present: u16,
     pub align: Align,
-    /// How many bytes are `dereferenceable`.
-    pub dereferenceable: u32,
     /// The type that `byval`, `byref` or `sret` names.
     pub pointee: Option<Type>,
     pub stage: Option<Stage>,

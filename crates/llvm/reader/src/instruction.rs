@@ -217,10 +217,6 @@ impl Flags {
         self.0 & other.0 == other.0
     }
 
-    pub fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
     #[must_use]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)

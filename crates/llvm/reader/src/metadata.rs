@@ -79,7 +79,9 @@ pub struct MetadataTable {
     pub(crate) links: PrimaryMap<Link, (Kind, Metadata, Attachments)>,
 }
 
+// Kinds that the readers make up. No text can spell them.
 const DECLARED: &str = "#dbg_declare";
+const PARAMETER_NAMES: &str = "#parameter names";
 
 /// Whether attachments of this name only inform an optimizer. They are frequent, and are not kept.
 pub(crate) fn is_hint(kind: &[u8]) -> bool {
@@ -139,6 +141,22 @@ impl MetadataTable {
     pub(crate) fn declare(&mut self, pointer: &mut Attachments, variable: Metadata) {
         let kind = self.kind(DECLARED.as_bytes());
         self.attach(pointer, kind, variable);
+    }
+
+    /// A tuple with the name of each parameter of a function, unless all have only numbers.
+    pub fn parameter_names(&self, function: Attachments) -> Option<Metadata> {
+        self.attached(function, PARAMETER_NAMES)
+    }
+
+    pub(crate) fn name_parameters(&mut self, function: &mut Attachments, names: Vec<Option<Box<str>>>) {
+        if names.iter().all(Option::is_none) {
+            return;
+        }
+        let nodes = self.nodes_mut();
+        let members = names.into_iter().map(|name| Some(nodes.push(Node::String(name?)))).collect();
+        let tuple = nodes.push(Node::Tuple(members));
+        let kind = self.kind(PARAMETER_NAMES.as_bytes());
+        self.attach(function, kind, tuple);
     }
 
     pub fn file_path(&self, file: Metadata) -> Option<String> {

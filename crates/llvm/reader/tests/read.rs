@@ -66,6 +66,10 @@ fn listing(module: &Module) -> Vec<String> {
             Definition::Absent => panic!("{global} has no definition"),
         }
         let Some(body) = global.body() else { continue };
+        if let Some(names) = module.metadata.parameter_names(global.origin.attachments) {
+            let names = module.metadata.members(names).iter().map(|&name| module.metadata.string(name?));
+            lines.push(format!("{:?}", names.collect::<Vec<_>>()));
+        }
         for local in body.blocks().flat_map(|block| body.block(block)) {
             let (it, metadata) = (body[local], &module.metadata);
             let line = it.origin.location.expand().and_then(|location| metadata.location(location));
@@ -172,6 +176,36 @@ fn malformed_text_gets_an_error_at_its_line() {
         let Place::Text(span) = error.place else { panic!("{error:?} has no place") };
         assert!(text[..span.start as usize].rsplit('\n').next().unwrap().starts_with(' '), "{error:?}");
     }
+}
+
+#[test]
+fn names_are_found_however_far_apart_their_mentions_are() {
+    // Each block uses the first value, and may jump to the last block.
+    let block =
+        |at| format!("b{at}:\n%v{at} = and i1 %first, true\nbr i1 %v{at}, label %b{}, label %b500\n", at + 1);
+    let blocks: String = (0..500).map(block).collect();
+    let text = |end| format!("define void @f(i1 %first) {{\n{blocks}b500:\n{end}\nret void\n}}");
+    let module = read(text("").as_bytes()).unwrap();
+    let body = module.globals.values().find_map(|global| global.body()).unwrap();
+    for (at, block) in (0..500).zip(body.blocks()) {
+        assert!(body.successors(block).map(|target| target.as_u32()).eq([at + 1, 500]));
+    }
+    for (end, expected) in [("%v3 = freeze i1 true", "defined twice"), ("freeze i1 %v500", "not defined")] {
+        assert!(read(text(end).as_bytes()).unwrap_err().message.contains(expected));
+    }
+}
+
+#[test]
+fn a_variable_has_its_name_in_any_address_space() {
+    let text = "define void @f() {
+        %p = alloca i32, addrspace(5)
+        #dbg_declare(ptr addrspace(5) %p, !DILocalVariable(name: \"count\"), !DIExpression(), !{})
+        ret void
+    }";
+    let module = read(text.as_bytes()).unwrap();
+    let body = module.globals.values().find_map(|global| global.body()).unwrap();
+    let variable = body[body.locals().next().unwrap()];
+    assert_eq!(module.metadata.variable_name(variable.origin.attachments), Some("count"));
 }
 
 #[test]

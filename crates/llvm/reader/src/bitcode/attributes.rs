@@ -8,7 +8,6 @@ pub(super) type Slot = u32;
 pub(super) const FUNCTION: Slot = u32::MAX;
 
 const ALIGN: u64 = 1;
-const DEREFERENCEABLE: u64 = 41;
 const CAPTURES: u64 = 102;
 
 fn attribute(key: u64) -> Option<Attribute> {
@@ -79,7 +78,6 @@ impl Reader<'_> {
                 }
                 INTEGER => match fields.array()? {
                     [ALIGN, bytes] => attributes.align = Align::of(bytes),
-                    [DEREFERENCEABLE, bytes] => attributes.dereferenceable = bytes.try_into().unwrap_or(0),
                     [CAPTURES, 0] => attributes.add(Attribute::NoCapture),
                     _ => {}
                 },

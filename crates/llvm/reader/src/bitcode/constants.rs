@@ -2,7 +2,7 @@
 
 use spiracle_support::limits;
 
-use super::function::{binary_op, comparison};
+use super::instructions::{binary_op, comparison};
 use super::stream::Block;
 use super::{Fields, Reader, entry, malformed, refusal, signed, text, unsupported};
 use crate::{CastOp, Constant, ConstantData, Flags, FloatKind, Op, Result, Type, Types, Value};

@@ -7,6 +7,7 @@ mod attributes;
 mod constants;
 mod function;
 mod globals;
+mod instructions;
 mod metadata;
 mod stream;
 mod types;
@@ -30,6 +31,7 @@ mod block_id {
     pub const ATTRIBUTE_GROUPS: u64 = 10;
     pub const CONSTANTS: u64 = 11;
     pub const FUNCTION: u64 = 12;
+    pub const VALUE_NAMES: u64 = 14;
     pub const METADATA: u64 = 15;
     pub const ATTACHMENTS: u64 = 16;
     pub const TYPES: u64 = 17;
@@ -132,10 +134,16 @@ struct Reader<'a> {
     body: Body,
 }
 
+/// What a wrapper holds. Its third and fourth words are the offset and the length of that.
+fn unwrapped(wrapper: &[u8]) -> Option<&[u8]> {
+    let [_, _, offset, length, ..] = wrapper.as_chunks().0 else { return None };
+    let [offset, length] = [offset, length].map(|&word| u32::from_le_bytes(word) as usize);
+    wrapper.get(offset..)?.get(..length)
+}
+
 pub(crate) fn read(mut input: &[u8], runs: Option<usize>) -> Result<Module> {
     if input.starts_with(WRAPPER_MAGIC) {
-        let word = |at: usize| Some(u32::from_le_bytes(*input.get(at..)?.first_chunk()?) as usize);
-        input = (|| input.get(word(8)?..)?.get(..word(12)?))().unwrap_or_default();
+        input = unwrapped(input).unwrap_or_default();
     }
     let mut file =
         Block::top_level(input.strip_prefix(MAGIC).ok_or_else(|| malformed("the wrapper is empty"))?);

@@ -10,18 +10,19 @@ use crate::module::KERNEL_CONVENTIONS;
 use crate::{Align, Attribute, Attributes, Result};
 
 /// Attributes that are read and not kept.
-const IGNORED: &str = "noundef nonnull nounwind convergent mustprogress nofree norecurse nosync willreturn memory \
-    nocallback speculatable writeonly immarg range nofpclass initializes returned alignstack allocalign \
-    allocptr allockind allocsize argmemonly builtin cold coro_elide_safe coro_only_destroy_when_complete \
-    dead_on_return dead_on_unwind denormal_fpenv dereferenceable_or_null disable_sanitizer_instrumentation elementtype \
-    fn_ret_thunk_extern hot hybrid_patchable inaccessiblemem_or_argmemonly inaccessiblememonly inalloca \
-    inlinehint inreg jumptable minsize naked nest nobuiltin nocf_check nocreateundeforpoison nodivergencesource \
-    noduplicate noext noimplicitfloat nomerge nonlazybind noprofile noredzone nosanitize_bounds \
-    nosanitize_coverage null_pointer_is_valid optdebug optforfuzzing optsize preallocated presplitcoroutine \
-    returns_twice safestack sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory \
-    sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
-    sanitize_type shadowcallstack skipprofile speculative_load_hardening ssp sspreq sspstrong strictfp \
-    swiftasync swifterror swiftself uwtable vscale_range writable";
+const IGNORED: &str = "noundef nonnull nounwind convergent mustprogress nofree norecurse nosync willreturn \
+    memory nocallback speculatable writeonly immarg range nofpclass initializes returned alignstack \
+    allocalign allocptr allockind allocsize argmemonly builtin cold coro_elide_safe \
+    coro_only_destroy_when_complete dead_on_return dead_on_unwind denormal_fpenv dereferenceable \
+    dereferenceable_or_null disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot \
+    hybrid_patchable inaccessiblemem_or_argmemonly inaccessiblememonly inalloca inlinehint inreg jumptable \
+    minsize naked nest nobuiltin nocf_check nocreateundeforpoison nodivergencesource noduplicate noext \
+    noimplicitfloat nomerge nonlazybind noprofile noredzone nosanitize_bounds nosanitize_coverage \
+    null_pointer_is_valid optdebug optforfuzzing optsize preallocated presplitcoroutine returns_twice \
+    safestack sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag \
+    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type \
+    shadowcallstack skipprofile speculative_load_hardening ssp sspreq sspstrong strictfp swiftasync \
+    swifterror swiftself uwtable vscale_range writable";
 
 fn is_ignored(word: &[u8]) -> bool {
     static WORDS: LazyLock<HashSet<&[u8]>> =
@@ -58,9 +59,6 @@ impl Parser<'_> {
                 self.eat(b'=');
                 attributes.align =
                     if self.at(b'(') { self.parenthesized(Self::alignment) } else { self.alignment() }?;
-            } else if self.eat_word("dereferenceable") {
-                attributes.dereferenceable =
-                    self.parenthesized(Self::unsigned::<u64>)?.try_into().unwrap_or(0);
             } else if self.eat_word("captures") {
                 if self.peek().text == b"none" {
                     attributes.add(Attribute::NoCapture);

@@ -1,6 +1,7 @@
 //! What a file is made of: variables, aliases, and the headers of functions.
 
 use super::Parser;
+use super::function::Parameter;
 use super::lexer::{Kind, Token};
 use crate::module::in_function;
 use crate::{
@@ -255,14 +256,18 @@ impl<'a> Parser<'a> {
         while has_body && self.token.kind == Kind::Metadata {
             self.attachment(&mut data.origin)?;
         }
-        let body = match has_body {
-            true if self.skipped.is_some() => self.skip_body(global, parameters).map(|()| None)?,
-            true => Some(
-                self.body(data.origin.offset, &parameters)
-                    .map_err(|error| in_function(&name.name(), error))?,
-            ),
-            false => None,
-        };
+        let mut body = None;
+        if has_body {
+            let spelled = |(name, _): &Parameter| name.filter(|it| it.number().is_none()).map(|it| it.name());
+            let names = parameters.iter().map(spelled).collect();
+            self.module.metadata.name_parameters(&mut data.origin.attachments, names);
+            if self.skipped.is_some() {
+                self.skip_body(global, parameters)?;
+            } else {
+                let read = self.body(data.origin.offset, &parameters);
+                body = Some(read.map_err(|error| in_function(&name.name(), error))?);
+            }
+        }
         let function =
             Function { signature, is_kernel, attributes, result_attributes, parameter_attributes, body };
         self.store_global(

@@ -143,9 +143,7 @@ impl Parser<'_> {
                 (Op::Intrinsic(Intrinsic::NextVariadicArgument), self.ty()?)
             }
             b"indirectbr" => (self.indirect_branch()?, Type::VOID),
-            b"callbr" => {
-                return Err(self.error(&keyword, format!("`{}` is not supported", keyword.name())));
-            }
+            b"callbr" => return Err(self.error(&keyword, "`callbr` is not supported")),
             word => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
                 (Some(op), _) => (Op::Binary(op), self.two_of_a_type()?),
                 (_, Some(op)) => {
@@ -155,8 +153,8 @@ impl Parser<'_> {
                 }
                 _ => {
                     flags = Flags::UNWINDS;
-                    let unknown = format!("`{}` is not an instruction", keyword.name());
-                    self.handler_instruction(word)?.ok_or_else(|| self.error(&keyword, unknown))?
+                    let unknown = || format!("`{}` is not an instruction", keyword.name());
+                    self.handler_instruction(word)?.ok_or_else(|| self.error(&keyword, unknown()))?
                 }
             },
         };
