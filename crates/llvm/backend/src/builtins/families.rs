@@ -172,10 +172,9 @@ fn llvm(name: &str) -> Option<Row> {
         };
         return Some(Row::untyped(0..=usize::MAX, Lowering::Custom(refuse)));
     }
-    let mut stems = std::iter::successors(name.starts_with("llvm.spv.").then_some(name), |stem| {
-        Some(stem.rsplit_once('.')?.0)
-    });
-    stems.find_map(|stem| table::find(stem).or_else(|| super::shaders::find(stem)))
+    // The whole name has no row, so its suffixes are dropped one by one.
+    let whole = name.starts_with("llvm.spv.").then_some(name);
+    std::iter::successors(whole, |stem| Some(stem.rsplit_once('.')?.0)).skip(1).find_map(super::row_named)
 }
 
 /// The kind of number in a type such as `uchar4`.

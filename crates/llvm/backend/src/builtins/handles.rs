@@ -8,7 +8,16 @@ use super::demangle::{Parameter, Passed, demangle};
 /// The names of the handles that a function takes and returns: the result's, then the parameters'.
 pub(crate) fn handle_names(global: &GlobalData) -> Vec<Option<String>> {
     let mangled = demangle(&global.name);
-    let name = mangled.name;
+    let mut names = if super::classify(global).is_some() { implied_by(mangled.name) } else { vec![None] };
+    if super::has_result_first(global) {
+        names.push(None);
+    }
+    names.extend(mangled.parameters.iter().map(handle_name));
+    names.into_iter().map(|name| name.map(str::to_owned)).collect()
+}
+
+/// The handles of a builtin that no mangling spells: its result, and the first parameters if it has a plain name.
+fn implied_by(name: &str) -> Vec<Option<&'static str>> {
     let is_pipe = name.starts_with("__") && name.contains("_pipe");
     let result = match name {
         "__translate_sampler_initializer" => Some("sampler"),
@@ -26,8 +35,7 @@ pub(crate) fn handle_names(global: &GlobalData) -> Vec<Option<String>> {
     } else if name.starts_with("__enqueue_kernel") {
         names.push(Some("queue"));
     }
-    names.extend(mangled.parameters.iter().map(handle_name));
-    names.into_iter().map(|name| name.map(str::to_owned)).collect()
+    names
 }
 
 /// SPIR-V's own names are mangled as pointers. For an event, that may as well be a list of them.

@@ -42,16 +42,12 @@ impl Lowerer {
         let Some(flags) = self.known(Argument::Source(call.arguments[at])) else {
             return self.refuse_call(call, "needs the flags of its sampler to be a constant");
         };
-        let (addressing, is_normalized, is_linear, type_id) =
-            (flags >> 1 & 7, flags & 1, flags >> 5 & 1, self.type_id(ty));
-        Typed {
-            id: self.builder.declare(
-                Op::ConstantSampler,
-                Some(type_id),
-                &[addressing, is_normalized, is_linear],
-            ),
-            ty,
-        }
+        let is_normalized = flags & 1;
+        let addressing = flags >> 1 & 7;
+        let is_linear = flags >> 5 & 1;
+        let type_id = Some(self.type_id(ty));
+        let id = self.builder.declare(Op::ConstantSampler, type_id, &[addressing, is_normalized, is_linear]);
+        Typed { id, ty }
     }
 
     /// The image operand that gives the signedness of integer texels, where SPIR-V can say it.

@@ -1,8 +1,9 @@
 //! The functions that a module declares and the compiler defines.
 //!
 //! [`classify`] turns a declaration into a [`Lowering`], once, by its row in [`table`] or by the
-//! pattern of its name in [`families`], if its types fit that row's [`signature`]. Most lowerings only say which instruction to write and where
-//! its operands come from; [`instruction`] then follows the grammar to write it.
+//! pattern of its name in [`families`], if its types fit that row's [`signature`]. Most lowerings only say
+//! which instruction to write and where its operands come from; [`instruction`] then follows the grammar to
+//! write it.
 
 mod atomics;
 mod demangle;
@@ -116,23 +117,29 @@ pub(crate) fn classify(global: &GlobalData) -> Option<Builtin> {
             return (name.starts_with("__") || needs_no_mangling(name, row))
                 && row.arity.contains(&function.signature.parameters.len());
         }
-        let has_result_first =
-            function.parameter_attributes.first().is_some_and(|it| it.has(Attribute::StructReturn));
         is_overload
-            && row.arity.contains(&(parameters.len() + usize::from(has_result_first)))
+            && row.arity.contains(&(parameters.len() + usize::from(has_result_first(global))))
             && (parameters.is_empty() || row.forms.iter().any(|form| signature::fits(form, &parameters)))
     };
-    let Row { arity, lowering, .. } =
-        match table::find(name).or_else(|| shaders::find(name)).or_else(|| families::find(name)) {
-            Some(row) if is_reserved || is_declared_as(&row) => row,
-            None if is_reserved => Row::untyped(
-                0..=usize::MAX,
-                Lowering::Custom(|l, call| l.refuse_call(call, "is not supported")),
-            ),
-            _ => return None,
-        };
+    let Row { arity, lowering, .. } = match row_named(name).or_else(|| families::find(name)) {
+        Some(row) if is_reserved || is_declared_as(&row) => row,
+        None if is_reserved => {
+            Row::untyped(0..=usize::MAX, Lowering::Custom(|l, call| l.refuse_call(call, "is not supported")))
+        }
+        _ => return None,
+    };
     let numbers = std::array::from_fn(|at| parameters.get(at)?.number);
     Some(Builtin { lowering, arity, numbers, result_kind: result.and_then(|it| Some(it.number?.kind)) })
+}
+
+fn row_named(name: &str) -> Option<Row> {
+    table::find(name).or_else(|| shaders::find(name))
+}
+
+/// Whether a struct comes back through a first argument, which a mangled name leaves out.
+fn has_result_first(global: &GlobalData) -> bool {
+    let first = global.function().and_then(|function| function.parameter_attributes.first());
+    first.is_some_and(|it| it.has(Attribute::StructReturn))
 }
 
 /// The few that front ends also call by their plain names, and that no C program would define.
@@ -163,11 +170,9 @@ impl Lowerer {
         if !builtin.arity.contains(&arguments.len()) {
             return Some(self.refuse_call(&call, "is called with the wrong number of arguments"));
         }
-        // A struct comes back through a first argument, which the mangled name leaves out.
-        let returned =
-            data.function()?.parameter_attributes.first().filter(|it| it.has(Attribute::StructReturn));
-        if let (Some(declared), [address, rest @ ..], Lowering::Spirv(..)) =
-            (returned.and_then(|it| it.pointee), arguments, builtin.lowering)
+        if let (Lowering::Spirv(..), [address, rest @ ..]) = (builtin.lowering, arguments)
+            && has_result_first(data)
+            && let Some(declared) = data.function()?.parameter_attributes[0].pointee
         {
             (call.result, call.arguments) = (declared, rest);
             let (value, address) = (self.lower_builtin(builtin.lowering, &call), self.value(*address));
@@ -184,14 +189,14 @@ impl Lowerer {
     fn lower_builtin(&mut self, lowering: Lowering, call: &Call) -> Typed {
         match lowering {
             Lowering::Instruction(op, inputs) => {
-                let arguments = inputs.iter().flat_map(|&input| {
-                    let (number, range) = match input {
-                        Input::At(at) => (None, at.into()..usize::from(at) + 1),
-                        Input::From(at) => (None, at.into()..call.arguments.len()),
-                        Input::Number(number) => (Some(Argument::Number(number)), 0..0),
-                    };
-                    number.into_iter().chain(call.arguments[range].iter().copied().map(Argument::Source))
-                });
+                let mut arguments = instruction::Arguments::new();
+                for &input in inputs {
+                    match input {
+                        Input::At(at) => arguments.push(Argument::Source(call.arguments[usize::from(at)])),
+                        Input::From(at) => arguments.extend(call.sources().skip(at.into())),
+                        Input::Number(number) => arguments.push(Argument::Number(number)),
+                    }
+                }
                 self.write(op, call.result, arguments)
             }
             Lowering::Relational(op) => self.relational(op, call),

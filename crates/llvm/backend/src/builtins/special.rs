@@ -58,12 +58,12 @@ impl Lowerer {
 
     /// The first argument as a generic pointer, and the address space of the result.
     fn generic_cast_ends(&mut self, call: &Call) -> (Typed, u32) {
-        let (pointer, space) =
-            (self.value(call.arguments[0]), self.space_of(Typed { ty: call.result, ..Typed::VOID }));
-        (
-            self.in_space(pointer, space::GENERIC),
-            if space == space::PRIVATE { self.variable_space() } else { space },
-        )
+        let pointer = self.value(call.arguments[0]);
+        let space = match self.space_of(Typed { ty: call.result, ..Typed::VOID }) {
+            space::PRIVATE => self.variable_space(),
+            space => space,
+        };
+        (self.in_space(pointer, space::GENERIC), space)
     }
 
     pub(super) fn unchecked_cast(&mut self, call: &Call) -> Typed {

@@ -18,14 +18,15 @@ pub(super) fn recover(program: &mut Program) {
         let Some(function) = module.globals[global].function() else { continue };
         first_node[global] = count;
         let signature = function.signature.clone();
+        // A struct that is passed by value is a pointer too, and may be called `pipe_state_t`.
+        let structs: Vec<bool> =
+            function.parameter_attributes.iter().map(|it| it.pointee.is_some()).collect();
         let locals = function.body.as_ref().map_or(signature.parameters.len(), |body| body.locals().len());
         let types = std::iter::once(signature.result).chain(signature.parameters);
         for (at, (ty, name)) in types.zip(declared_handles(module, global)).enumerate() {
-            if module.types.is_pointer(ty) {
-                seeds.extend(
-                    name.and_then(|name| handle_type(&mut module.types, &name))
-                        .map(|handle| (count + at, handle)),
-                );
+            let is_struct = at > 0 && structs[at - 1];
+            if let Some(name) = name.filter(|_| module.types.is_pointer(ty) && !is_struct) {
+                seeds.extend(handle_type(&mut module.types, &name).map(|handle| (count + at, handle)));
             }
         }
         count += 1 + locals;

@@ -248,3 +248,30 @@ define spir_kernel void @k() {
   call i32 @__get_kernel_work_group_size_impl(ptr addrspace(4) addrspacecast (ptr @k_block_invoke_kernel to ptr addrspace(4)), ptr addrspace(4) %generic)
   ret void
 }
+; ---
+; A pointer is no handle because its function, or the struct that it passes, is named like one.
+; HAS: FuncParamAttr ByVal
+; LACKS: OpTypePipe
+; LACKS: OpTypeQueue
+define ptr @get_default_queue(ptr %p) {
+  ret ptr %p
+}
+define i32 @__run_pipeline(ptr %p) {
+  %queue = call ptr @get_default_queue(ptr %p)
+  %x = load i32, ptr %queue
+  ret i32 %x
+}
+define spir_kernel void @k(ptr byval({ i32 }) %state) !kernel_arg_base_type !{!"pipe_state_t"}
+    !kernel_arg_access_qual !{!"none"} !kernel_arg_type_qual !{!""} {
+  call i32 @__run_pipeline(ptr %state)
+  ret void
+}
+; ---
+; A mangled name does not count the address of the result, so the image is the second parameter.
+; HAS: OpImageQuerySizeLod
+declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1))
+define void @_Z7measure14ocl_image2d_ro(ptr sret({ i32 }) %result, ptr addrspace(1) %image) {
+  %width = call i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1) %image)
+  store i32 %width, ptr %result
+  ret void
+}
