@@ -10,13 +10,13 @@
 //! No stage asks for a capability: what the module needs is deduced from what was written.
 
 mod builtins;
-mod callers;
 mod findings;
 mod layout;
 mod legalize;
 mod lower;
 mod places;
 mod pointees;
+mod reach;
 mod target;
 mod warnings;
 

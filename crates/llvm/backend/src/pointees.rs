@@ -5,7 +5,9 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use spiracle_llvm::{Body, CastOp, Global, Local, Module, Op, Type, TypeData, Types, Value};
-use spiracle_support::{Graph, HashSet};
+use spiracle_support::HashSet;
+
+use crate::reach;
 
 /// How many levels of pointers to pointers are told apart.
 const DEPTH: usize = 3;
@@ -47,14 +49,13 @@ pub(crate) fn recover(module: &mut Module, in_initializers: &[(Global, Global)])
     let defined = references.iter().map(|(function, _)| *function);
     let unreferenced: HashSet<Global> = defined.filter(|function| !referenced.contains(function)).collect();
     // Callees go first, so that a pointer that is only passed on learns from them.
-    let root = module.globals.len() as u32;
-    let edges = edges.map(|(user, used)| (user.as_u32(), used.as_u32()));
-    let order = Graph::new(root as usize + 1, edges.chain((0..root).map(|global| (root, global))));
-    for global in order.reverse_postorder(root)[1..].iter().rev().map(|&global| Global::from_u32(global)) {
+    for global in reach::postorder(module, edges, (0..module.globals.len()).map(Global::new)) {
         if !unreferenced.contains(&global) {
             let mut body = module.globals[global].take_body();
             refine(module, global, body.as_mut());
-            body.into_iter().for_each(|body| module.globals[global].set_body(body));
+            if let Some(body) = body {
+                module.globals[global].set_body(body);
+            }
         }
     }
     unreferenced

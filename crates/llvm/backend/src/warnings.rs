@@ -11,10 +11,9 @@ use crate::lower::is_ordered;
 /// How many names a message lists.
 const LISTED: usize = 8;
 
-pub(crate) fn warning(diagnostic: Diagnostic) -> Diagnostic {
-    let mut warning = diagnostic;
-    warning.severity = Severity::Warning;
-    warning
+pub(crate) fn warning(mut diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.severity = Severity::Warning;
+    diagnostic
 }
 
 /// The first few of `names`, each in backticks.

@@ -5,7 +5,8 @@ use spiracle_llvm::{Body, Global};
 use spiracle_support::{Diagnostic, parallel};
 
 use super::relative_tables::RelativeTables;
-use super::rewrite::{Outcome, Retyping, Step, rebuilt};
+use super::retyping::Retyping;
+use super::rewrite::{Outcome, Step, rebuilt};
 use super::{constant_expressions, expand, integers, memory, sweep, vectors};
 use crate::Program;
 

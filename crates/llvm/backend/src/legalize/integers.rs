@@ -9,7 +9,8 @@ use spiracle_llvm::{
 };
 
 use super::builder::{Builder, Values};
-use super::rewrite::{Family, Old};
+use super::retyping::Family;
+use super::rewrite::Old;
 use crate::{Program, Result, refuse};
 
 pub(super) struct Integers;

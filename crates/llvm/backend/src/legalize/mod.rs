@@ -8,12 +8,15 @@ mod builder;
 mod constant_expressions;
 mod constant_tables;
 mod expand;
+mod flat_casts;
 mod functions;
 mod handles;
 mod integers;
+mod long_arrays;
 mod memory;
 mod pointer_widths;
 mod relative_tables;
+mod retyping;
 mod rewrite;
 mod storage;
 mod sweep;
@@ -31,10 +34,15 @@ pub(crate) fn program(program: &mut Program) -> Result<(), Diagnostic> {
     refuse_obstacles(&program.module)?;
     pointer_widths::check(program)?;
     handles::recover(program);
+    // Each pointer of a shader is traced to its variable, so there a cast says nothing.
+    if !program.target.is_shader && !program.findings.is_flat {
+        program.findings.is_flat = flat_casts::occur_in(&program.module);
+    }
     let relative_tables = relative_tables::RelativeTables::convert(program);
     storage::globals(program)?;
     functions::legalize(program, &relative_tables)?;
     constant_tables::copy_where_cast(&mut program.module);
+    long_arrays::split(&mut program.module);
     Ok(())
 }
 

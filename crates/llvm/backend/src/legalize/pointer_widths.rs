@@ -5,7 +5,6 @@
 //! `alloca` that holds nothing else. In any other memory it would overrun the bytes that the front end
 //! gave it, and an integer of its width could not hold it.
 
-use cranelift_entity::EntitySet;
 use spiracle_llvm::{
     Body, CastOp, ConstantData, DataLayout, Intrinsic, Local, Module, Op, Type, TypeData, Value,
 };
@@ -14,7 +13,7 @@ use spiracle_support::{Diagnostic, HashMap, Place};
 use crate::Program;
 use crate::target::space;
 
-pub(crate) fn check(program: &Program) -> Result<(), Diagnostic> {
+pub(super) fn check(program: &Program) -> Result<(), Diagnostic> {
     let (module, target_bits) = (&program.module, program.target.pointer_bits);
     let Some(layout) = &module.data_layout else { return Ok(()) };
     let bits = layout.pointer(space::PRIVATE).bits;
@@ -33,7 +32,9 @@ pub(crate) fn check(program: &Program) -> Result<(), Diagnostic> {
     if !module.types.handles().any(|ty| module.types.is_pointer(ty) && search.foreign_space(ty).is_some()) {
         return Ok(());
     }
-    let from_integers = search.constants_from_integers();
+    let from_integers = module.constants.containing(|constant| {
+        matches!(module.constants[constant], ConstantData::Expression(Op::Cast(CastOp::IntToPtr), ..))
+    });
     for (global, data) in module.globals.iter() {
         let refuse = |origin, space| {
             let bits = layout.pointer(space).bits;
@@ -83,19 +84,6 @@ impl Search<'_> {
         };
         self.foreign_spaces.insert(ty, space);
         space
-    }
-
-    /// The constants that are, or are computed from, an `inttoptr`.
-    fn constants_from_integers(&self) -> EntitySet<spiracle_llvm::Constant> {
-        let (constants, mut found) = (&self.module.constants, EntitySet::new());
-        for constant in constants.handles() {
-            let is_cast =
-                matches!(constants[constant], ConstantData::Expression(Op::Cast(CastOp::IntToPtr), ..));
-            if is_cast || constants.parts(constant).iter().any(|&part| found.contains(part)) {
-                found.insert(constant);
-            }
-        }
-        found
     }
 }
 

@@ -94,11 +94,9 @@ fn for_each_other_use(module: &Module, mut found: impl FnMut(Global)) {
         while let Some(constant) = pending.pop() {
             if seen_by[constant].replace(user) != Some(user) {
                 pending.extend(module.constants.parts(constant));
-                module
-                    .global_at(constant.into())
-                    .filter(|&used| used != user)
-                    .into_iter()
-                    .for_each(&mut found);
+                if let Some(used) = module.global_at(constant.into()).filter(|&used| used != user) {
+                    found(used);
+                }
             }
         }
     }

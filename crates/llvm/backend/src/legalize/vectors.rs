@@ -4,7 +4,8 @@
 use spiracle_llvm::{Constant, ConstantData, Instruction, IntPredicate, Op, Type, Value};
 
 use super::builder::{Builder, Values};
-use super::rewrite::{Family, Old};
+use super::retyping::Family;
+use super::rewrite::Old;
 use crate::{Program, Result};
 
 pub(super) struct Vectors;

@@ -85,8 +85,8 @@ impl Lowerer {
     }
 
     fn assembly(&mut self, strings: &[Box<str>; 2], result: Type, signature: Type) -> Id {
-        let ([result, signature], [target, id]) =
-            ([result, signature].map(|ty| self.type_id(ty)), [(); 2].map(|()| self.builder.fresh_id()));
+        let [result, signature] = [result, signature].map(|ty| self.type_id(ty));
+        let [target, id] = [(); 2].map(|()| self.builder.fresh_id());
         let [text, constraints] = strings.each_ref().map(|text| super::decorations::printable(text));
         self.builder
             .emit(Declarations, Spirv::AsmTargetINTEL)

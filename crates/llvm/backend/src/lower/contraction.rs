@@ -6,7 +6,7 @@ use cranelift_entity::EntitySet;
 use spiracle_llvm::{BinaryOp, Body, Flags, Global, Module, Op};
 
 use crate::builtins;
-use crate::callers::with_callers;
+use crate::reach::with_callers;
 
 /// The functions that reach arithmetic which must round each step.
 pub(super) fn forbidding(module: &Module) -> EntitySet<Global> {
@@ -27,7 +27,7 @@ pub(super) fn forbidding(module: &Module) -> EntitySet<Global> {
     let imports =
         module.globals.iter().filter(|(_, data)| data.body().is_none() && builtins::classify(data).is_none());
     strict.extend(imports.map(|(import, _)| import));
-    with_callers(module, &calls, &strict).into_iter().for_each(|function| _ = forbidding.insert(function));
+    forbidding.extend(with_callers(module, &calls, &strict));
     forbidding
 }
 

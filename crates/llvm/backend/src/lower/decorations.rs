@@ -1,6 +1,6 @@
 //! Names, linkage, attributes, flags and lines: what is said about a value, as opposed to what it is.
 
-use spiracle_binary::{Id, Section};
+use spiracle_binary::{Id, Section, encode_string};
 use spiracle_grammar::{
     Decoration, Enumerant, Extension, FPFastMathMode, FunctionParameterAttribute as Parameter, LinkageType,
     Op, OperandKind, Version,
@@ -165,9 +165,7 @@ impl Lowerer {
                 self.metadata_number(member),
             ) {
                 (Some(it), Some(Node::String(text)), _) if it.kind == OperandKind::LiteralString => {
-                    let mut bytes = printable(text).as_bytes().to_vec();
-                    bytes.resize(bytes.len() / 4 * 4 + 4, 0);
-                    words.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+                    words.extend(encode_string(printable(text).as_bytes()));
                 }
                 (Some(it), Some(&Node::Constant(constant)), _) if it.name().contains("Type") && is_id => {
                     words.push(self.type_id(self.program.module.constants.type_of(constant)).0);
@@ -198,10 +196,11 @@ impl Lowerer {
                 (Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap),
                 (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap),
             ];
-            wraps
-                .into_iter()
-                .filter(|row| flags.contains(row.0))
-                .for_each(|row| _ = self.builder.decorate(id, row.1));
+            for (flag, decoration) in wraps {
+                if flags.contains(flag) {
+                    self.builder.decorate(id, decoration);
+                }
+            }
         }
         let finer = [
             (Flags::ALLOW_CONTRACT, FPFastMathMode::AllowContract),

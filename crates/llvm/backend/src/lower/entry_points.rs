@@ -22,8 +22,18 @@ const MODES: [(&str, ExecutionMode, Option<Extension>); 4] = [
     ),
 ];
 
-/// An execution mode, its parameters, and whether those are ids.
-pub(super) type Mode = (ExecutionMode, Vec<u32>, bool);
+pub(super) struct Mode {
+    kind: ExecutionMode,
+    parameters: Vec<u32>,
+    /// Whether the parameters are ids, not literals.
+    has_ids: bool,
+}
+
+impl Mode {
+    pub fn new(kind: ExecutionMode, literals: &[u32]) -> Self {
+        Self { kind, parameters: literals.to_vec(), has_ids: false }
+    }
+}
 
 impl Lowerer {
     pub(super) fn preamble(&mut self) {
@@ -47,11 +57,9 @@ impl Lowerer {
         let module = &self.program.module;
         let mut listed: HashMap<Global, Vec<Metadata>> = HashMap::default();
         for &entry in module.metadata.named("spirv.ExecutionMode").unwrap_or_default() {
-            let subject = || {
-                module
-                    .global_at(module.metadata.constant((*module.metadata.members(entry).first()?)?)?.into())
-            };
-            if let Some(kernel) = subject() {
+            let subject =
+                module.metadata.members(entry).first().and_then(|&it| module.metadata.constant(it?));
+            if let Some(kernel) = subject.and_then(|address| module.global_at(address.into())) {
                 listed.entry(kernel).or_default().push(entry);
             }
         }
@@ -72,7 +80,9 @@ impl Lowerer {
             let mut modes: Vec<Mode> =
                 entries.into_iter().flatten().filter_map(|&entry| self.listed_mode(entry)).collect();
             for mode in implied {
-                modes.extend((!modes.iter().any(|listed| listed.0 == mode.0)).then_some(mode));
+                if modes.iter().all(|listed| listed.kind != mode.kind) {
+                    modes.push(mode);
+                }
             }
             self.execution_modes(id, modes);
             self.check(global, origin)?;
@@ -89,7 +99,7 @@ impl Lowerer {
             return None;
         };
         let (parameters, has_ids) = self.metadata_operands(specification.operands(), &members[2..]);
-        Some((mode?, parameters, has_ids))
+        Some(Mode { kind: mode?, parameters, has_ids })
     }
 
     fn implied_modes(&self, kernel: Global) -> Vec<Mode> {
@@ -105,10 +115,12 @@ impl Lowerer {
             .filter(|row| row.2.is_none_or(|extension| self.program.target.allows(extension)));
         let sizes = allowed.filter_map(|(name, mode, _)| {
             let given = attached(name)?.iter().filter_map(|&member| self.metadata_number(member));
-            Some((mode, given.chain([1, 1, 1]).take(mode.entry()?.operands().len()).collect(), false))
+            let sizes: Vec<u32> = given.chain([1, 1, 1]).take(mode.entry()?.operands().len()).collect();
+            Some(Mode::new(mode, &sizes))
         });
         let hint = attached("vec_type_hint").and_then(|hint| {
             let ty = module.constants.type_of(module.metadata.constant((*hint.first()?)?)?);
+            // The mode numbers the integers of 8 to 64 bits from 0, and the floats of 16 to 64 bits from 4.
             let lane = match module.types[module.types.scalar(ty)] {
                 TypeData::Int(bits @ (8 | 16 | 32 | 64)) => bits.ilog2() - 3,
                 TypeData::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
@@ -116,24 +128,24 @@ impl Lowerer {
                 }
                 _ => return None,
             };
-            Some((ExecutionMode::VecTypeHint, vec![module.types.lanes(ty).unwrap_or(0) << 16 | lane], false))
+            Some(Mode::new(ExecutionMode::VecTypeHint, &[module.types.lanes(ty).unwrap_or(0) << 16 | lane]))
         });
         let is_strict = self.forbids_contraction || self.uncontracted.contains(kernel);
         let implicit_runs = self.program.findings.implicit_runs.get(&kernel).into_iter().flatten().copied();
         let plain = implicit_runs.chain(is_strict.then_some(ExecutionMode::ContractionOff));
-        sizes.chain(hint).chain(plain.map(|mode| (mode, Vec::new(), false))).collect()
+        sizes.chain(hint).chain(plain.map(|mode| Mode::new(mode, &[]))).collect()
     }
 
     fn execution_modes(&mut self, kernel: Id, mut modes: Vec<Mode>) {
         // A fast-math default excludes these, and implies them for the types that it leaves out.
-        if modes.iter().any(|mode| mode.0 == ExecutionMode::FPFastMathDefault) {
+        if modes.iter().any(|mode| mode.kind == ExecutionMode::FPFastMathDefault) {
             modes.retain(|mode| {
-                !matches!(mode.0, ExecutionMode::ContractionOff | ExecutionMode::SignedZeroInfNanPreserve)
+                !matches!(mode.kind, ExecutionMode::ContractionOff | ExecutionMode::SignedZeroInfNanPreserve)
             });
         }
-        for (mode, parameters, has_ids) in modes {
+        for Mode { kind, parameters, has_ids } in modes {
             let op = if has_ids { Op::ExecutionModeId } else { Op::ExecutionMode };
-            self.builder.emit(Section::ExecutionModes, op).word(kernel).word(mode).words(&parameters);
+            self.builder.emit(Section::ExecutionModes, op).word(kernel).word(kind).words(&parameters);
         }
     }
 }

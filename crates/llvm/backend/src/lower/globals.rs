@@ -1,42 +1,30 @@
 //! Global variables, and the addresses of globals.
 
-use cranelift_entity::EntitySet;
 use spiracle_grammar::{BuiltIn, Decoration, Extension, Op, StorageClass};
-use spiracle_llvm::{Constant, ConstantData, Definition, Global, Module, Type, TypeData, Variable};
-use spiracle_support::{Diagnostic, Graph};
+use spiracle_llvm::{ConstantData, Definition, Global, Module, Type, Variable};
+use spiracle_support::{Diagnostic, HashSet};
 
 use super::shaders::Buffer;
 use super::{Lowerer, Typed};
-use crate::builtins;
 use crate::pointees::pointer_to;
 use crate::target::space;
+use crate::{builtins, reach};
 
 /// Each variable or alias, paired with each global whose address is in its constant.
 pub(super) fn initializer_references(module: &Module) -> Vec<(Global, Global)> {
     let mut references = Vec::new();
-    let mut holds_address = EntitySet::<Constant>::new();
-    for constant in module.constants.handles() {
-        let is_address = matches!(module.constants[constant], ConstantData::Global(_));
-        if is_address || module.constants.parts(constant).iter().any(|&part| holds_address.contains(part)) {
-            holds_address.insert(constant);
-        }
-    }
+    let holds_address = module.constants.containing(|constant| module.global_at(constant.into()).is_some());
     for (holder, data) in module.globals.iter() {
         let mut pending = match data.definition {
             Definition::Variable(Variable { initializer: Some(constant), .. })
             | Definition::Alias(constant) => vec![constant],
             _ => continue,
         };
-        let mut seen = spiracle_support::HashSet::default();
+        let mut seen = HashSet::default();
         while let Some(constant) = pending.pop() {
             references.extend(module.global_at(constant.into()).map(|held| (holder, held)));
-            pending.extend(
-                module
-                    .constants
-                    .parts(constant)
-                    .iter()
-                    .filter(|&&part| holds_address.contains(part) && seen.insert(part)),
-            );
+            let parts = module.constants.parts(constant).iter();
+            pending.extend(parts.filter(|&&part| holds_address.contains(part) && seen.insert(part)));
         }
     }
     references
@@ -45,14 +33,11 @@ pub(super) fn initializer_references(module: &Module) -> Vec<(Global, Global)> {
 impl Lowerer {
     /// Declares every variable, each after those that its initializer refers to.
     pub(super) fn variables(&mut self, references: &[(Global, Global)]) -> Result<(), Diagnostic> {
-        let root = self.program.module.globals.len() as u32;
-        let edges = references.iter().map(|(holder, held)| (holder.as_u32(), held.as_u32()));
         // An alias needs a value here only if a variable holds it, perhaps through other aliases.
-        let globals = &self.program.module.globals;
-        let variables = (0..root).filter(|&global| globals[Global::from_u32(global)].variable().is_some());
-        let from_variables = edges.chain(variables.map(|global| (root, global)));
-        let order = Graph::new(root as usize + 1, from_variables).reverse_postorder(root);
-        for global in order[1..].iter().rev().map(|&global| Global::from_u32(global)) {
+        let module = &self.program.module;
+        let variables = module.globals.iter().filter_map(|(global, data)| data.variable().map(|_| global));
+        let variables: Vec<Global> = variables.collect();
+        for global in reach::postorder(module, references.iter().copied(), variables.into_iter()) {
             let data = &self.program.module.globals[global];
             let origin = data.origin;
             match data.definition {
@@ -72,28 +57,7 @@ impl Lowerer {
         Ok(())
     }
 
-    /// One instruction cannot list a very long array, but a struct of several shorter ones has its bytes.
-    fn shorten(&mut self, variable: &mut Variable) {
-        const LONGEST: usize = 60_000;
-        let module = &mut self.program.module;
-        let members = variable.initializer.map_or(&[][..], |array| module.constants.parts(array));
-        let TypeData::Array { element, .. } = module.types[variable.ty] else { return };
-        if members.len() > LONGEST {
-            let runs: Vec<Box<[Constant]>> = members.chunks(LONGEST).map(Box::from).collect();
-            let types: Vec<Type> =
-                runs.iter().map(|run| module.types.array(element, run.len() as u64)).collect();
-            let runs = types
-                .iter()
-                .zip(runs)
-                .map(|(&ty, run)| module.constants.intern(ty, ConstantData::Members(run)))
-                .collect();
-            variable.ty = module.types.tuple(types, false);
-            variable.initializer = Some(module.constants.intern(variable.ty, ConstantData::Members(runs)));
-        }
-    }
-
-    fn variable(&mut self, global: Global, mut variable: Variable) -> Typed {
-        self.shorten(&mut variable);
+    fn variable(&mut self, global: Global, variable: Variable) -> Typed {
         let module = &self.program.module;
         let space = match module.globals[global].space {
             _ if !self.program.target.is_shader => self.private.space(module, global),

@@ -174,10 +174,6 @@ impl Lowerer {
 
     fn cast(&mut self, op: CastOp, operand: Value, ty: Type) -> Typed {
         let (mut value, declared) = (self.value(operand), self.declared_type(operand));
-        let (is_bool, bytes) = (
-            |types: &spiracle_llvm::Types, ty| types.scalar(ty) == Type::I1,
-            |lowerer: &mut Self| lowerer.types().shaped_like(ty, Type::I8),
-        );
         let is_signed = matches!(op, CastOp::SExt | CastOp::SiToFp | CastOp::FpToSi);
         let opcode = match op {
             CastOp::Trunc | CastOp::ZExt | CastOp::SExt => return self.resize(value, ty, is_signed),
@@ -209,11 +205,11 @@ impl Lowerer {
             }
         };
         // Booleans convert only to and from integers.
-        if is_bool(self.types(), value.ty) {
-            let bytes = bytes(self);
+        if self.types().scalar(value.ty) == Type::I1 {
+            let bytes = self.types().shaped_like(ty, Type::I8);
             value = self.resize(value, bytes, is_signed);
-        } else if is_bool(self.types(), ty) {
-            let bytes = bytes(self);
+        } else if self.types().scalar(ty) == Type::I1 {
+            let bytes = self.types().shaped_like(ty, Type::I8);
             let converted = self.op(opcode, bytes, &[value.id]);
             return self.resize(converted, ty, false);
         }

@@ -102,7 +102,9 @@ impl Lowerer {
                 }
             }
         }
-        words.truncate(if words[0] == 0 { 0 } else { words.len() });
+        if words[0] == 0 {
+            words.clear();
+        }
         words
     }
 

@@ -13,11 +13,13 @@ mod decorations;
 mod entry_points;
 mod function;
 mod globals;
+mod headers;
 mod instructions;
 mod intrinsics;
 mod lifetimes;
 mod memory;
 mod ordering;
+mod phis;
 mod private_globals;
 mod shaders;
 mod threads;
@@ -26,7 +28,7 @@ mod types;
 use cranelift_entity::{EntitySet, SecondaryMap};
 pub(crate) use ordering::{SHARED_MEMORY, is_ordered};
 use spiracle_binary::{Builder, Id, Section};
-use spiracle_grammar::{BuiltIn, Decoration, Extension, Op, OpenClOp};
+use spiracle_grammar::{BuiltIn, Decoration, ExtInstSet, Extension, Op, OpenClOp};
 use spiracle_llvm::{Constant, Global, Local, Metadata, Operand, Origin, Type, Types, Value};
 use spiracle_support::{Diagnostic, HashMap, HashSet};
 
@@ -87,16 +89,16 @@ pub(crate) struct Lowerer {
 }
 
 pub(crate) fn program(mut program: Program) -> Result<Builder, Diagnostic> {
+    let in_initializers = globals::initializer_references(&program.module);
     let private = match program.target.is_shader {
         true => private_globals::Placement::default(),
-        false => private_globals::place(&program.module, program.findings.is_flat),
+        false => private_globals::place(&program.module, program.findings.is_flat, &in_initializers),
     };
     let piling_up = lifetimes::piling_up(&program.module);
-    let in_initializers = globals::initializer_references(&program.module);
     let unrefined = pointees::recover(&mut program.module, &in_initializers);
     let mut builder = Builder::default();
     let mut lowerer = Lowerer {
-        function_ids: function::deal_ids(&program.module, &mut builder),
+        function_ids: headers::deal_ids(&program.module, &mut builder),
         defined: EntitySet::new(),
         unrefined,
         builder,
@@ -190,9 +192,12 @@ impl Lowerer {
 
     /// Writes an instruction of the OpenCL.std set.
     pub fn extended<W: Into<u32> + Copy>(&mut self, op: OpenClOp, ty: Type, inputs: &[W]) -> Typed {
-        let set = *self.opencl_std.get_or_insert_with(|| self.builder.import("OpenCL.std"));
+        let set =
+            *self.opencl_std.get_or_insert_with(|| self.builder.import(ExtInstSet::OpenCl.import_name()));
         let mut words = smallvec::SmallVec::<[u32; 8]>::from_slice(&[set.0, op.0]);
-        inputs.iter().for_each(|&word| words.push(word.into()));
+        for &word in inputs {
+            words.push(word.into());
+        }
         self.op(Op::ExtInst, ty, &words)
     }
 

@@ -89,32 +89,19 @@ fn is_private_variable(module: &Module, global: Global) -> bool {
         && builtins::variable_named(&data.name).is_none()
 }
 
-/// Whether a pointer is cast between address space 0 and one that is not generic.
-fn has_flat_cast(module: &Module, body: &Body) -> bool {
-    body.locals().filter(|&local| matches!(body[local].op, Op::Cast(CastOp::AddrSpaceCast))).any(|cast| {
-        let ends = [body.type_of(&module.constants, body.operands(cast)[0]), body[cast].ty]
-            .map(|ty| module.types.space(ty));
-        let is_shared = ends.contains(&Some(space::GLOBAL)) || ends.contains(&Some(space::LOCAL));
-        is_shared && ends.contains(&Some(space::PRIVATE))
-    })
-}
-
-pub(super) fn place(module: &Module, is_flat: bool) -> Placement {
-    let is_generic =
-        is_flat || module.map_bodies(|_, body| has_flat_cast(module, body)).iter().any(|found| found.1);
-    let mut placement = Placement { is_generic, ..Placement::default() };
+/// `in_initializers` pairs each variable or alias with the globals whose address it holds.
+pub(super) fn place(module: &Module, is_flat: bool, in_initializers: &[(Global, Global)]) -> Placement {
+    let mut placement = Placement { is_generic: is_flat, ..Placement::default() };
     if !module.globals.keys().any(|global| is_private_variable(module, global)) {
         return placement;
     }
-    for (_, held) in super::globals::initializer_references(module) {
+    for &(_, held) in in_initializers {
         if is_private_variable(module, held) {
             placement.escape(held);
         }
     }
-    module
-        .globals
-        .values()
-        .filter_map(|global| global.body())
-        .for_each(|body| placement.follow_uses(module, body));
+    for body in module.globals.values().filter_map(|global| global.body()) {
+        placement.follow_uses(module, body);
+    }
     placement
 }

@@ -42,7 +42,9 @@ impl Lowerer {
         });
         let mut builders = Vec::new();
         for outcome in outcomes.into_iter().collect::<Result<Vec<_>, Diagnostic>>()? {
-            outcome.imports.into_iter().for_each(|import| _ = self.function_id(import));
+            for import in outcome.imports {
+                self.function_id(import);
+            }
             self.forbids_contraction |= outcome.forbids_contraction;
             builders.push(outcome.builder);
         }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::compile;
+use crate::{compile, launch};
 
 const TEXT: &str = include_str!("../../../reader/tests/inputs/opaque.ll");
 const BITCODE: &[u8] = include_bytes!("../../../reader/tests/inputs/opaque.bc");
@@ -88,6 +88,28 @@ fn threads_change_neither_the_words_nor_the_error() {
     });
     assert!(alone == together);
     assert!(alone.1.iter().all(|error| error.message.starts_with("in function `f700`")), "{:?}", alone.1);
+}
+
+#[test]
+fn a_table_may_be_longer_than_an_instruction_at_any_depth() {
+    const ROW: u64 = 70_000;
+    let row = format!("[{ROW} x i8]");
+    let letters = format!("c\"{}z\"", "a".repeat(ROW as usize - 1));
+    let text = format!(
+        "@table = internal addrspace(2) constant <{{ i8, [2 x {row}], i8 }}>
+           <{{ i8 1, [2 x {row}] [{row} zeroinitializer, {row} {letters}], i8 2 }}>
+         define spir_kernel void @k(ptr addrspace(1) %out, i64 %at) {{
+           %address = getelementptr i8, ptr addrspace(2) @table, i64 %at
+           %byte = load i8, ptr addrspace(2) %address
+           %word = zext i8 %byte to i64
+           store i64 %word, ptr addrspace(1) %out
+           ret void
+         }}"
+    );
+    let module = compile(text.as_bytes(), "").unwrap();
+    for (at, byte) in [(0, 1), (ROW, 0), (ROW + 1, b'a'), (2 * ROW, b'z'), (2 * ROW + 1, 2)] {
+        assert_eq!(launch::run(&module, None, Default::default(), &[at], 1), [u64::from(byte)], "at {at}");
+    }
 }
 
 #[test]

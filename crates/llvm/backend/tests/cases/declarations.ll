@@ -51,3 +51,32 @@ define bfloat @f(bfloat %x) {
   %sum = fadd bfloat %x, %x
   ret bfloat %sum
 }
+; ---
+; So it is for the functions that have two results.
+; EXTENSIONS: +SPV_KHR_bfloat16
+; HAS: frexp
+; HAS: OpFConvert %v2float
+define void @f(bfloat %x, <2 x bfloat> %y) {
+  call { bfloat, i32 } @llvm.frexp(bfloat %x)
+  call { <2 x bfloat>, <2 x bfloat> } @llvm.modf(<2 x bfloat> %y)
+  call { bfloat, bfloat } @llvm.sincos(bfloat %x)
+  call { bfloat, bfloat } @llvm.sincospi(bfloat %x)
+  ret void
+}
+; ---
+; Only the parameters of a kernel keep their names, also when its body moves. Those in metadata come first.
+; HAS: OpName %first "first"
+; HAS: OpName %stated "stated"
+; LACKS: "inner"
+; LACKS: "spelled"
+define spir_kernel void @k(i32 %0, i32 %first) {
+  call void @helper(i32 %first)
+  ret void
+}
+define void @helper(i32 %inner) {
+  ret void
+}
+define spir_kernel void @other(i32 %spelled) !kernel_arg_name !{!"stated"} {
+  call spir_kernel void @k(i32 0, i32 %spelled)
+  ret void
+}

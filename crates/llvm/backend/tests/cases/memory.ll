@@ -156,3 +156,14 @@ define spir_kernel void @k(ptr addrspace(1) %out, i64 %count) {
   call void @llvm.experimental.memset.pattern.p1.i16.i64(ptr addrspace(1) %out, i16 258, i64 %count, i1 false)
   ret void
 }
+; ---
+; A cast makes address space 0 flat, so a move between it and global memory may overlap.
+; RUN: => 1 1 2
+; LACKS: OpCopyMemory
+define spir_kernel void @k(ptr addrspace(1) %out) {
+  store [3 x i64] [i64 1, i64 2, i64 3], ptr addrspace(1) %out
+  %second = getelementptr i64, ptr addrspace(1) %out, i64 1
+  %flat = addrspacecast ptr addrspace(1) %second to ptr
+  call void @llvm.memmove.p0.p1.i64(ptr align 8 %flat, ptr addrspace(1) align 8 %out, i64 16, i1 false)
+  ret void
+}

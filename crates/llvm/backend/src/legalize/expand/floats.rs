@@ -39,6 +39,21 @@ pub(super) fn in_single_precision(b: &mut Builder, old: &Old) -> Value {
     b.cast(CastOp::FpTrunc, result, ty)
 }
 
+/// As [`in_single_precision`], for a function of one operand that has two results.
+pub(super) fn pair_in_single_precision(b: &mut Builder, old: &Old) -> Value {
+    let (narrow, wide) = (old.types[0], b.types().shaped_like(old.types[0], Type::FLOAT));
+    let parts: Vec<Type> = b.types().parts(old.instruction.ty).collect();
+    let wide_parts = parts.iter().map(|&part| if part == narrow { wide } else { part }).collect();
+    let ty = b.types().tuple(wide_parts, false);
+    let x = b.cast(CastOp::FpExt, old.operands[0], wide);
+    let pair = b.push(Instruction { ty, ..old.instruction }, &[x]);
+    let members = [0, 1].map(|at| {
+        let member = b.member(pair, at);
+        b.cast(CastOp::FpTrunc, member, parts[at as usize])
+    });
+    b.construct(old.instruction.ty, &members)
+}
+
 /// Unlike `fmin` and `fmax`, these order the zeros, and two of them let a NaN through.
 pub(super) fn extremum(b: &mut Builder, old: &Old) -> Value {
     let (x, y, is_least) = (old.operands[0], old.operands[1], old.is(&[Minimum, MinimumNum, MinNum]));

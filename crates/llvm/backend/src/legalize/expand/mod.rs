@@ -61,6 +61,11 @@ fn expansion(
             return atomics::expansion(program, op, if matches!(op, Op::Load(_)) { ty } else { operand(1) });
         }
         Op::Binary(_) | Op::FNeg | Op::FCmp(_) if is_bfloat(operand(0)) => floats::in_single_precision,
+        Op::Intrinsic(Intrinsic::Frexp | Intrinsic::Modf | Intrinsic::SinCos | Intrinsic::SinCosPi)
+            if is_bfloat(operand(0)) =>
+        {
+            floats::pair_in_single_precision
+        }
         Op::Intrinsic(Intrinsic::MinNum | Intrinsic::MaxNum)
             if !flags.contains(Flags::NO_SIGNED_ZEROS)
                 && operands.iter().all(|&it| may_be_zero(program, it)) =>

@@ -1,7 +1,7 @@
 //! One look at every call of the module, which spares most modules the steps that follow.
 
 use cranelift_entity::EntitySet;
-use spiracle_llvm::{Body, Constant, ConstantData, Definition, Global, Module, Op};
+use spiracle_llvm::{Body, Constant, Definition, Global, Module, Op};
 
 use super::traps;
 use crate::Program;
@@ -73,17 +73,8 @@ impl OwnCalls {
 
 /// The constants that are, or are made from, the address of a function or of an alias.
 fn holding_a_function(module: &Module) -> EntitySet<Constant> {
-    let mut holders = EntitySet::with_capacity(module.constants.handles().len());
-    for constant in module.constants.handles() {
-        let holds_one = match module.constants[constant] {
-            ConstantData::Global(global) => {
-                matches!(module.globals[global].definition, Definition::Function(_) | Definition::Alias(_))
-            }
-            _ => module.constants.parts(constant).iter().any(|&part| holders.contains(part)),
-        };
-        if holds_one {
-            holders.insert(constant);
-        }
-    }
-    holders
+    module.constants.containing(|constant| {
+        let definition = module.global_at(constant.into()).map(|global| &module.globals[global].definition);
+        matches!(definition, Some(Definition::Function(_) | Definition::Alias(_)))
+    })
 }

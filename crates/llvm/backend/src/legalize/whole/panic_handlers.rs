@@ -31,13 +31,11 @@ pub(super) fn reduce_to_traps(program: &mut Program, calls: &mut Calls) -> Vec<G
         }
         let instruction = |op, ty| Instruction { origin, ..Instruction::new(op, ty) };
         let mut body = Body::default();
-        function
-            .signature
-            .parameters
-            .iter()
-            .for_each(|&ty| _ = body.push(instruction(Op::Parameter, ty), &[]));
-        let (block, trap) =
-            (body.add_block(), body.push(instruction(Op::Intrinsic(Intrinsic::Trap), Type::VOID), &[]));
+        for &ty in &function.signature.parameters {
+            body.push(instruction(Op::Parameter, ty), &[]);
+        }
+        let block = body.add_block();
+        let trap = body.push(instruction(Op::Intrinsic(Intrinsic::Trap), Type::VOID), &[]);
         body.push(instruction(Op::Unreachable, Type::VOID), &[]);
         body.fill_block(block, trap);
         function.body = Some(body);

@@ -131,10 +131,9 @@ impl<'a> Reach<'a> {
                     None => self.calls_unknown_code |= builtins::classify(data).is_none(),
                 },
                 Definition::Variable(variable) => {
-                    variable
-                        .initializer
-                        .into_iter()
-                        .for_each(|value| self.visit_constant(value, is_public(data)));
+                    if let Some(value) = variable.initializer {
+                        self.visit_constant(value, is_public(data));
+                    }
                 }
                 &Definition::Alias(aliasee) => self.visit_constant(aliasee, false),
                 Definition::Absent => {}

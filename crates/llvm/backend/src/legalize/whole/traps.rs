@@ -9,9 +9,9 @@ use spiracle_llvm::{Attribute, Body, Global, Instruction, Intrinsic, Local, Op, 
 use spiracle_support::Diagnostic;
 
 use super::{Calls, forwarding, rewrite_function};
-use crate::callers::with_callers;
 use crate::legalize::builder::Builder;
 use crate::legalize::rewrite::{Old, Step};
+use crate::reach::with_callers;
 use crate::{Program, Result, builtins};
 
 /// Whether the invocation ends here, in one of the ways that front ends spell a panic.
@@ -57,15 +57,13 @@ pub(super) fn propagate(program: &mut Program, calls: &mut Calls) -> Result<(), 
     forwarding::move_bodies(program, &pinned, calls);
     let functions = may_trap(program, calls);
     let mut reporting = EntitySet::new();
-    functions.iter().filter(|&&it| calls.called.contains(it)).for_each(|&it| _ = reporting.insert(it));
+    reporting.extend(functions.iter().copied().filter(|&it| calls.called.contains(it)));
     // The callees must keep their bodies while a caller is rewritten, or they would look undefined.
     for global in functions {
         let data = &program.module.globals[global];
         let (Some(function), Some(body)) = (data.function(), data.body()) else { continue };
         let mut traps = EntitySet::new();
-        body.locals()
-            .filter(|&local| is_trap(program, body, local))
-            .for_each(|local| _ = traps.insert(local));
+        traps.extend(body.locals().filter(|&local| is_trap(program, body, local)));
         let (result, reports) = (function.signature.result, reporting.contains(global));
         rewrite_function(program, global, &mut Returning { reporting: &reporting, traps, result, reports })?;
         let reported = with_report(program, result);

@@ -22,11 +22,11 @@ impl Lowerer {
                 if size.contains(&0) {
                     self.refuse("`hlsl.numthreads` must be three numbers from 1 to 65,535");
                 }
-                (ExecutionModel::GLCompute, vec![(ExecutionMode::LocalSize, size.to_vec(), false)])
+                (ExecutionModel::GLCompute, vec![Mode::new(ExecutionMode::LocalSize, &size)])
             }
             Some(Stage::Vertex) => (ExecutionModel::Vertex, Vec::new()),
             Some(Stage::Pixel) => {
-                (ExecutionModel::Fragment, vec![(ExecutionMode::OriginUpperLeft, Vec::new(), false)])
+                (ExecutionModel::Fragment, vec![Mode::new(ExecutionMode::OriginUpperLeft, &[])])
             }
             Some(Stage::Other) => {
                 self.refuse("`hlsl.shader` must be `compute`, `vertex` or `pixel`");
@@ -35,7 +35,7 @@ impl Lowerer {
         };
         if attributes.has(Attribute::MaximalReconvergence) {
             if self.program.target.allows(Extension::SPV_KHR_maximal_reconvergence) {
-                modes.push((ExecutionMode::MaximallyReconvergesKHR, Vec::new(), false));
+                modes.push(Mode::new(ExecutionMode::MaximallyReconvergesKHR, &[]));
             } else {
                 self.refuse_without(Extension::SPV_KHR_maximal_reconvergence, "maximal reconvergence");
             }
