@@ -1,14 +1,14 @@
 ; Barriers, races, atomics and the operations of groups.
 target triple = "spirv64"
 
-; BOTH: --entry reverse --local-size 4 --arg i32:1,2,3,4 --arg i32x4:0 --arg i32:1 => arg0 = [4, 3, 2, 1]
+; BOTH: --entry reverse --local-size 4 --arg i32:1,2,3,4 --arg i32x4:0 --arg i32:1 => arg0 io = [4, 3, 2, 1]
 define spir_kernel void @reverse(ptr addrspace(1) %io, ptr addrspace(3) %tile, i32 %fences) {
   %i = call i64 @_Z12get_local_idj(i32 0)
   %own = getelementptr i32, ptr addrspace(1) %io, i64 %i
   %given = load i32, ptr addrspace(1) %own
   %mine = getelementptr i32, ptr addrspace(3) %tile, i64 %i
   ; The first subgroup reads what is not yet written, but the race is the cause.
-  ; FAULT: --entry reverse --local-size 4 --subgroup-size 2 --arg i32x4:1 --arg i32x4:0 --arg i32:0 => data race: invocation 2 writes byte 8 of argument 1
+  ; FAULT: --entry reverse --local-size 4 --subgroup-size 2 --arg i32x4:1 --arg i32x4:0 --arg i32:0 => data race: invocation 2 writes byte 8 of `tile` (argument 1)
   store i32 %given, ptr addrspace(3) %mine
   switch i32 %fences, label %read [ i32 1, label %local  i32 2, label %global ]
 local:
@@ -28,7 +28,7 @@ read:
 }
 
 ; Writes of one value are no race.
-; RUN: --entry flag --groups 3 --local-size 40 --arg i32:0 --arg i64:1000 => arg0 = [1]
+; RUN: --entry flag --groups 3 --local-size 40 --arg i32:0 --arg i64:1000 => arg0 out = [1]
 define spir_kernel void @flag(ptr addrspace(1) %out, i64 %alike) {
   %i = call i64 @_Z13get_global_idj(i32 0)
   %is_alike = icmp ult i64 %i, %alike
@@ -39,7 +39,7 @@ define spir_kernel void @flag(ptr addrspace(1) %out, i64 %alike) {
 }
 
 ; The last group to arrive reads what the first wrote, which a fence must have released.
-; RUN: --entry last --groups 4 --arg i32:0,0,0 --arg i32:1 => arg0 = [4, 7, 7]
+; RUN: --entry last --groups 4 --arg i32:0,0,0 --arg i32:1 => arg0 counter = [4, 7, 7]
 define spir_kernel void @last(ptr addrspace(1) %counter, i32 %is_fenced) {
   %data = getelementptr i32, ptr addrspace(1) %counter, i32 1
   %copy = getelementptr i32, ptr addrspace(1) %counter, i32 2
@@ -64,7 +64,7 @@ done:
 }
 
 ; The first invocation's own atomic does not stand in for its plain write.
-; RUN: --entry clear --local-size 4 --arg i32:9 --arg i32:2 => arg0 = [4]
+; RUN: --entry clear --local-size 4 --arg i32:9 --arg i32:2 => arg0 counter = [4]
 define spir_kernel void @clear(ptr addrspace(1) %counter, i32 %fences) {
   %i = call i64 @_Z12get_local_idj(i32 0)
   switch i64 %i, label %meet [ i64 0, label %write ]
@@ -83,7 +83,7 @@ count:
 }
 
 ; An atomic in one group's own memory tells another group nothing.
-; RUN: --entry apart --arg i32:5 --arg i32:0 => arg0 = [6]
+; RUN: --entry apart --arg i32:5 --arg i32:0 => arg0 total = [6]
 define spir_kernel void @apart(ptr addrspace(1) %total, ptr addrspace(3) %flag) {
   store atomic i32 0, ptr addrspace(3) %flag seq_cst, align 4
   ; FAULT: --entry apart --groups 2 --arg i32:5 --arg i32:0 => nothing orders two groups
@@ -95,12 +95,12 @@ define spir_kernel void @apart(ptr addrspace(1) %total, ptr addrspace(3) %flag) 
 }
 
 define spir_kernel void @compare(ptr addrspace(3) %cell) {
-  ; FAULT: --entry compare --arg i32:0 => uninitialized value of a variable decides a branch
+  ; FAULT: --entry compare --arg i32:0 => uninitialized value of `cell` decides a branch
   %pair = cmpxchg ptr addrspace(3) %cell, i32 0, i32 1 monotonic monotonic
   ret void
 }
 
-; BOTH: --entry histogram --groups 500 --local-size 8 --arg i32:0,0,0 => arg0 = [1334, 1333, 1333]
+; BOTH: --entry histogram --groups 500 --local-size 8 --arg i32:0,0,0 => arg0 bins = [1334, 1333, 1333]
 define spir_kernel void @histogram(ptr addrspace(1) %bins) {
   %i = call i64 @_Z13get_global_idj(i32 0)
   %bin = urem i64 %i, 3
@@ -110,8 +110,8 @@ define spir_kernel void @histogram(ptr addrspace(1) %bins) {
 }
 
 ; Threads put atomics off, which must change neither their order nor what a plain access sees.
-; RUN: --entry latest --groups 5000 --arg i32:0,0 --arg i64:-1 => arg0 = [4999, 0]
-; RUN: --entry latest --groups 5000 --arg i32:0,0 --arg i64:3000 --no-checks => arg0 = [4999, 3000]
+; RUN: --entry latest --groups 5000 --arg i32:0,0 --arg i64:-1 => arg0 cell = [4999, 0]
+; RUN: --entry latest --groups 5000 --arg i32:0,0 --arg i64:3000 --no-checks => arg0 cell = [4999, 3000]
 define spir_kernel void @latest(ptr addrspace(1) %cell, i64 %reader) {
   %i = call i64 @_Z13get_global_idj(i32 0)
   %own = trunc i64 %i to i32
@@ -129,7 +129,7 @@ done:
 }
 
 ; A subgroup may wait for a later one.
-; RUN: --entry wait --local-size 2 --subgroup-size 1 --arg i32:0 => arg0 = [1]
+; RUN: --entry wait --local-size 2 --subgroup-size 1 --arg i32:0 => arg0 flag = [1]
 define spir_kernel void @wait(ptr addrspace(1) %flag) {
   %i = call i64 @_Z12get_local_idj(i32 0)
   switch i64 %i, label %set [ i64 0, label %spin ]
@@ -171,7 +171,7 @@ read:
 }
 
 ; Lanes that go round a loop by different edges meet again, though no merge block says so.
-; RUN: --entry meet --local-size 4 --arg i32x4:0 => arg0 = [12, 12, 12, 12]
+; RUN: --entry meet --local-size 4 --arg i32x4:0 => arg0 out = [12, 12, 12, 12]
 define spir_kernel void @meet(ptr addrspace(1) %out) {
 entry:
   %i = call i64 @_Z12get_local_idj(i32 0)
@@ -193,7 +193,7 @@ even:
   br i1 %again, label %head, label %done
 }
 
-; RUN: --entry scan --local-size 5 --subgroup-size 2 --arg i32:1,2,3,4,5 --arg i32x5:0 => arg0 = [5, 9, 12, 14, 15]
+; RUN: --entry scan --local-size 5 --subgroup-size 2 --arg i32:1,2,3,4,5 --arg i32x5:0 => arg0 io = [5, 9, 12, 14, 15]
 define spir_kernel void @scan(ptr addrspace(1) %io, ptr addrspace(3) %tile) {
   %events = alloca target("spirv.Event")
   %event = call target("spirv.Event") @_Z21async_work_group_copyPU3AS3iPU3AS1Kim9ocl_event(ptr addrspace(3) %tile, ptr addrspace(1) %io, i64 5, target("spirv.Event") zeroinitializer)

@@ -3,7 +3,7 @@ target triple = "spirv64"
 %Padded = type { i8, i32 }
 
 ; Only the components and bits that are used count, and a select or a false `and` hides the rest.
-; RUN: --entry partly --arg i32x3:0 --arg i32:0 => arg0 = [7, 5, 9]
+; RUN: --entry partly --arg i32x3:0 --arg i32:0 => arg0 out = [7, 5, 9]
 define spir_kernel void @partly(ptr addrspace(1) %out, i32 %which) {
   %cells = alloca [2 x i32]
   store i32 7, ptr %cells
@@ -17,7 +17,7 @@ define spir_kernel void @partly(ptr addrspace(1) %out, i32 %which) {
   %both = and i1 %doubt, %is_second
   %chosen = select i1 %both, i32 %unset, i32 9
   %first = extractelement <2 x i32> %vector, i32 %which
-  ; FAULT: --entry partly --arg i32x3:0 --arg i32:1 => uninitialized value of a variable reaches argument 0
+  ; FAULT: --entry partly --arg i32x3:0 --arg i32:1 => uninitialized value of a variable reaches `out` (argument 0)
   store i32 %first, ptr addrspace(1) %out
   %second = getelementptr i32, ptr addrspace(1) %out, i32 1
   store i32 %byte, ptr addrspace(1) %second
@@ -27,7 +27,7 @@ define spir_kernel void @partly(ptr addrspace(1) %out, i32 %which) {
 }
 
 ; Padding may be copied to a buffer, but a member may not.
-; RUN: --entry padded --arg u8x8:9 --arg i32:1 => arg0 = [1, 0, 0, 0, 2, 0, 0, 0]
+; RUN: --entry padded --arg u8x8:9 --arg i32:1 => arg0 out = [1, 0, 0, 0, 2, 0, 0, 0]
 define spir_kernel void @padded(ptr addrspace(1) %out, i32 %is_whole) {
   %record = alloca %Padded
   store i8 1, ptr %record
@@ -53,7 +53,7 @@ define spir_kernel void @named(ptr addrspace(1) %out) !dbg !2 {
   ret void
 }
 
-; RUN: --entry results --arg i32:0 --arg i32:2 --arg f32:1e30 --arg i32:40 => arg0 = [4]
+; RUN: --entry results --arg i32:0 --arg i32:2 --arg f32:1e30 --arg i32:40 => arg0 out = [4]
 define spir_kernel void @results(ptr addrspace(1) %out, i32 %divisor, float %number, i32 %distance) {
   ; FAULT: --entry results --arg i32:0 --arg i32:0 --arg f32:0 --arg i32:0 => division by zero
   %quotient = udiv i32 8, %divisor
