@@ -48,6 +48,12 @@ impl ExtInstSet {
         !matches!(self, Self::Glsl | Self::OpenCl) && is_non_semantic_import(self.import_name())
     }
 
+    /// Whether it describes a program to a debugger. These sets give the same numbers to the instructions that they share.
+    #[inline]
+    pub fn is_debug_info(self) -> bool {
+        matches!(self, Self::Debug | Self::OpenClDebug | Self::ShaderDebug)
+    }
+
     pub fn from_import_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|set| {
             let own = set.import_name();

@@ -3,17 +3,13 @@
 //! LLVM's pointers have no pointee, so a compiler guesses one from the uses that it sees, and two
 //! modules that agree in LLVM IR may disagree in SPIR-V. With physical addressing a cast mends that.
 
-use spiracle_grammar::{AddressingModel, Decoration, FunctionControl, Op};
+use spiracle_grammar::{Decoration, FunctionControl, Op};
 use spiracle_ssa::{
     Attached, BlockData, Function, Global, Globals, Inst, Instruction, Module, Notes, Operand, Type,
 };
 use spiracle_support::limits;
 
 use crate::unify::Unifier;
-
-pub fn has_casts(module: &Module) -> bool {
-    matches!(module.addressing, AddressingModel::Physical32 | AddressingModel::Physical64)
-}
 
 fn are_castable(globals: &Globals, from: Type, to: Type) -> bool {
     globals.storage_class(from).is_some_and(|class| globals.storage_class(to) == Some(class))

@@ -57,9 +57,9 @@ pub fn link(first: Input, others: Vec<Input>, options: Options) -> Result<(Modul
     let mut symbols = Vec::new();
     for (index, Input { name, mut module }) in inputs.into_iter().enumerate() {
         upgrade::to_version(&mut module, linked.version);
-        let known = (linked.declarations.len(), linked.functions.len());
+        let ends = symbols::Ends::of(&linked);
         linked.append(module);
-        symbols.extend(symbols::added(&linked, known, index));
+        symbols.extend(symbols::added(&linked, ends, index));
         input_names.push(name);
     }
     linked.merge_equal(is_known_by_spelling);
@@ -72,14 +72,14 @@ pub fn link(first: Input, others: Vec<Input>, options: Options) -> Result<(Modul
 
 /// The linkage names of what `module` defines.
 pub fn exported_names(module: &Module) -> impl Iterator<Item = String> {
-    symbols::added(module, (0, 0), 0).into_iter().filter_map(symbols::Symbol::exported_name)
+    symbols::added(module, symbols::Ends::default(), 0).into_iter().filter_map(symbols::Symbol::exported_name)
 }
 
 /// Whether two such globals that are spelled alike are one thing. Two private variables never are, and
 /// what has a linkage name goes by that.
 fn is_known_by_spelling(globals: &Globals, global: Global) -> bool {
     let declaration = globals.get(global);
-    let has = |kind| globals.decoration(declaration.attached.decorations, kind).is_some();
+    let has = |kind| globals.has_decoration(declaration.attached.decorations, kind);
     match declaration.op {
         op if is_variable(op) => {
             let is_outside = declaration.literal(0) == Some(StorageClass::PushConstant)

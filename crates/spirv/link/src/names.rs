@@ -43,7 +43,7 @@ pub fn separate_functions(module: &mut Module) {
     for head in module.functions.iter().map(|function| function.head) {
         let attached = module.globals.get(head).attached;
         let is_public = entry_points.contains(&head)
-            || module.globals.decoration(attached.decorations, Decoration::LinkageAttributes).is_some();
+            || module.globals.has_decoration(attached.decorations, Decoration::LinkageAttributes);
         named.extend(module.globals.name(attached.names).map(|name| (is_public, head, name)));
     }
     named.sort_by_key(|&(is_public, ..)| !is_public);

@@ -43,12 +43,25 @@ impl Symbol {
     }
 }
 
-/// The symbols of the input that was appended after the `known` declarations and functions.
-pub fn added(module: &Module, (declarations, functions): (usize, usize), input: usize) -> Vec<Symbol> {
+/// Where the lists of a module ended, before another was appended.
+#[derive(Clone, Copy, Default)]
+pub struct Ends {
+    declarations: usize,
+    functions: usize,
+}
+
+impl Ends {
+    pub fn of(module: &Module) -> Self {
+        Self { declarations: module.declarations.len(), functions: module.functions.len() }
+    }
+}
+
+/// The symbols after `ends`, which came from this input.
+pub fn added(module: &Module, ends: Ends, input: usize) -> Vec<Symbol> {
     let globals = &module.globals;
     let variables =
-        module.declarations[declarations..].iter().filter(|&&one| is_variable(globals.get(one).op));
-    let functions = (functions..module.functions.len()).map(|at| (module.functions[at].head, Some(at)));
+        module.declarations[ends.declarations..].iter().filter(|&&one| is_variable(globals.get(one).op));
+    let functions = (ends.functions..module.functions.len()).map(|at| (module.functions[at].head, Some(at)));
     let symbol = |(global, function)| {
         let parameters =
             globals.decoration(globals.get(global).attached.decorations, Decoration::LinkageAttributes)?;
@@ -99,7 +112,7 @@ impl Binder<'_> {
         let other = &self.names[winner.input];
         if loser.linkage == LinkageType::Export {
             let mut error = loser.error(self.module, format!("is already exported by {other}"));
-            if adapt::has_casts(self.module) {
+            if self.module.has_addresses() {
                 let hint = "an inline function stays mergeable if it is compiled with `--spirv-ext=+SPV_KHR_linkonce_odr`";
                 *error.diagnostic = error.diagnostic.with_note(Place::Whole, hint);
             }
@@ -114,7 +127,7 @@ impl Binder<'_> {
         let [own, wanted] = [loser, winner]
             .map(|symbol| type_of(globals, symbol).map(|ty| globals.show(ty)).unwrap_or_default());
         let bridged = match (loser.function, winner.function) {
-            _ if !adapt::has_casts(self.module) => None,
+            _ if !self.module.has_addresses() => None,
             (Some(position), Some(_)) => {
                 adapt::function(self.module, &mut self.unifier, position, winner.global)
             }
@@ -154,7 +167,7 @@ fn settle_linkage(module: &mut Module, symbols: &[&Symbol], options: Options) ->
             // OpenCL's built-in variables are imports from the driver.
             LinkageType::Import
                 if options.needs_definitions
-                    && module.globals.decoration(decorations, Decoration::BuiltIn).is_none() =>
+                    && !module.globals.has_decoration(decorations, Decoration::BuiltIn) =>
             {
                 return Err(symbol.error(module, "is imported, but no input defines it".to_owned()));
             }

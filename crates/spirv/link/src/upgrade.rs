@@ -44,7 +44,7 @@ fn move_buffer_blocks(module: &mut Module) {
         let globals = &mut module.globals;
         let Instruction { op, ty, operands, attached } = globals.get(global);
         let contents = ty.and_then(|pointer| globals.pointee(pointer));
-        if globals.decoration(attached.decorations, Decoration::BufferBlock).is_some() {
+        if globals.has_decoration(attached.decorations, Decoration::BufferBlock) {
             let others = globals.without_decoration(attached.decorations, Decoration::BufferBlock);
             module.attached_mut(global).decorations =
                 module.globals.with_decoration(others, Decoration::Block, &[]);
@@ -143,11 +143,10 @@ fn part_equal_targets(function: &mut Function) {
 /// Gives each phi of `target` the same value from `new` as from `old`.
 fn copy_incoming(function: &mut Function, target: Block, old: Block, new: Block) {
     for phi in function.blocks[target].insts.clone() {
-        let Instruction { op, ty, operands, attached } = function.get(phi);
-        let pair = operands.chunks_exact(2).find(|pair| op == Op::Phi && pair[1] == Operand::Block(old));
-        if let Some(pair) = pair {
-            let operands = [operands, &[pair[0], new.into()]].concat();
-            function.set(phi, Instruction { op, ty, operands: &operands, attached });
+        let Instruction { op, operands, .. } = function.get(phi);
+        let arm = operands.chunks_exact(2).find(|arm| op == Op::Phi && arm[1] == Operand::Block(old));
+        if let Some(value) = arm.and_then(|arm| arm[0].as_value()) {
+            function.add_arm(phi, value, new);
         }
     }
 }

@@ -43,8 +43,8 @@ fn take_size(module: &mut Module) -> Option<Global> {
     for global in module.declarations.clone() {
         let declaration = module.globals.get(global);
         let decorations = declaration.attached.decorations;
-        let built_in = module.globals.decoration(decorations, Decoration::BuiltIn);
-        if is_constant(declaration.op) && built_in == Some(&[Operand::literal(BuiltIn::WorkgroupSize)]) {
+        let built_in = module.globals.decoration_literal(decorations, Decoration::BuiltIn);
+        if is_constant(declaration.op) && built_in == Some(BuiltIn::WorkgroupSize) {
             module.attached_mut(global).decorations =
                 module.globals.without_decoration(decorations, Decoration::BuiltIn);
             size = size.or(Some(global));

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use spiracle_grammar::{Decoration, Op, ShaderDebugOp, StorageClass};
 use spiracle_ssa::{
-    Attached, Block, BlockData, Function, Global, Globals, Inst, Instruction, Notes, Operand, Type, Value,
+    Attached, Block, BlockData, Function, Global, Globals, Inst, Instruction, Operand, Type, Value,
 };
 
 use crate::Target;
@@ -101,11 +101,6 @@ impl<'a> Body<'a> {
     #[inline]
     pub(crate) fn debug_op(&self, inst: Inst) -> Option<ShaderDebugOp> {
         self.target.debug_op(self.get(inst))
-    }
-
-    #[inline]
-    pub(crate) fn is_decorated(&self, decorations: Notes, kind: Decoration) -> bool {
-        !decorations.is_empty() && self.globals.decoration(decorations, kind).is_some()
     }
 
     #[inline]
@@ -235,8 +230,9 @@ impl<'a> Body<'a> {
     /// `NonUniform`, since a driver looks for that on the very operand that it indexes with.
     #[inline]
     pub(crate) fn substitute(&mut self, old: Inst, new: Value) -> bool {
-        let is_marked =
-            |value| self.is_decorated(self.definition(value).attached.decorations, Decoration::NonUniform);
+        let is_marked = |value| {
+            self.globals.has_decoration(self.definition(value).attached.decorations, Decoration::NonUniform)
+        };
         let must_stay = is_marked(old.into()) && matches!(new, Value::Local(_)) && !is_marked(new);
         if must_stay {
             self.respell(old, Op::CopyObject, &[new.into()]);
@@ -271,6 +267,9 @@ impl<'a> Body<'a> {
         }
     }
 }
+
+/// The operand of a `DebugDeclare` that is its variable, and of a `DebugValue` that is its value.
+pub(crate) const DESCRIBED: usize = 3;
 
 /// Whether a `DebugDeclare` may name a pointer.
 pub(crate) fn can_be_declared(function: &Function, pointer: Value) -> bool {

@@ -171,6 +171,6 @@ impl Body<'_> {
     fn may_wrap_fatally(&self, instruction: Instruction<'_>) -> bool {
         [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap]
             .into_iter()
-            .any(|kind| self.is_decorated(instruction.attached.decorations, kind))
+            .any(|kind| self.globals.has_decoration(instruction.attached.decorations, kind))
     }
 }

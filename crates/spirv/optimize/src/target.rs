@@ -1,8 +1,8 @@
 //! What the passes need to know of the module around a function.
 
 use spiracle_grammar::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExtInstSet, Op, ShaderDebugOp,
-    StorageClass, Version, is_extended, is_variable,
+    BuiltIn, Capability, Decoration, ExecutionMode, ExtInstSet, Op, ShaderDebugOp, StorageClass, Version,
+    is_extended, is_variable,
 };
 use spiracle_ssa::{Global, Globals, Instruction, Module, Note, Notes, Type};
 use spiracle_support::HashSet;
@@ -46,10 +46,7 @@ impl Target {
         let mut target = Self {
             is_structured: is_shader,
             allows_any_phi: false,
-            has_addresses: matches!(
-                module.addressing,
-                AddressingModel::Physical32 | AddressingModel::Physical64
-            ),
+            has_addresses: module.has_addresses(),
             version: module.version,
             capabilities: module.capabilities.clone(),
             floats: if is_shader { Floats::Loose } else { Floats::Exact },
@@ -77,7 +74,7 @@ impl Target {
             let is_within = |part| is_variable(declaration.op) || globals.get(part).op != Op::TypePointer;
             if declaration.op == Op::ExtInstImport {
                 let set = globals.extended_set(global);
-                target.has_debug_info |= set.is_some_and(is_debug_set);
+                target.has_debug_info |= set.is_some_and(ExtInstSet::is_debug_info);
                 target.sets.extend(set.map(|set| (global, set)));
             } else if has_guard(globals, declaration.attached.decorations)
                 || target.has_guarded()
@@ -108,7 +105,7 @@ impl Target {
     /// The set of an instruction that is debug information.
     #[inline]
     pub(crate) fn debug_set(&self, instruction: Instruction<'_>) -> Option<ExtInstSet> {
-        self.set_of(instruction).filter(|&set| is_debug_set(set))
+        self.set_of(instruction).filter(|set| set.is_debug_info())
     }
 
     /// Which debug instruction it is. The debug sets share their numbers.
@@ -149,10 +146,6 @@ impl Target {
             };
         !crate::types::any_leaf(globals, ty, is_restricted)
     }
-}
-
-pub(crate) fn is_debug_set(set: ExtInstSet) -> bool {
-    matches!(set, ExtInstSet::Debug | ExtInstSet::OpenClDebug | ExtInstSet::ShaderDebug)
 }
 
 /// Whether decorations say that memory, or a member of it, may change or be seen between two accesses.

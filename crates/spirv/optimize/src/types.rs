@@ -59,6 +59,6 @@ pub(crate) fn is_scalar(op: Op) -> bool {
 pub(crate) fn points_to_block(globals: &Globals, pointer: Type) -> bool {
     globals.pointee(pointer).is_some_and(|pointee| {
         let element = globals.get(globals.without_arrays(pointee));
-        globals.decoration(element.attached.decorations, Decoration::Block).is_some()
+        globals.has_decoration(element.attached.decorations, Decoration::Block)
     })
 }

@@ -172,8 +172,7 @@ impl<'a> Builder<'a> {
 
     /// Makes the block a header: of a loop if there is a continue target, and else of a selection.
     pub fn set_merge(&mut self, block: Block, continue_target: Option<Block>) {
-        let merge = Merge { block, continue_target, control: 0, parameters: Box::default() };
-        self.function.blocks[self.block].merge = Some(merge);
+        self.function.blocks[self.block].merge = Some(Merge { continue_target, ..Merge::selection(block) });
     }
 }
 

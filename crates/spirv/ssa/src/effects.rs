@@ -54,7 +54,7 @@ impl Effects {
         set.namespace().get(number).map_or(ANYTHING, |_| of_known_extended(set, number))
     }
 
-    pub fn of_opcode(op: Op) -> Self {
+    fn of_opcode(op: Op) -> Self {
         use OpClass as Class;
         match op {
             Op::Nop | Op::Undef | Op::PoisonKHR | Op::SizeOf | Op::ExpectKHR | Op::ArithmeticFenceEXT => PURE,
@@ -186,7 +186,7 @@ fn of_known_extended(set: ExtInstSet, number: u32) -> Effects {
         },
         ExtInstSet::AmdTrinaryMinMax => PURE,
         // Debug information describes a point in the code, and changes nothing.
-        ExtInstSet::Debug | ExtInstSet::OpenClDebug | ExtInstSet::ShaderDebug => PINNED,
+        _ if set.is_debug_info() => PINNED,
         _ => ANYTHING,
     }
 }

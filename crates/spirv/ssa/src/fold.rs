@@ -76,10 +76,10 @@ impl Globals {
 
     /// The decorations that change what a conversion gives.
     pub fn conversion(&self, instruction: Instruction<'_>) -> Conversion {
-        let decoration = |kind| self.decoration(instruction.attached.decorations, kind);
+        let decorations = instruction.attached.decorations;
         Conversion {
-            rounding: decoration(Decoration::FPRoundingMode).and_then(|mode| mode.first()?.as_literal()),
-            saturates: decoration(Decoration::SaturatedConversion).is_some(),
+            rounding: self.decoration_literal(decorations, Decoration::FPRoundingMode),
+            saturates: self.has_decoration(decorations, Decoration::SaturatedConversion),
         }
     }
 

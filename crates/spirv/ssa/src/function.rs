@@ -23,6 +23,13 @@ pub struct Merge {
     pub parameters: Box<[u32]>,
 }
 
+impl Merge {
+    /// That of a selection with no control.
+    pub fn selection(block: Block) -> Self {
+        Self { block, continue_target: None, control: 0, parameters: Box::default() }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct BlockData {
     /// Its phis come first, and its terminator last.
@@ -103,6 +110,10 @@ impl Function {
         self.order.iter().flat_map(|&block| self.blocks[block].insts.iter().copied())
     }
 
+    pub fn parameters_and_insts(&self) -> impl Iterator<Item = Inst> + Clone {
+        self.parameters.iter().copied().chain(self.insts())
+    }
+
     /// Takes the instructions that `keep` refuses out of their blocks.
     pub fn retain(&mut self, keep: impl Fn(&Self, Inst) -> bool) {
         for at in 0..self.order.len() {
@@ -176,7 +187,7 @@ impl Function {
         let mut insts: Vec<Option<Inst>> = vec![None; self.inst_count()];
         let mut blocks: Vec<Option<Block>> = vec![None; self.blocks.len()];
         let mut arena = Arena::default();
-        for inst in self.parameters.iter().copied().chain(self.insts()) {
+        for inst in self.parameters_and_insts() {
             insts[inst.index()] = Some(Inst::new(arena.push(self.get(inst))));
         }
         self.order.iter().enumerate().for_each(|(at, block)| blocks[block.index()] = Some(Block::new(at)));
@@ -203,7 +214,7 @@ impl Function {
     }
 
     /// Changes every global that the function refers to, its head included.
-    pub fn map_globals(&mut self, map: impl Fn(Global) -> Global) {
+    pub(crate) fn map_globals(&mut self, map: impl Fn(Global) -> Global) {
         self.resolve_aliases();
         self.head = map(self.head);
         self.arena.map_globals(&map);

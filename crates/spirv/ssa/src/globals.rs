@@ -62,6 +62,11 @@ impl Globals {
         self.first_own() + self.own.arena.len()
     }
 
+    /// Every global that there is now, whether or not the module lists or uses it.
+    pub fn handles(&self) -> impl Iterator<Item = Global> + use<> {
+        (0..self.count()).map(Global::new)
+    }
+
     #[inline]
     pub fn get(&self, global: impl Into<Global>) -> Instruction<'_> {
         let index = global.into().index();
@@ -79,20 +84,20 @@ impl Globals {
     /// The one global with this opcode, type, operands and decorations.
     pub fn intern(&mut self, instruction: Instruction<'_>) -> Global {
         let hash = hash(instruction);
-        if let Some(index) = self.frozen.as_ref().and_then(|frozen| frozen.find(hash, instruction)) {
-            return Global::new(index);
-        }
-        let index = self.own.find(hash, instruction).unwrap_or_else(|| {
+        self.find_hashed(hash, instruction).unwrap_or_else(|| {
             let index = self.own.arena.push(instruction);
             self.own.insert(index, hash);
-            index
-        });
-        Global::new(self.first_own() + index)
+            Global::new(self.first_own() + index)
+        })
     }
 
     /// What [`Self::intern`] would give, unless it would have to add it.
     pub fn find(&self, instruction: Instruction<'_>) -> Option<Global> {
-        let hash = hash(instruction);
+        self.find_hashed(hash(instruction), instruction)
+    }
+
+    #[inline]
+    fn find_hashed(&self, hash: u64, instruction: Instruction<'_>) -> Option<Global> {
         let frozen = self.frozen.as_ref().and_then(|frozen| frozen.find(hash, instruction));
         frozen.or_else(|| Some(self.first_own() + self.own.find(hash, instruction)?)).map(Global::new)
     }

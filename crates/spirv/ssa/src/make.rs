@@ -6,6 +6,10 @@ use spiracle_grammar::{Decoration, ExtInstSet, FunctionControl, Op, StorageClass
 use crate::{Attached, Global, Globals, Instruction, Notes, Operand, Type, string_operands};
 
 impl Globals {
+    pub fn intern_type(&mut self, op: Op, operands: &[Operand]) -> Type {
+        Type(self.intern(Instruction::new(op, None, operands)))
+    }
+
     pub fn void_type(&mut self) -> Type {
         self.intern_type(Op::TypeVoid, &[])
     }
@@ -29,6 +33,10 @@ impl Globals {
             1 => scalar,
             _ => self.intern_type(Op::TypeVector, &[scalar.into(), Operand::Literal(lanes)]),
         }
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Type) -> Type {
+        self.intern_type(Op::TypePointer, &[Operand::literal(class), pointee.into()])
     }
 
     /// With no length it is a runtime array. Only one in a buffer has a stride.
@@ -70,15 +78,6 @@ impl Globals {
         let signature = self.intern_type(Op::TypeFunction, &parts);
         let operands = [Operand::literal(FunctionControl::None), signature.into()];
         self.add(Instruction { op: Op::Function, ty: Some(result), operands: &operands, attached })
-    }
-
-    /// The scalar type of a vector, with the number of its lanes. Any other type is its own one lane.
-    pub fn lanes(&self, ty: Type) -> (Type, u32) {
-        let declaration = self.get(ty);
-        match (declaration.op, declaration.global(0), declaration.literal(1)) {
-            (Op::TypeVector, Some(scalar), Some(count)) => (Type(scalar), count),
-            _ => (ty, 1),
-        }
     }
 
     /// `scalar`, or a vector of it with as many lanes as `like`.

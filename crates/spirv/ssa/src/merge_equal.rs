@@ -20,7 +20,7 @@ impl Module {
     ///
     /// Structs with different names stay apart, since reflection shows those names.
     pub fn merge_equal(&mut self, is_known_by_spelling: impl Fn(&Globals, Global) -> bool) {
-        let mut merged: Vec<Global> = (0..self.globals.count()).map(Global::new).collect();
+        let mut merged: Vec<Global> = self.globals.handles().collect();
         let mut structs: HashMap<(Global, Notes), Global> = HashMap::default();
         self.globals.forget_interned();
         for global in self.parts_first() {

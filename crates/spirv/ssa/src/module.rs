@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use spiracle_binary::{Id, Origin, Section};
-use spiracle_grammar::{AddressingModel, Capability, ExecutionModel, MemoryModel, Version, is_extended};
+use spiracle_grammar::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version, is_extended};
 use spiracle_support::{HashMap, parallel};
 
 use crate::{Attached, Function, Global, Globals, Instruction};
@@ -74,6 +74,11 @@ impl Module {
         self.opaque.is_some()
     }
 
+    /// Whether every pointer is an address, as in OpenCL: it can be cast, and moved to any part of its variable.
+    pub fn has_addresses(&self) -> bool {
+        matches!(self.addressing, AddressingModel::Physical32 | AddressingModel::Physical64)
+    }
+
     /// The size of a job that visits every function.
     pub fn inst_count(&self) -> usize {
         self.functions.iter().map(Function::inst_count).sum()
@@ -129,14 +134,34 @@ impl Module {
         parallel::map_mut(&mut self.functions, size, |_, function| function.map_globals(&map));
     }
 
+    /// Removes the listed imports that `is_unwanted` accepts, with the instructions of their sets, and returns them.
+    /// Source notes may still name them.
+    pub fn remove_sets(&mut self, is_unwanted: fn(&Globals, Global) -> bool) -> Vec<Global> {
+        let globals = &self.globals;
+        let is_removed =
+            |&global: &Global| globals.get(global).op == Op::ExtInstImport && is_unwanted(globals, global);
+        let sets: Vec<Global> = self.declarations.iter().copied().filter(is_removed).collect();
+        if sets.is_empty() {
+            return sets;
+        }
+        let is_of_set = |instruction: Instruction<'_>| {
+            is_extended(instruction.op) && instruction.global(0).is_some_and(|set| sets.contains(&set))
+        };
+        for list in [&mut self.declarations, &mut self.epilogue] {
+            list.retain(|&global| !sets.contains(&global) && !is_of_set(globals.get(global)));
+        }
+        self.map_functions(|_, function| function.retain(|function, inst| !is_of_set(function.get(inst))));
+        sets
+    }
+
     /// Moves in the globals, entry points and functions of `other`, but not its settings. Neither module
     /// may be [opaque](Self::is_opaque), and equal types stay apart until [`Self::merge_equal`].
     pub fn append(&mut self, mut other: Self) {
         debug_assert!(!self.is_opaque() && !other.is_opaque());
         let first = self.globals.count();
         other.map_globals(|global| Global::new(first + global.index()));
-        for index in 0..other.globals.count() {
-            self.globals.add(other.globals.get(Global::new(index)));
+        for global in other.globals.handles() {
+            self.globals.add(other.globals.get(global));
         }
         self.entry_points.append(&mut other.entry_points);
         self.modes.append(&mut other.modes);

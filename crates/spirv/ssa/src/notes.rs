@@ -120,6 +120,16 @@ impl Globals {
         own.find(|found| found.0 == kind).map(|found| found.1)
     }
 
+    #[inline]
+    pub fn has_decoration(&self, decorations: Notes, kind: Decoration) -> bool {
+        !decorations.is_empty() && self.decoration(decorations, kind).is_some()
+    }
+
+    /// The first parameter of a decoration on the target itself, as a number or an enumerant.
+    pub fn decoration_literal<T: From<u32>>(&self, decorations: Notes, kind: Decoration) -> Option<T> {
+        self.decoration(decorations, kind)?.first()?.as_literal()
+    }
+
     /// Sets a decoration whose parameters are literals, on the target itself.
     pub fn with_decoration(&mut self, decorations: Notes, kind: Decoration, parameters: &[Operand]) -> Notes {
         let operands = [&[Operand::literal(kind)], parameters].concat();
@@ -184,15 +194,13 @@ impl Globals {
     /// The names of what has no members.
     pub fn names_of(&mut self, name: &str) -> Notes {
         let operands: Vec<_> = string_operands(name.as_bytes()).collect();
-        self.edited(Notes::default(), |_| true, Some(Note { op: Op::Name, operands: &operands }))
+        self.notes_of([Note { op: Op::Name, operands: &operands }])
     }
 
     /// The notes that put an instruction at a line.
     pub fn source_at(&mut self, SourceLine { file, line, column }: SourceLine) -> Notes {
-        let mut encoded = Vec::new();
         let operands = [file.into(), Operand::Literal(line), Operand::Literal(column)];
-        Note { op: Op::Line, operands: &operands }.encode(&mut encoded);
-        self.list(&encoded)
+        self.notes_of([Note { op: Op::Line, operands: &operands }])
     }
 
     /// The line that an `OpLine` gives, or else a `DebugLine`.

@@ -1,16 +1,17 @@
-//! Asking about types and constants, and making them.
+//! Asking about types, constants and imports.
 
 use spiracle_grammar::{ExtInstSet, Op, StorageClass};
 
-use crate::{Global, Globals, Instruction, Operand, Type, string_of};
+use crate::{Global, Globals, Operand, Type, string_of};
 
 impl Globals {
-    pub fn intern_type(&mut self, op: Op, operands: &[Operand]) -> Type {
-        Type(self.intern(Instruction::new(op, None, operands)))
-    }
-
-    pub fn pointer_type(&mut self, class: StorageClass, pointee: Type) -> Type {
-        self.intern_type(Op::TypePointer, &[Operand::literal(class), pointee.into()])
+    /// The scalar type of a vector, with the number of its lanes. Any other type is its own one lane.
+    pub fn lanes(&self, ty: Type) -> (Type, u32) {
+        let declaration = self.get(ty);
+        match (declaration.op, declaration.global(0), declaration.literal(1)) {
+            (Op::TypeVector, Some(scalar), Some(count)) => (Type(scalar), count),
+            _ => (ty, 1),
+        }
     }
 
     /// The storage class of a pointer, typed or not.
@@ -58,6 +59,10 @@ impl Globals {
     /// The name in an `OpExtInstImport`.
     pub fn import_name(&self, import: Global) -> String {
         String::from_utf8_lossy(&string_of(self.get(import).operands)).into_owned()
+    }
+
+    pub fn is_debug_import(&self, import: Global) -> bool {
+        self.extended_set(import).is_some_and(ExtInstSet::is_debug_info)
     }
 
     /// The extended set that `import` stands for, if the grammar knows it.

@@ -1,6 +1,6 @@
 //! Leaves only functions that keep their pointers to themselves, with as few in memory as can be.
 
-use spiracle_grammar::{Capability, ExtInstSet, Op, OpClass, StorageClass, class_of};
+use spiracle_grammar::{Capability, Op, OpClass, StorageClass, class_of};
 use spiracle_optimize::{
     Body, PastLimit, Target, for_each_body, inline, localize_privates, remove_dead_functions,
 };
@@ -132,36 +132,13 @@ fn refuse_recursion(module: &Module) -> Result<bool, Diagnostic> {
 
 /// The rest of it describes types and variables that will not be there.
 fn reduce_debug_info_to_lines(module: &mut Module) {
-    let globals = &module.globals;
-    let is_debug_set = |&global: &Global| {
-        globals.get(global).op == Op::ExtInstImport
-            && matches!(
-                globals.extended_set(global),
-                Some(ExtInstSet::Debug | ExtInstSet::OpenClDebug | ExtInstSet::ShaderDebug)
-            )
-    };
-    let sets: Vec<Global> = module.declarations.iter().copied().filter(is_debug_set).collect();
-    if sets.is_empty() {
+    if module.remove_sets(Globals::is_debug_import).is_empty() {
         return;
     }
-    let is_debug = |instruction: Instruction<'_>| {
-        spiracle_grammar::is_extended(instruction.op)
-            && instruction.global(0).is_some_and(|set| sets.contains(&set))
-    };
-    module.declarations.retain(|global| !sets.contains(global) && !is_debug(globals.get(*global)));
-    module.epilogue.retain(|&global| !is_debug(globals.get(global)));
     module.map_functions(|globals, function| {
-        for block in function.order.clone() {
-            let mut insts = std::mem::take(&mut function.blocks[block].insts);
-            insts.retain(|&inst| !is_debug(function.get(inst)));
-            for &inst in &insts {
-                let attached = function.attached_mut(inst);
-                attached.source = globals
-                    .source_line(attached.source)
-                    .map(|line| globals.source_at(line))
-                    .unwrap_or_default();
-            }
-            function.blocks[block].insts = insts;
+        for inst in function.insts().collect::<Vec<_>>() {
+            let source = &mut function.attached_mut(inst).source;
+            *source = globals.source_line(*source).map(|line| globals.source_at(line)).unwrap_or_default();
         }
     });
 }

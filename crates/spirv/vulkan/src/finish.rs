@@ -1,6 +1,5 @@
 //! The last steps for kernels and shaders alike.
 
-use cranelift_entity::EntityRef;
 use spiracle_grammar::{AddressingModel, Decoration, FunctionControl, MemoryModel, Op, StorageClass};
 use spiracle_ssa::{Function, Global, Globals, Instruction, Module, Notes, Operand};
 use spiracle_support::Diagnostic;
@@ -73,7 +72,7 @@ pub(crate) fn finish(module: &mut Module) -> Result<(), Diagnostic> {
     module.entry_points.iter_mut().for_each(|entry| entry.interface.clear());
     let globals = &module.globals;
     module.declarations.retain(|&global| is_seen_by_host(globals, global));
-    for global in (0..module.globals.count()).map(Global::new) {
+    for global in module.globals.handles() {
         let Instruction { op, attached, .. } = module.globals.get(global);
         if !attached.decorations.is_empty() {
             let is_kept = |kind| {
@@ -96,7 +95,7 @@ pub(crate) fn finish(module: &mut Module) -> Result<(), Diagnostic> {
 /// Whether a declaration stays even if no code uses it.
 fn is_seen_by_host(globals: &Globals, global: Global) -> bool {
     let declaration = globals.get(global);
-    let has = |kind| globals.decoration(declaration.attached.decorations, kind).is_some();
+    let has = |kind| globals.has_decoration(declaration.attached.decorations, kind);
     match declaration.op {
         Op::Variable => {
             has(Decoration::Location)
@@ -110,9 +109,9 @@ fn is_seen_by_host(globals: &Globals, global: Global) -> bool {
 /// OpenCL computes floats as written unless it is told otherwise, and Vulkan only if it is told to.
 fn redecorate(globals: &mut Globals, function: &mut Function) {
     let as_written = globals.decorations(&[(Decoration::NoContraction, &[])]);
-    for inst in function.parameters.iter().copied().chain(function.insts()).collect::<Vec<_>>() {
+    for inst in function.parameters_and_insts().collect::<Vec<_>>() {
         let Instruction { op, attached, .. } = function.get(inst);
-        let has = |kind| globals.decoration(attached.decorations, kind).is_some();
+        let has = |kind| globals.has_decoration(attached.decorations, kind);
         function.attached_mut(inst).decorations = match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv if !has(Decoration::FPFastMathMode) => as_written,
             _ if attached.decorations.is_empty() => Notes::default(),

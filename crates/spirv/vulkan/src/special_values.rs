@@ -39,7 +39,8 @@ fn careful_widths(globals: &Globals, function: &Function, instruction: Instructi
 }
 
 fn is_fast(globals: &Globals, instruction: Instruction<'_>) -> bool {
-    let flags = globals.decoration(instruction.attached.decorations, Decoration::FPFastMathMode);
-    let flags: Mode = flags.and_then(|flags| flags.first()?.as_literal()).unwrap_or_default();
+    let flags: Mode = globals
+        .decoration_literal(instruction.attached.decorations, Decoration::FPFastMathMode)
+        .unwrap_or_default();
     flags.contains(Mode::Fast) || flags.contains(Mode::NotNaN | Mode::NotInf | Mode::NSZ)
 }

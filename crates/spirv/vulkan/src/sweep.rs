@@ -19,5 +19,5 @@ pub(crate) fn sweep(globals: &Globals, function: &mut Function) {
         let used = function.get(inst).operands.iter().filter_map(|operand| operand.as_inst());
         pending.extend(used.filter(|&used| !std::mem::replace(&mut is_live[used], true)));
     }
-    function.blocks.values_mut().for_each(|block| block.insts.retain(|&inst| is_live[inst]));
+    function.retain(|_, inst| is_live[inst]);
 }

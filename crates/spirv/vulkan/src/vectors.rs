@@ -3,10 +3,9 @@
 //! The instructions that look into one are rewritten first. Then its type is changed in place, so phis,
 //! calls and structs need nothing.
 
-use cranelift_entity::EntityRef;
 use spiracle_grammar::Op;
 use spiracle_ssa::evaluate::Format;
-use spiracle_ssa::{Function, Global, Globals, Inst, Instruction, Module, Operand, Type, Value};
+use spiracle_ssa::{Function, Globals, Inst, Instruction, Module, Operand, Type, Value};
 use spiracle_support::Diagnostic;
 
 use crate::rewrite::{Change, Old, Result, rewrite};
@@ -19,15 +18,14 @@ fn is_wide(globals: &Globals, ty: Type) -> bool {
 }
 
 pub(crate) fn split_wide(module: &mut Module) -> Result<(), Diagnostic> {
-    let all = |globals: &Globals| (0..globals.count()).map(Global::new);
-    if !all(&module.globals).any(|global| is_wide(&module.globals, Type(global))) {
+    if !module.globals.handles().any(|global| is_wide(&module.globals, Type(global))) {
         return Ok(());
     }
     let job =
         |globals: &mut Globals, function: &mut Function| rewrite(globals, function, looks_into_wide, expand);
     module.map_functions(job).into_iter().collect::<Result<(), _>>()?;
 
-    for global in all(&module.globals) {
+    for global in module.globals.handles() {
         let Instruction { op, ty, operands, attached } = module.globals.get(global);
         let is_composite = matches!(op, Op::ConstantComposite | Op::SpecConstantComposite);
         let Some(wide) = ty.filter(|&ty| is_composite && is_wide(&module.globals, ty)) else { continue };
@@ -39,7 +37,7 @@ pub(crate) fn split_wide(module: &mut Module) -> Result<(), Diagnostic> {
             .collect();
         module.set(global, Instruction { op, ty, operands: &parts, attached });
     }
-    for ty in all(&module.globals).map(Type) {
+    for ty in module.globals.handles().map(Type) {
         if is_wide(&module.globals, ty) {
             let count = module.globals.lanes(ty).1 / PART;
             let operands =

@@ -22,7 +22,7 @@ pub(crate) struct Launch {
 pub(crate) fn computed_operand(globals: &Globals, operands: &[Operand]) -> Option<(usize, BuiltIn)> {
     let built_in = |operand: &Operand| {
         let variable = Some(globals.get(operand.as_global()?)).filter(|it| it.op == Op::Variable)?;
-        globals.decoration(variable.attached.decorations, Decoration::BuiltIn)?.first()?.as_literal()
+        globals.decoration_literal(variable.attached.decorations, Decoration::BuiltIn)
     };
     operands.iter().enumerate().find_map(|(at, operand)| Some((at, built_in(operand)?)))
 }

@@ -13,22 +13,16 @@ use crate::{Body, Target, for_each_body};
 const KILLS: [Op; 2] = [Op::Kill, Op::TerminateInvocation];
 
 pub(crate) fn wrap_kills(module: &mut Module, target: &Target) {
-    let endings = |function: &Function, op| {
-        let mut terminators = function.order.iter().filter_map(|&block| function.blocks[block].insts.last());
-        function.order.len() > 1 && terminators.any(|&last| function.get(last).op == op)
-    };
-    if !module.functions.iter().any(|function| KILLS.iter().any(|&op| endings(function, op))) {
+    if !module.functions.iter().any(|function| KILLS.iter().any(|&op| has_kill_to_wrap(function, op))) {
         return;
     }
     let called: HashSet<Global> =
         for_each_body(module, target, |body| body.calls_in_continues()).into_iter().flatten().collect();
     let continuing = CallGraph::new(module, target).reached_from(&called);
     for op in KILLS {
-        if module
-            .functions
-            .iter()
-            .any(|function| continuing.contains(&function.head) && endings(function, op))
-        {
+        let is_affected =
+            |function: &Function| continuing.contains(&function.head) && has_kill_to_wrap(function, op);
+        if module.functions.iter().any(is_affected) {
             let wrapper = wrapper(module, op);
             for_each_body(module, target, |body| {
                 if continuing.contains(&body.function.head) {
@@ -37,6 +31,12 @@ pub(crate) fn wrap_kills(module: &mut Module, target: &Target) {
             });
         }
     }
+}
+
+/// A function of one block has nothing to gain, and may be a wrapper already.
+fn has_kill_to_wrap(function: &Function, op: Op) -> bool {
+    let mut terminators = function.order.iter().filter_map(|&block| function.blocks[block].insts.last());
+    function.order.len() > 1 && terminators.any(|&last| function.get(last).op == op)
 }
 
 fn wrapper(module: &mut Module, op: Op) -> Global {

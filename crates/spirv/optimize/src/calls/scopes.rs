@@ -16,6 +16,9 @@ pub(super) struct Scopes {
 /// Where a `DebugInlinedAt` names the one that it was itself inlined at.
 const OUTER: usize = 4;
 
+/// Where the note of a `DebugScope` names its `DebugInlinedAt`, if it has one.
+const INLINED_AT: usize = 4;
+
 impl Scopes {
     pub fn new(globals: &mut Globals, source_of_call: Notes) -> Self {
         Self {
@@ -32,15 +35,15 @@ impl Scopes {
         if let Some(&known) = self.sources.get(&source) {
             return known;
         }
-        let own =
-            |note: Note<'_>| (note.op, note.operands.to_vec(), note.debug_op() == Some(Debug::DebugScope));
-        let mut notes: Vec<_> = globals.notes(source).map(own).collect();
-        for (_, operands, _) in notes.iter_mut().filter(|(.., is_scope)| *is_scope) {
-            let inner = operands.get(4).and_then(|operand| operand.as_global());
-            operands.truncate(4);
-            operands.push(self.chain(globals, inner, call).into());
+        let mut notes: Vec<_> = globals.notes(source).map(|note| (note.op, note.operands.to_vec())).collect();
+        for (op, operands) in &mut notes {
+            if (Note { op: *op, operands }).debug_op() == Some(Debug::DebugScope) {
+                let inner = operands.get(INLINED_AT).and_then(|operand| operand.as_global());
+                operands.truncate(INLINED_AT);
+                operands.push(self.chain(globals, inner, call).into());
+            }
         }
-        let new = globals.notes_of(notes.iter().map(|(op, operands, _)| Note { op: *op, operands }));
+        let new = globals.notes_of(notes.iter().map(|(op, operands)| Note { op: *op, operands }));
         self.sources.insert(source, new);
         new
     }

@@ -7,7 +7,7 @@ use spiracle_ssa::{Attached, Block, BlockData, Function, Global, Inst, Instructi
 use super::Summary;
 use super::scopes::Scopes;
 use crate::Body;
-use crate::body::{Operands, can_be_declared};
+use crate::body::{DESCRIBED, Operands, can_be_declared};
 use crate::copy::Renaming;
 use crate::flow::is_return;
 
@@ -167,7 +167,7 @@ impl Splicer<'_, '_> {
             [value, store].into_iter().for_each(|inst| self.keep(inst));
             return variable.into();
         }
-        if !self.body.is_decorated(decorations, Decoration::NonUniform) {
+        if !self.body.globals.has_decoration(decorations, Decoration::NonUniform) {
             return argument;
         }
         let decorations = self.body.globals.decorations(&[(Decoration::NonUniform, &[])]);
@@ -186,8 +186,10 @@ impl Splicer<'_, '_> {
         match self.body.target.debug_op(original) {
             Some(Debug::DebugFunctionDefinition) => false,
             Some(Debug::DebugDeclare) => {
-                let now =
-                    original.operands.get(3).and_then(|declared| renaming.values[declared.as_inst()?]);
+                let now = original
+                    .operands
+                    .get(DESCRIBED)
+                    .and_then(|declared| renaming.values[declared.as_inst()?]);
                 now.is_none_or(|now| can_be_declared(self.body.function, now))
             }
             _ => true,

@@ -11,7 +11,6 @@ use spiracle_support::{HashMap, parallel};
 
 use crate::Target;
 use crate::body::table;
-use crate::target::is_debug_set;
 
 /// What stays though nothing uses it, besides inputs, outputs and specialization constants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,22 +76,19 @@ impl<'a> Marker<'a> {
 /// Whether something outside the module may ask for a global.
 fn is_root(globals: &Globals, global: Global, kept: Kept) -> bool {
     let instruction = globals.get(global);
-    let decoration = |kind| globals.decoration(instruction.attached.decorations, kind);
+    let has = |kind| globals.has_decoration(instruction.attached.decorations, kind);
     match instruction.op {
-        _ if globals.linkage(globals.get(global)).is_some_and(|linkage| linkage != LinkageType::Import) => {
-            true
-        }
-        Op::Function => decoration(Decoration::ReferencedIndirectlyINTEL).is_some(),
+        _ if globals.linkage(instruction).is_some_and(|linkage| linkage != LinkageType::Import) => true,
+        Op::Function => has(Decoration::ReferencedIndirectlyINTEL),
         op if is_variable(op) => {
-            let is_bound = decoration(Decoration::Binding).is_some()
-                || instruction.literal(0) == Some(StorageClass::PushConstant);
-            kept.bindings && is_bound || decoration(Decoration::HostAccessINTEL).is_some()
+            let is_bound =
+                has(Decoration::Binding) || instruction.literal(0) == Some(StorageClass::PushConstant);
+            kept.bindings && is_bound || has(Decoration::HostAccessINTEL)
         }
         op if is_constant(op) => {
-            decoration(Decoration::SpecId).or(decoration(Decoration::BuiltIn)).is_some()
-                || !instruction.has_result()
+            has(Decoration::SpecId) || has(Decoration::BuiltIn) || !instruction.has_result()
         }
-        Op::ExtInstImport => globals.extended_set(global).is_some_and(is_debug_set),
+        Op::ExtInstImport => globals.is_debug_import(global),
         Op::Undef | Op::TypeForwardPointer => false,
         op => !is_type(op) || !instruction.has_result(),
     }
@@ -115,7 +111,7 @@ pub(crate) fn globals_used(function: &Function, target: &Target) -> Vec<Global> 
     let mut used = Vec::new();
     // A small cache keeps most repeats out of the list.
     let mut recent = [None; 256];
-    for inst in function.parameters.iter().copied().chain(function.insts()) {
+    for inst in function.parameters_and_insts() {
         let instruction = function.get(inst);
         if target.debug_set(instruction).is_none() {
             for global in instruction.globals().chain(instruction.attached.holders()) {

@@ -35,7 +35,7 @@ impl Body<'_> {
         let Some(merge) = self.merge_of(header).filter(|_| !exits.has_break_from_switch) else {
             return false;
         };
-        self.function.blocks[header].merge = Some(selection(merge));
+        self.function.blocks[header].merge = Some(Merge::selection(merge));
         if exits.breaks == 0 {
             return true;
         }
@@ -60,7 +60,7 @@ impl Body<'_> {
         match (exits.breaks, exits.last_break) {
             (0, _) => {}
             (1, Some(from)) if self.can_take_over(layout, first, from) => {
-                let own = self.function.blocks[first].merge.get_or_insert_with(|| selection(merge));
+                let own = self.function.blocks[first].merge.get_or_insert_with(|| Merge::selection(merge));
                 own.block = merge;
             }
             _ => return false,
@@ -97,8 +97,4 @@ impl Body<'_> {
         }
         rest
     }
-}
-
-pub(crate) fn selection(merge: Block) -> Merge {
-    Merge { block: merge, continue_target: None, control: 0, parameters: Box::default() }
 }

@@ -9,7 +9,6 @@ mod reroute;
 mod returns;
 mod select;
 
-pub(crate) use constructs::selection;
 pub(crate) use layout::Layout;
 use spiracle_grammar::Op;
 use spiracle_ssa::{Block, Operand};

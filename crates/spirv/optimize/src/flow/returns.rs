@@ -5,9 +5,9 @@
 
 use cranelift_entity::SecondaryMap;
 use spiracle_grammar::{Op, ShaderDebugOp, is_variable};
-use spiracle_ssa::{Attached, Block, Inst, Operand, Value};
+use spiracle_ssa::{Attached, Block, Inst, Merge, Operand, Value};
 
-use super::{Layout, selection};
+use super::Layout;
 use crate::Body;
 use crate::body::{arms, phi_operands};
 
@@ -77,7 +77,7 @@ impl Body<'_> {
         let old = self.entry();
         let selector = self.globals.word_constant(0u32);
         let entry = self.new_block(Op::Switch, &[selector.into(), old.into()]);
-        self.function.blocks[entry].merge = Some(selection(merge));
+        self.function.blocks[entry].merge = Some(Merge::selection(merge));
         let is_first = |&inst: &Inst| {
             is_variable(self.get(inst).op)
                 || self.debug_op(inst) == Some(ShaderDebugOp::DebugFunctionDefinition)

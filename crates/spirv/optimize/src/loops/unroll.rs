@@ -12,7 +12,7 @@ use spiracle_support::limits;
 use super::trips::{Trips, Uncounted};
 use crate::body::{arms, phi_operands};
 use crate::copy::Renaming;
-use crate::flow::{Layout, selection};
+use crate::flow::Layout;
 use crate::{Body, Goal};
 
 /// How much a loop that is not plain may grow on request. Past that the request is left for the driver, since
@@ -172,7 +172,7 @@ impl Body<'_> {
         let placeholder = self.new_block(Op::Branch, &[header.into()]);
         let data = &mut self.function.blocks[header];
         data.insts = phis.into_iter().chain([terminator]).collect();
-        data.merge = Some(Merge { continue_target: Some(placeholder), ..selection(merge) });
+        data.merge = Some(Merge { continue_target: Some(placeholder), ..Merge::selection(merge) });
         self.set_jump(header, first);
     }
 
@@ -211,7 +211,7 @@ impl Body<'_> {
         blocks.iter().for_each(|&block| self.retarget(renaming.block(block), top, next));
 
         let entry = if has_continues {
-            self.function.blocks[start].merge = Some(selection(renaming.block(continue_target)));
+            self.function.blocks[start].merge = Some(Merge::selection(renaming.block(continue_target)));
             let selector = self.globals.word_constant(0u32);
             self.make(Op::Switch, None, &[selector.into(), top.into()], Default::default())
         } else {

@@ -52,7 +52,7 @@ pub(super) fn split(module: &mut Module, target: &Target, which: Aggregates) -> 
 
 fn is_candidate(globals: &Globals, global: Global, which: Aggregates) -> bool {
     let variable = globals.get(global);
-    let has = |kind| globals.decoration(variable.attached.decorations, kind).is_some();
+    let has = |kind| globals.has_decoration(variable.attached.decorations, kind);
     let held = variable.ty.and_then(|ty| globals.pointee(ty)).filter(|_| variable.op == Op::Variable);
     let is_wanted = |ty: Type| match globals.get(ty).op {
         Op::TypeArray => which != Aggregates::Structs && part_count(globals, ty).is_some(),
@@ -127,8 +127,7 @@ impl Splitter<'_> {
         if let Some(&known) = self.elements.get(&whole)?.get(&index) {
             return Some((known, held));
         }
-        let first: u32 =
-            globals.decoration(attached.decorations, Decoration::Binding)?.first()?.as_literal()?;
+        let first: u32 = globals.decoration_literal(attached.decorations, Decoration::Binding)?;
         let binding = [Operand::Literal(first.saturating_add(self.bindings_before(globals, ty, index)))];
         let mut decorations = globals.with_decoration(attached.decorations, Decoration::Binding, &binding);
         let of_member =

@@ -72,7 +72,7 @@ pub(super) fn trim_interfaces(module: &mut Module, target: &Target) {
 pub(super) fn switch_set(module: &mut Module, from: u32, to: u32) {
     for global in module.declarations.clone() {
         let old = module.globals.get(global).attached.decorations;
-        if module.globals.decoration(old, Decoration::DescriptorSet) == Some(&[Operand::Literal(from)]) {
+        if module.globals.decoration_literal(old, Decoration::DescriptorSet) == Some(from) {
             let new = module.globals.with_decoration(old, Decoration::DescriptorSet, &[Operand::Literal(to)]);
             module.attached_mut(global).decorations = new;
         }

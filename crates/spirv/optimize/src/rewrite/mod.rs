@@ -126,7 +126,7 @@ fn edit_attached(module: &mut Module, edit: impl Fn(&mut Globals, Attached) -> A
         *module.attached_mut(global) = edit(&mut module.globals, attached);
     }
     module.map_functions(|globals, function| {
-        for inst in function.parameters.iter().copied().chain(function.insts()).collect::<Vec<_>>() {
+        for inst in function.parameters_and_insts().collect::<Vec<_>>() {
             *function.attached_mut(inst) = edit(globals, function.get(inst).attached);
         }
         function.blocks.values_mut().for_each(|block| block.attached = edit(globals, block.attached));

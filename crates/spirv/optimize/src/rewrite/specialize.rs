@@ -15,10 +15,7 @@ const MOST_SPELLED_PARTS: u32 = 1 << 12;
 pub(super) fn set_defaults(module: &mut Module, defaults: &[(u32, String)]) -> Result<(), Diagnostic> {
     for global in module.declarations.clone() {
         let Instruction { ty, attached, .. } = module.globals.get(global);
-        let id = module
-            .globals
-            .decoration(attached.decorations, Decoration::SpecId)
-            .and_then(|id| id.first()?.as_literal());
+        let id = module.globals.decoration_literal(attached.decorations, Decoration::SpecId);
         let (Some(ty), Some((id, text))) = (ty, defaults.iter().find(|default| Some(default.0) == id)) else {
             continue;
         };

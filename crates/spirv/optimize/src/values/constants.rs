@@ -73,7 +73,7 @@ impl Body<'_> {
 
     /// What the module's float controls and the instruction's own decorations allow.
     pub(crate) fn floats_for(&self, instruction: Instruction<'_>) -> Floats {
-        let has = |kind| self.is_decorated(instruction.attached.decorations, kind);
+        let has = |kind| self.globals.has_decoration(instruction.attached.decorations, kind);
         let is_precise = has(Decoration::NoContraction) || has(Decoration::FPFastMathMode);
         self.target.floats.min(if is_precise { Floats::Exact } else { Floats::Loose })
     }

@@ -233,7 +233,7 @@ impl Sweep<'_, '_> {
             is_fixed(stored.op) && load.value(0).is_some_and(|pointer| self.body.is_within_bounds(pointer))
         };
         stored.ty == load.ty
-            && !self.body.is_decorated(stored.attached.decorations, Decoration::FPRoundingMode)
+            && !self.body.globals.has_decoration(stored.attached.decorations, Decoration::FPRoundingMode)
             && (region != BUFFERS || self.body.target.has_addresses || is_sure())
     }
 

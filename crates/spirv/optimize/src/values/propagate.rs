@@ -182,8 +182,10 @@ impl Propagator<'_, '_> {
         for &block in &self.layout.order {
             for phi in self.body.phis(block) {
                 let Known::Is(value) = self.known[phi] else { continue };
-                let is_marked =
-                    self.body.is_decorated(self.body.get(phi).attached.decorations, Decoration::NonUniform);
+                let is_marked = self
+                    .body
+                    .globals
+                    .has_decoration(self.body.get(phi).attached.decorations, Decoration::NonUniform);
                 let is_above = |home| home != block && self.layout.flow.dominates(home, block);
                 let is_at_hand = match value {
                     Value::Global(_) => true,

@@ -121,7 +121,7 @@ impl Body<'_> {
         let pointer = self.get(load).value(0).filter(|&pointer| self.is_within_bounds(pointer))?;
         // All invocations must index a push constant alike, and an address may be less aligned than the variable.
         let is_equivalent = self.storage_class(pointer) != Some(StorageClass::PushConstant)
-            && !self.is_decorated(variable.attached.decorations, Decoration::Alignment);
+            && !self.globals.has_decoration(variable.attached.decorations, Decoration::Alignment);
         if has_initializer || !is_equivalent || !self.is_repeatable(load) {
             return None;
         }

@@ -8,7 +8,7 @@ use spiracle_ssa::{Global, Inst, Instruction, Module, Value};
 use spiracle_support::{HashMap, HashSet};
 
 use super::Access;
-use crate::body::{can_be_declared, table};
+use crate::body::{DESCRIBED, can_be_declared, table};
 use crate::memory::is_chain;
 use crate::types::points_to_block;
 use crate::{Body, Target, for_each_body};
@@ -81,7 +81,7 @@ fn find_users(module: &mut Module, target: &Target, classes: &[StorageClass]) ->
             && variable.literal(0).is_some_and(|class| classes.contains(&class))
             // The blocks of a work-group all lie in the same memory.
             && !variable.ty.is_some_and(|ty| points_to_block(globals, ty))
-            && globals.linkage(globals.get(global)).is_none()
+            && globals.linkage(variable).is_none()
             && !target.is_guarded(global)
     };
     let hidden: Vec<Global> = module.declarations.iter().copied().filter(is_hidden).collect();
@@ -183,7 +183,7 @@ impl Body<'_> {
         self.function.retain(|function, inst| {
             let remark = function.get(inst);
             target.debug_op(remark) != Some(ShaderDebugOp::DebugDeclare)
-                || remark.value(3).is_none_or(|declared| can_be_declared(function, declared))
+                || remark.value(DESCRIBED).is_none_or(|declared| can_be_declared(function, declared))
         });
     }
 

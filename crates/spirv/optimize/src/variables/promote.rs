@@ -10,7 +10,7 @@ use spiracle_ssa::{Attached, Block, Inst, Operand, Type, Value};
 
 use super::Access;
 use crate::Body;
-use crate::body::{Operands, phi_operands, used_insts};
+use crate::body::{DESCRIBED, Operands, phi_operands, used_insts};
 use crate::flow::Layout;
 use crate::memory::{LONGEST_CHAIN, is_chain};
 use crate::types::{part_count, part_type};
@@ -263,7 +263,7 @@ impl Promoter<'_, '_> {
             let remark = self.body.duplicate(declaration);
             let operands = self.body.function.operands_mut(remark);
             operands[1] = Operand::literal(Debug::DebugValue);
-            operands[3] = value.into();
+            operands[DESCRIBED] = value.into();
             self.insts.push(remark);
         }
     }

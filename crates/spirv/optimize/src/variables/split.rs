@@ -7,7 +7,7 @@ use spiracle_support::HashMap;
 
 use super::Access;
 use crate::Body;
-use crate::body::Operands;
+use crate::body::{DESCRIBED, Operands};
 use crate::memory::is_chain;
 use crate::types::{part_count, part_type};
 
@@ -222,7 +222,7 @@ impl Splitter<'_, '_> {
             };
             if self.body.target.debug_set(self.body.get(whole)) == Some(ExtInstSet::ShaderDebug) {
                 let mut operands = Operands::from_slice(self.body.get(whole).operands);
-                operands[3] = member.into();
+                operands[DESCRIBED] = member.into();
                 operands.push(self.body.globals.word_constant(index).into());
                 let declaration = self.body.duplicate(whole);
                 self.body.respell(declaration, Op::ExtInst, &operands);

@@ -156,9 +156,7 @@ impl Arguments<'_> {
         };
         let layout = self.layouts.of(globals, passed_type);
         // The type of a copied struct may be packed, with its alignment said apart.
-        let stated = globals
-            .decoration(attached.decorations, Decoration::Alignment)
-            .and_then(|it| it.first()?.as_literal::<u32>());
+        let stated = globals.decoration_literal::<u32>(attached.decorations, Decoration::Alignment);
         let align = stated.filter(|_| kind == Kind::Copied).map_or(layout.align, u64::from);
         let offset = round_up(self.size(), align);
         if offset.saturating_add(layout.size) > i32::MAX as u64 {

@@ -1,15 +1,13 @@
 //! Mesa's drivers fail on a function or a phi that carries a struct with no members.
 
-use cranelift_entity::EntityRef;
 use spiracle_grammar::Op;
 use spiracle_ssa::{Global, Instruction, Module};
 
 /// Gives each a member that nothing reads. No address may depend on a layout any more.
 pub(super) fn fill(module: &mut Module) {
     let empty = |module: &Module, op| -> Vec<Global> {
-        let all = (0..module.globals.count()).map(Global::new);
-        all.filter(|&it| module.globals.get(it).op == op && module.globals.get(it).operands.is_empty())
-            .collect()
+        let is_empty = |it: Instruction<'_>| it.op == op && it.operands.is_empty();
+        module.globals.handles().filter(|&global| is_empty(module.globals.get(global))).collect()
     };
     let structs = empty(module, Op::TypeStruct);
     if structs.is_empty() {

@@ -29,7 +29,7 @@ impl Launches {
 pub(super) fn declare(module: &mut Module, record: &mut Record) -> Result<Launches, Diagnostic> {
     let globals = &module.globals;
     let is_set_by_host = |global: &&Global| {
-        globals.decoration(globals.get(**global).attached.decorations, Decoration::SpecId).is_some()
+        globals.has_decoration(globals.get(**global).attached.decorations, Decoration::SpecId)
     };
     let own: Vec<Global> = module.declarations.iter().filter(is_set_by_host).copied().collect();
     let size_of = |&mode: &Global| {
@@ -105,9 +105,7 @@ fn refuse_taken_ids(module: &Module, own: &[Global], kernels: &[Global]) -> Resu
             .max()
             .unwrap_or(0);
     for attached in own.iter().map(|&constant| globals.get(constant).attached) {
-        let id = globals
-            .decoration(attached.decorations, Decoration::SpecId)
-            .and_then(|id| id.first()?.as_literal::<u32>());
+        let id = globals.decoration_literal::<u32>(attached.decorations, Decoration::SpecId);
         if id.is_some_and(|id| id < first_free) {
             return Err(unsupported(
                 globals,

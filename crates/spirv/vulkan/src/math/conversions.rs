@@ -1,7 +1,7 @@
 //! Conversions that saturate or that round in a given direction, which Vulkan does not have.
 
 use spiracle_grammar::{FPRoundingMode as Mode, GlslOp, Op};
-use spiracle_ssa::evaluate::{Float, Format};
+use spiracle_ssa::evaluate::{Conversion, Float, Format};
 
 use super::integers::bit_length;
 use crate::term::{Term, WORD};
@@ -25,7 +25,8 @@ pub(super) fn always_saturates(op: Op) -> bool {
     matches!(op, Op::SatConvertSToU | Op::SatConvertUToS)
 }
 
-pub(super) fn convert(op: Op, x: Term<'_>, to: Format, mode: Option<Mode>, saturates: bool) -> Term<'_> {
+pub(super) fn convert(op: Op, x: Term<'_>, to: Format, conversion: Conversion) -> Term<'_> {
+    let Conversion { rounding: mode, saturates } = conversion;
     let directed = mode.filter(|&mode| mode != Mode::RTE);
     let highest = to.mask() >> u32::from(matches!(op, Op::SConvert | Op::SatConvertUToS));
     let can_exceed = highest < x.format.mask();

@@ -13,8 +13,8 @@ mod special;
 mod table;
 mod trigonometric;
 
-use spiracle_grammar::{Decoration, ExtInstSet, Op, OpenClOp};
-use spiracle_ssa::evaluate::{Float, Format};
+use spiracle_grammar::{ExtInstSet, Op, OpenClOp};
+use spiracle_ssa::evaluate::{Conversion, Float, Format};
 use spiracle_ssa::{Attached, Builder, Function, Global, Globals, Inst, Instruction, Module, Type, Value};
 use spiracle_support::HashMap;
 
@@ -173,7 +173,7 @@ fn padded<'c>(operands: &[Term<'c>]) -> Option<[Term<'c>; 3]> {
 fn expand<'c>(old: &Old<'c>, helpers: &HashMap<Helper, Global>, precision: Precision) -> Option<Value> {
     let Old { code, op, ref operands, .. } = *old;
     let ty = old.ty?;
-    let decorations = old.attached.decorations;
+
     let values =
         operands.iter().skip(if op == Op::ExtInst { 2 } else { 0 }).filter_map(|operand| operand.as_value());
     let terms: Vec<Term<'c>> =
@@ -197,14 +197,12 @@ fn expand<'c>(old: &Old<'c>, helpers: &HashMap<Helper, Global>, precision: Preci
     } else if let Some(formula) = table::of_core(op) {
         formula(padded(&terms)?)
     } else {
-        let decoration =
-            |kind| code.borrow().globals.decoration(decorations, kind).map(|words| words.first().copied());
-        let mode = decoration(Decoration::FPRoundingMode).and_then(|mode| mode?.as_literal());
-        let saturates = decoration(Decoration::SaturatedConversion).is_some();
-        if mode.is_none() && !saturates && !conversions::always_saturates(op) {
+        let instruction = Instruction { op, ty: old.ty, operands, attached: old.attached };
+        let conversion = code.borrow().globals.conversion(instruction);
+        if conversion == Conversion::default() && !conversions::always_saturates(op) {
             return None;
         }
-        conversions::convert(op, first, format, mode, saturates)
+        conversions::convert(op, first, format, conversion)
     };
     as_type(result, ty)
 }

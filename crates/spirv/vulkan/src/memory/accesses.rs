@@ -191,7 +191,7 @@ impl Lowering<'_> {
         let globals = &mut *old.code.borrow_mut().globals;
         let [Value::Global(variable)] = inside.path[..] else { return inside };
         let attached = globals.get(variable).attached;
-        let is_aliased = globals.decoration(attached.decorations, Decoration::Aliased).is_some();
+        let is_aliased = globals.has_decoration(attached.decorations, Decoration::Aliased);
         if !is_aliased || inside.layout.first_leaf().ty == element {
             return inside;
         }

@@ -1,7 +1,6 @@
 //! Constants that hold addresses, and constants as bytes.
 
-use cranelift_entity::EntityRef;
-use spiracle_grammar::{Op, StorageClass};
+use spiracle_grammar::{Decoration, Op, StorageClass};
 use spiracle_ssa::{Function, Global, Globals, Instruction, Module, Operand, Type, Value};
 use spiracle_support::{HashMap, HashSet, limits};
 
@@ -25,7 +24,7 @@ impl Variables {
     pub(super) fn of(module: &Module, source: Source) -> Self {
         let globals = &module.globals;
         let variables: Vec<Global> =
-            (0..globals.count()).map(Global::new).filter(|&it| globals.get(it).op == Op::Variable).collect();
+            globals.handles().filter(|&it| globals.get(it).op == Op::Variable).collect();
         let locals = |function: &Function| {
             let is_object = |op| matches!(op, Op::Variable | Op::FunctionCall);
             function.parameters.len()
@@ -49,15 +48,14 @@ impl Variables {
         }
         // What a host binds outlives a function, and so may its address.
         let is_bound = |variable: Global| {
-            globals
-                .decoration(globals.get(variable).attached.decorations, spiracle_grammar::Decoration::Binding)
+            globals.has_decoration(globals.get(variable).attached.decorations, Decoration::Binding)
         };
         let outlives = |variable: Global| match source {
             Source::Kernel => {
                 globals.get(variable).literal(0) == Some(StorageClass::CrossWorkgroup)
                     && !is_constant(globals, variable)
             }
-            Source::Shader => is_bound(variable).is_some(),
+            Source::Shader => is_bound(variable),
         };
         Self {
             tags: Tags { source, bits: usize::BITS - most.leading_zeros() },
@@ -176,9 +174,7 @@ pub(crate) fn constant_string(globals: &Globals, function: &Function, mut pointe
 pub(crate) fn is_constant(globals: &Globals, variable: Global) -> bool {
     let definition = globals.get(variable);
     definition.literal(0) == Some(StorageClass::UniformConstant)
-        || globals
-            .decoration(definition.attached.decorations, spiracle_grammar::Decoration::Constant)
-            .is_some()
+        || globals.has_decoration(definition.attached.decorations, spiracle_grammar::Decoration::Constant)
 }
 
 /// Gives constants addresses in place of pointers.

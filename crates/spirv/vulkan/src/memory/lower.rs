@@ -47,18 +47,22 @@ pub(super) fn lower(
     let shared = variables.leaked.iter().map(|&global| Value::from(global));
     let shared: Vec<Value> = shared.filter(|object| !pointers.leaked.contains(object)).collect();
     pointers.leaked.extend(shared);
-    let all = || function.parameters.iter().copied().chain(function.insts());
+
     let is_object = |inst: &Inst| {
         matches!(function.get(*inst).op, Op::Variable | Op::FunctionParameter | Op::FunctionCall)
     };
     let is_divergent =
-        |inst| globals.decoration(function.get(inst).attached.decorations, Decoration::NonUniform).is_some();
+        |inst| globals.has_decoration(function.get(inst).attached.decorations, Decoration::NonUniform);
     let mut lowering = Lowering {
         pointers,
         constants: Constants::new(variables),
         objects: HashMap::default(),
         old_types: (0..function.inst_count()).map(|index| function.get(Inst::new(index)).ty).collect(),
-        numbers: all().filter(is_object).zip(variables.numbers.len() as u32 + 1..).collect(),
+        numbers: function
+            .parameters_and_insts()
+            .filter(is_object)
+            .zip(variables.numbers.len() as u32 + 1..)
+            .collect(),
         sampled_images: HashMap::default(),
         is_coherent: function.insts().any(|inst| orders_device_memory(globals, function.get(inst))),
         has_divergent_indices: variables.tags.source == Source::Shader && function.insts().any(is_divergent),
@@ -181,8 +185,7 @@ impl Lowering<'_> {
         }
 
         let is_exported = globals
-            .decoration(globals.get(function.head).attached.decorations, Decoration::LinkageAttributes)
-            .is_some();
+            .has_decoration(globals.get(function.head).attached.decorations, Decoration::LinkageAttributes);
         let mut maker = Maker {
             globals,
             function,
@@ -379,7 +382,7 @@ fn may_point_into(globals: &Globals, source: Source, untraced: Untraced, object:
             };
     };
     let own = globals.storage_class(object);
-    let is_block = |ty| globals.decoration(globals.get(ty).attached.decorations, Decoration::Block).is_some();
+    let is_block = |ty| globals.has_decoration(globals.get(ty).attached.decorations, Decoration::Block);
     match (source, class) {
         (Source::Shader, _) => {
             globals.pointee(ty).is_none_or(|pointee| !is_block(pointee) || pointee == held)

@@ -99,7 +99,7 @@ pub(super) fn is_descriptor_array(globals: &Globals, pointer: Type) -> bool {
     match globals.storage_class(pointer) {
         Some(StorageClass::StorageBuffer | StorageClass::Uniform) => {
             let block = globals.get(globals.without_arrays(array)).attached.decorations;
-            globals.decoration(block, spiracle_grammar::Decoration::Block).is_some()
+            globals.has_decoration(block, spiracle_grammar::Decoration::Block)
         }
         _ => holds_handles(globals, pointer),
     }
@@ -121,9 +121,11 @@ impl Pointers {
             leaked: Vec::new(),
             layouts: Layouts::default(),
         };
-        let all = function.parameters.iter().copied().chain(function.insts());
-        let insts: Vec<Inst> =
-            all.filter(|&inst| function.get(inst).ty.is_some_and(|ty| is_pointer(globals, ty))).collect();
+
+        let insts: Vec<Inst> = function
+            .parameters_and_insts()
+            .filter(|&inst| function.get(inst).ty.is_some_and(|ty| is_pointer(globals, ty)))
+            .collect();
         let has_phis = insts.iter().any(|&inst| function.get(inst).op == Op::Phi);
         loop {
             let mut has_changed = false;

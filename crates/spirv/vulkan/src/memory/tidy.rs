@@ -202,9 +202,8 @@ pub(super) fn pool_leaked(globals: &mut Globals, function: &mut Function, pointe
     let mut place = |&variable: &Inst| {
         let definition = function.get(variable);
         let layout = pointers.layouts.of(globals, globals.pointee(definition.ty?)?);
-        let promised = globals
-            .decoration(definition.attached.decorations, Decoration::Alignment)
-            .and_then(|it| it.first()?.as_literal::<u32>());
+        let promised =
+            globals.decoration_literal::<u32>(definition.attached.decorations, Decoration::Alignment);
         let start = round_up(end, layout.align.max(promised.unwrap_or(1).into()));
         end = start.saturating_add(layout.size.max(1));
         Some((variable, definition.ty?, u32::try_from(start).ok()?))

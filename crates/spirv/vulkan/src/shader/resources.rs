@@ -65,9 +65,8 @@ pub(super) fn declare(module: &mut Module) -> Result<Bound, Diagnostic> {
             bound.variables.push(resource.variable(globals, bindings[&(resource.set, resource.binding)]));
             bound.variables[bound.variables.len() - 1]
         });
-        let is_divergent = |inst| {
-            globals.decoration(function.get(inst).attached.decorations, Decoration::NonUniform).is_some()
-        };
+        let is_divergent =
+            |inst| globals.has_decoration(function.get(inst).attached.decorations, Decoration::NonUniform);
         if resource.count != Some(1) && matches!(index, Value::Local(_)) {
             let needed = resource.indexing(globals);
             let needed = &needed[..if function.insts().any(is_divergent) { 2 } else { 1 }];

@@ -77,7 +77,7 @@ impl ModuleMarks {
         // Only a back edge of a phi needs a second round.
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            for inst in function.parameters.iter().copied().chain(function.insts()) {
+            for inst in function.parameters_and_insts() {
                 let new = marks.values[inst].with(marks.derive(globals, function, inst));
                 has_changed |= std::mem::replace(&mut marks.values[inst], new) != new;
             }

@@ -8,7 +8,7 @@ use spiracle_grammar::{
     Capability, Decoration, ExecutionModel, ExtInstSet, Extension, GlslOp, ImageOperands, MemoryAccess,
     MemoryModel, MemorySemantics, Op, OpClass, Scope, StorageClass, Version, class_of,
 };
-use spiracle_ssa::{Attached, Builder, Inst, Instruction, Module, Note, Operand, Value};
+use spiracle_ssa::{Attached, Builder, Inst, Instruction, Module, Operand, Value};
 use spiracle_support::Diagnostic;
 
 use self::marks::{FunctionMarks, Marks, ModuleMarks};
@@ -54,10 +54,8 @@ pub(super) fn upgrade(module: &mut Module) -> Result<(), Diagnostic> {
         });
     });
     edit_attached(module, |globals, attached| {
-        let is_old = |note: Note<'_>| {
-            matches!(note.decoration(), Some((Decoration::Coherent | Decoration::Volatile, _)))
-        };
-        Attached { decorations: globals.filter_notes(attached.decorations, |note| !is_old(note)), ..attached }
+        let is_kept = |kind| !matches!(kind, Decoration::Coherent | Decoration::Volatile);
+        Attached { decorations: globals.filter_decorations(attached.decorations, is_kept), ..attached }
     });
     Ok(())
 }

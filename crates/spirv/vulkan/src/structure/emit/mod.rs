@@ -190,8 +190,7 @@ impl Emitter<'_, '_> {
     }
 
     fn set_merge(&mut self, header: Block, block: Block, control: u32) {
-        let merge = Merge { block, continue_target: None, control, parameters: Box::default() };
-        self.editor.function.blocks[header].merge = Some(merge);
+        self.editor.function.blocks[header].merge = Some(Merge { control, ..Merge::selection(block) });
     }
 
     fn code(&mut self) -> Builder<'_> {
