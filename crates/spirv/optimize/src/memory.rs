@@ -6,6 +6,7 @@ use spiracle_ssa::{Effects, Inst, Instruction, Value};
 use crate::Body;
 use crate::target::has_guard;
 use crate::types::{part_count, part_type, points_to_block};
+use crate::values::is_computation;
 
 /// A walk back from a pointer gives up after this many steps, so that long chains cost no more than short ones.
 pub(crate) const LONGEST_CHAIN: usize = 16;
@@ -146,7 +147,7 @@ impl Body<'_> {
                     && self.is_within_bounds(pointer)
             }
             _ if self.may_wrap_fatally(instruction) => false,
-            op if op == Op::ExtInst || crate::values::is_computation(op) => self.effects(inst).is_pure(),
+            op if op == Op::ExtInst || is_computation(op) => self.effects(inst).is_pure(),
             _ => false,
         }
     }

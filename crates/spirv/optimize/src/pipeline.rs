@@ -119,17 +119,23 @@ fn is_worth_inlining(callee: &Candidate<'_>, target: &Target, goal: Goal) -> boo
     may_inline(callee.globals, callee.function) && (is_shorter || is_asked)
 }
 
-fn inline_for(goal: Goal, module: &mut Module, target: &Target, prepare: fn(&mut Body<'_>)) -> Inlined {
+fn has_callees(module: &Module) -> bool {
     let entry_points: HashSet<Global> = module.entry_points.iter().map(|entry| entry.function).collect();
-    if module.functions.iter().all(|function| entry_points.contains(&function.head)) {
+    module.functions.iter().any(|function| !entry_points.contains(&function.head))
+}
+
+/// The module must have no dead function, whose calls would count. Those that inlining leaves dead are removed.
+fn inline_for(goal: Goal, module: &mut Module, target: &Target, prepare: fn(&mut Body<'_>)) -> Inlined {
+    if !has_callees(module) {
         return Inlined::default();
     }
     if goal != Goal::Size {
         calls::wrap_kills(module, target);
     }
-    dead::remove_dead_functions(module, target);
     let outcome = calls::inline(module, target, |callee| is_worth_inlining(callee, target, goal), prepare);
-    dead::remove_dead_functions(module, target);
+    if outcome.has_changed {
+        dead::remove_dead_functions(module, target);
+    }
     outcome
 }
 
@@ -152,6 +158,9 @@ pub fn optimize(module: &mut Module, goal: Goal, kept: Kept) -> Result<(), Diagn
     target.allows_any_phi = goal == Goal::Legality;
     let target = &target;
 
+    if has_callees(module) {
+        dead::remove_dead_functions(module, target);
+    }
     let mut inlined = inline_for(goal, module, target, |body| {
         if body.may_optimize() {
             body.simplify_once();

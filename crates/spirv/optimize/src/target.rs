@@ -7,6 +7,8 @@ use spiracle_grammar::{
 use spiracle_ssa::{Global, Globals, Instruction, Module, Note, Notes, Type};
 use spiracle_support::HashSet;
 
+use crate::types::any_leaf;
+
 /// How freely arithmetic on floats may be rewritten, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Floats {
@@ -144,7 +146,7 @@ impl Target {
                 }
                 _ => true,
             };
-        !crate::types::any_leaf(globals, ty, is_restricted)
+        !any_leaf(globals, ty, is_restricted)
     }
 }
 

@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 
 use spiracle_grammar::{Decoration, Op};
-use spiracle_ssa::{Attached, Builder, Function, Global, Globals, Inst, Module, Note, Operand, Type};
+use spiracle_ssa::{
+    Attached, Builder, Function, Global, Globals, Inst, Module, Note, Operand, Type, string_of,
+};
 use spiracle_support::{Diagnostic, HashMap};
 
 use super::{expand_each, quoted_name, refusal_at, replace_variables};
@@ -174,7 +176,6 @@ fn suffix(globals: &Globals, ty: Type, index: u32) -> String {
         return format!("[{index}]");
     }
     let member = globals.notes(declaration.attached.names).find(|note| note.member() == Some(index));
-    let name = member
-        .map(|note| String::from_utf8_lossy(&spiracle_ssa::string_of(&note.operands[1..])).into_owned());
+    let name = member.map(|note| String::from_utf8_lossy(&string_of(&note.operands[1..])).into_owned());
     format!(".{}", name.unwrap_or_else(|| index.to_string()))
 }

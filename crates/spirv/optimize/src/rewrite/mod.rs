@@ -15,6 +15,7 @@ use spiracle_support::{Diagnostic, ErrorKind, Place, limits};
 pub use self::descriptors::Aggregates;
 pub(crate) use self::specialize::fold_undecorated;
 use crate::Target;
+use crate::dead::forget_in_debug_info;
 
 /// One of those steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,7 +114,7 @@ fn replace_variables(
     for list in lists.chain([&mut module.declarations]) {
         *list = list.iter().flat_map(|&global| parts(global).unwrap_or_else(|| vec![global])).collect();
     }
-    crate::dead::forget_in_debug_info(module, target, |_, global| parts(global).is_some());
+    forget_in_debug_info(module, target, |_, global| parts(global).is_some());
 }
 
 /// Changes the notes of every global, block and instruction.

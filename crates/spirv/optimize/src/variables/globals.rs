@@ -9,6 +9,7 @@ use spiracle_support::{HashMap, HashSet};
 
 use super::Access;
 use crate::body::{DESCRIBED, can_be_declared, table};
+use crate::dead::forget_in_debug_info;
 use crate::memory::is_chain;
 use crate::types::points_to_block;
 use crate::{Body, Target, for_each_body};
@@ -69,7 +70,7 @@ fn simplify_variables(module: &mut Module, target: &Target, classes: &[StorageCl
     });
     module.declarations.retain(|global| !gone.contains(global));
     module.entry_points.iter_mut().for_each(|entry| entry.interface.retain(|global| !gone.contains(global)));
-    crate::dead::forget_in_debug_info(module, target, |_, global| gone.contains(&global));
+    forget_in_debug_info(module, target, |_, global| gone.contains(&global));
     !gone.is_empty() || dropped.contains(&true)
 }
 
