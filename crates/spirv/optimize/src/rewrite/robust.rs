@@ -57,7 +57,8 @@ fn clamp_chain(builder: &mut Builder<'_>, chain: Inst) -> Option<()> {
             _ => return None,
         };
         builder.function.operands_mut(chain)[at] = clamped.into();
-        ty = part_type(builder.globals, ty, constant.unwrap_or(0) as u32)?;
+        // The lane of a vector whose length is an id is the end of the way.
+        ty = part_type(builder.globals, ty, constant.unwrap_or(0) as u32).unwrap_or(ty);
     }
     Some(())
 }

@@ -90,7 +90,12 @@ impl FunctionMarks<'_> {
     fn of(&self, globals: &Globals, value: Value) -> Marks {
         match value {
             Value::Global(global) => {
-                Marks::of(globals, globals.get(global).attached.decorations, |member| member.is_none())
+                let definition = globals.get(global);
+                let own = Marks::of(globals, definition.attached.decorations, |member| member.is_none());
+                // An untyped pointer may reach any member of the type that its variable or its chain names.
+                let named =
+                    if definition.op == Op::UntypedVariableKHR { definition.global(1) } else { Some(global) };
+                own.with(named.and_then(|ty| self.module.inside.get(&ty)).copied().unwrap_or_default())
             }
             Value::Local(inst) => self.values[inst],
         }

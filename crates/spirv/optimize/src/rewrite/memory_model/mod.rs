@@ -67,7 +67,16 @@ impl Upgrader<'_> {
         match op {
             Op::Load => self.pointer_access(builder, &mut operands, 0, 1, Direction::Read),
             Op::Store => self.pointer_access(builder, &mut operands, 0, 2, Direction::Write),
-            Op::CopyMemory => self.copy(builder, &mut operands),
+            Op::CooperativeVectorLoadNV => self.pointer_access(builder, &mut operands, 0, 2, Direction::Read),
+            Op::CooperativeVectorStoreNV => {
+                self.pointer_access(builder, &mut operands, 0, 3, Direction::Write)
+            }
+            Op::CooperativeMatrixLoadNV => self.pointer_access(builder, &mut operands, 0, 3, Direction::Read),
+            Op::CooperativeMatrixStoreNV => {
+                self.pointer_access(builder, &mut operands, 0, 4, Direction::Write)
+            }
+            Op::CopyMemory => self.copy(builder, &mut operands, 2),
+            Op::CopyMemorySized => self.copy(builder, &mut operands, 3),
             Op::ImageRead | Op::ImageSparseRead => {
                 self.image_access(builder, &mut operands, 2, Direction::Read)
             }
@@ -114,7 +123,8 @@ impl Upgrader<'_> {
     fn demands(&self, builder: &mut Builder<'_>, pointer: Operand) -> (Option<Scope>, bool) {
         let Marks { is_coherent, is_volatile } = self.marks_of(builder, pointer);
         let ty = pointer.as_value().map(|pointer| builder.type_of(pointer));
-        let scope = match ty.and_then(|ty| builder.globals.storage_class(ty)) {
+        let class = ty.and_then(|ty| builder.globals.storage_class(ty));
+        let scope = match class {
             Some(StorageClass::Workgroup) => Some(Scope::Workgroup),
             Some(
                 StorageClass::Function
@@ -125,9 +135,7 @@ impl Upgrader<'_> {
             _ => is_coherent.then_some(Scope::QueueFamily),
         };
         // Loading an image's handle does not touch the image.
-        let is_handle =
-            ty.and_then(|ty| builder.globals.storage_class(ty)) == Some(StorageClass::UniformConstant);
-        (scope, is_volatile && !is_handle)
+        (scope, is_volatile && class != Some(StorageClass::UniformConstant))
     }
 
     /// Adds to the memory operands that start at `at`. A scope goes last: GLSL450 has no higher bit with an operand.
@@ -148,24 +156,24 @@ impl Upgrader<'_> {
         operands.extend(scope.map(|scope| Operand::from(builder.globals.word_constant(scope))));
     }
 
-    /// From SPIR-V 1.4 on, the target and the source can have memory operands of their own.
-    fn copy(&self, builder: &mut Builder<'_>, operands: &mut Vec<Operand>) {
+    /// The memory operands start at `at`. From SPIR-V 1.4 on, the target and the source can each have their own.
+    fn copy(&self, builder: &mut Builder<'_>, operands: &mut Vec<Operand>, at: usize) {
         if self.version < Version::V1_4 {
-            self.pointer_access(builder, operands, 0, 2, Direction::Write);
-            return self.pointer_access(builder, operands, 1, 2, Direction::Read);
+            self.pointer_access(builder, operands, 0, at, Direction::Write);
+            return self.pointer_access(builder, operands, 1, at, Direction::Read);
         }
-        let mask = operands.get(2).and_then(|mask| mask.as_literal()).unwrap_or(MemoryAccess::None);
-        let end_of_first = (3 + usize::from(mask.contains(MemoryAccess::Aligned))).min(operands.len());
+        let mask = operands.get(at).and_then(|mask| mask.as_literal()).unwrap_or(MemoryAccess::None);
+        let end_of_first = (at + 1 + usize::from(mask.contains(MemoryAccess::Aligned))).min(operands.len());
         let second = operands.split_off(end_of_first);
         let mut of_source =
-            [&operands[..2], if second.is_empty() { &operands[2..] } else { &second }].concat();
-        self.pointer_access(builder, operands, 0, 2, Direction::Write);
-        self.pointer_access(builder, &mut of_source, 1, 2, Direction::Read);
-        if operands.len() > 2 || of_source.len() > 2 {
+            [&operands[..at], if second.is_empty() { &operands[at..] } else { &second }].concat();
+        self.pointer_access(builder, operands, 0, at, Direction::Write);
+        self.pointer_access(builder, &mut of_source, 1, at, Direction::Read);
+        if operands.len() > at || of_source.len() > at {
             for side in [&mut *operands, &mut of_source] {
-                side.resize(side.len().max(3), Operand::literal(MemoryAccess::None));
+                side.resize(side.len().max(at + 1), Operand::literal(MemoryAccess::None));
             }
-            operands.extend(&of_source[2..]);
+            operands.extend(&of_source[at..]);
         }
     }
 
