@@ -5,7 +5,7 @@ use spiracle_optimize::{
     Body, PastLimit, Target, for_each_body, inline, localize_privates, remove_dead_functions,
 };
 use spiracle_ssa::{Function, Global, Globals, Inst, Instruction, Module, Type};
-use spiracle_support::{Diagnostic, Graph, HashMap};
+use spiracle_support::{Diagnostic, Graph, HashMap, HashSet};
 
 use crate::Source;
 use crate::memory::{is_pointer, use_access_chains};
@@ -14,17 +14,15 @@ use crate::rewrite::unsupported;
 /// Each round frees the pointers that were held in the variables of the one before.
 const ROUNDS: usize = 4;
 
-/// How the optimizer is to see code that is on its way to Vulkan.
-pub(crate) fn target(module: &mut Module) -> Target {
-    module.capabilities = vec![Capability::Kernel, Capability::Int8, Capability::Int16, Capability::Float16];
-    let mut target = Target::of(module);
-    target.allows_any_phi = true;
-    target
-}
+/// With these the optimizer takes the flow as unstructured, and may choose among numbers of any width.
+const WHILE_FITTING: [Capability; 4] =
+    [Capability::Kernel, Capability::Int8, Capability::Int16, Capability::Float16];
 
 pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnostic> {
     reduce_debug_info_to_lines(module);
-    let target = target(module);
+    module.capabilities = WHILE_FITTING.to_vec();
+    let mut target = Target::of(module);
+    target.allows_any_phi = true;
     remove_dead_functions(module, &target);
     if refuse_recursion(module)? {
         inline(module, &target, shares_pointers).map_err(|PastLimit { callee, limit }| {
@@ -66,7 +64,7 @@ pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnos
 
 fn holds_pointer(globals: &Globals, ty: Type) -> bool {
     let mut pending = vec![ty];
-    let mut seen = spiracle_support::HashSet::default();
+    let mut seen = HashSet::default();
     while let Some(ty) = pending.pop() {
         let declaration = globals.get(ty);
         if is_pointer(globals, ty) || declaration.op == Op::TypeSampledImage {

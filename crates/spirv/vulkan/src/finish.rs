@@ -1,12 +1,14 @@
 //! The last steps for kernels and shaders alike.
 
-use spiracle_grammar::{AddressingModel, Decoration, FunctionControl, MemoryModel, Op, StorageClass};
+use spiracle_grammar::{
+    AddressingModel, Capability, Decoration, FunctionControl, MemoryModel, Op, StorageClass,
+};
 use spiracle_ssa::{Function, Global, Globals, Instruction, Module, Notes, Operand};
 use spiracle_support::Diagnostic;
 
 use crate::rewrite::{Change, Old, Result};
 use crate::sweep::sweep;
-use crate::{ADDRESSED_AS, structurize, vectors};
+use crate::{ADDRESSED_AS, memory, structurize, vectors};
 
 /// What only a kernel may say of a type, a variable or a function.
 const FOR_OPENCL: [Decoration; 6] = [
@@ -45,7 +47,7 @@ pub(crate) fn expand_core(old: &Old<'_>) -> Result<Change> {
             }
             .into()
         }
-        Op::CopyMemory | Op::CopyMemorySized => crate::memory::expand_copy(old)?,
+        Op::CopyMemory | Op::CopyMemorySized => memory::expand_copy(old)?,
         Op::AssumeTrueKHR => Change::Remove,
         _ => Change::Replace(old.value(0)?),
     })
@@ -64,14 +66,22 @@ pub(crate) fn finish(module: &mut Module) -> Result<(), Diagnostic> {
         AddressingModel::Logical
     };
     module.memory_model = MemoryModel::GLSL450;
-    module.capabilities.retain(|&capability| capability != spiracle_grammar::Capability::Kernel);
+    // So that the optimizer, which the structurizer calls on, sees a shader.
+    module.capabilities.retain(|&capability| capability != Capability::Kernel);
     structurize(module)?;
 
-    module.capabilities = vec![spiracle_grammar::Capability::Shader];
+    // The rest of what a module declares is deduced from its code.
+    module.capabilities = vec![Capability::Shader];
     module.extensions.clear();
     module.entry_points.iter_mut().for_each(|entry| entry.interface.clear());
     let globals = &module.globals;
     module.declarations.retain(|&global| is_seen_by_host(globals, global));
+    drop_opencl_decorations(module);
+    drop_opencl_controls(module);
+    Ok(())
+}
+
+fn drop_opencl_decorations(module: &mut Module) {
     for global in module.globals.handles() {
         let Instruction { op, attached, .. } = module.globals.get(global);
         if !attached.decorations.is_empty() {
@@ -82,14 +92,17 @@ pub(crate) fn finish(module: &mut Module) -> Result<(), Diagnostic> {
                 module.globals.filter_decorations(attached.decorations, is_kept);
         }
     }
+}
+
+/// Of a function's control, only what it says about inlining stays.
+fn drop_opencl_controls(module: &mut Module) {
+    let kept = FunctionControl::Inline | FunctionControl::DontInline;
     for head in module.functions.iter().map(|function| function.head).collect::<Vec<_>>() {
         let Instruction { op, ty, operands, attached } = module.globals.get(head);
-        let control = operands[0].as_literal::<u32>().unwrap_or(0)
-            & (FunctionControl::Inline.0 | FunctionControl::DontInline.0);
-        module
-            .set(head, Instruction { op, ty, operands: &[Operand::Literal(control), operands[1]], attached });
+        let control = operands[0].as_literal::<u32>().unwrap_or(0) & kept.0;
+        let operands = [Operand::Literal(control), operands[1]];
+        module.set(head, Instruction { op, ty, operands: &operands, attached });
     }
-    Ok(())
 }
 
 /// Whether a declaration stays even if no code uses it.

@@ -30,7 +30,6 @@ mod sweep;
 mod synchronization;
 mod term;
 mod vectors;
-mod work_items;
 
 use std::ops::RangeInclusive;
 

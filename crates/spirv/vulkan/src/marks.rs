@@ -1,6 +1,10 @@
 //! What a front end knows and SPIR-V has no instruction for. Marks carry it through inlining as
 //! instructions of a private extended set, and none is left in the result.
 
+use spiracle_ssa::Instruction;
+
+use crate::rewrite::Imports;
+
 /// The name of the extended set.
 pub const MARKS: &str = "NonSemantic.Spiracle.Marks";
 
@@ -24,7 +28,8 @@ pub enum Mark {
 }
 
 impl Mark {
-    pub(crate) fn from_number(number: u32) -> Option<Self> {
+    /// The mark that an instruction is, in a module with these imports of [`MARKS`].
+    pub(crate) fn of(instruction: Instruction<'_>, imports: &Imports) -> Option<Self> {
         use Mark::*;
         let all = [
             Convergence,
@@ -35,6 +40,7 @@ impl Mark {
             Counter,
             ImplicitCounter,
         ];
+        let number = imports.number_of(instruction)?;
         all.into_iter().find(|&mark| mark as u32 == number)
     }
 }

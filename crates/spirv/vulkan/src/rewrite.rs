@@ -129,6 +129,21 @@ pub(crate) fn rewrite(
     Ok(())
 }
 
+/// Lets `write` add code to the entry block, just after the variables. That code must not branch.
+pub(crate) fn at_entry(
+    globals: &mut Globals,
+    function: &mut Function,
+    attached: Attached,
+    write: impl for<'c> FnOnce(&'c Code<'c>),
+) {
+    let entry = function.order[0];
+    let is_variable = |inst: &&Inst| function.get(**inst).op == Op::Variable;
+    let variables = function.blocks[entry].insts.iter().take_while(is_variable).count();
+    let mut rest = function.blocks[entry].insts.split_off(variables);
+    write(&Code::new(Builder { globals, function, block: entry, attached }));
+    function.blocks[entry].insts.append(&mut rest);
+}
+
 /// An error at an instruction: in the text that was compiled, or else at the line that the module gives.
 pub(crate) fn unsupported(globals: &Globals, attached: Attached, why: impl Into<String>) -> Diagnostic {
     let place = match Place::from(attached.origin) {
@@ -156,6 +171,10 @@ impl Imports {
             globals.get(*global).op == Op::ExtInstImport && globals.import_name(*global) == name
         };
         Self(module.declarations.iter().copied().filter(is_it).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn contains(&self, global: Global) -> bool {

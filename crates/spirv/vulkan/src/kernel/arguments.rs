@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use spiracle_grammar::{AccessQualifier, ClspvReflectionOp as Clspv, Decoration, Dim, Op, StorageClass};
+use spiracle_grammar::{
+    AccessQualifier, ClspvReflectionOp as Clspv, Decoration, Dim, MemoryAccess, Op, StorageClass,
+};
 use spiracle_rules::clspv::GLOBAL_ADDRESS;
 use spiracle_ssa::{
-    Attached, Builder, Function, Global, Globals, Inst, Instruction, Module, Operand, Type, Value, round_up,
+    Attached, Function, Global, Globals, Inst, Instruction, Module, Operand, Type, Value, round_up,
 };
 use spiracle_support::{Diagnostic, HashSet};
 
 use super::launch::FIRST_LOCAL_ID;
 use super::record::Record;
 use super::{HANDLES, LARGE_ARGUMENTS, images};
-use crate::descriptors::handle_variable;
-use crate::memory::{Layout, Layouts, bound_at, element, pointing_to};
-use crate::rewrite::{Result, unsupported};
+use crate::descriptors::{bound_at, handle_variable};
+use crate::memory::{Layout, Layouts, element, pointing_to};
+use crate::rewrite::{Result, at_entry, unsupported};
 use crate::specialization::specialization_constant;
 use crate::term::{Code, Term, WORD};
 
@@ -69,31 +71,21 @@ impl Arguments<'_> {
         for (ordinal, parameter) in (0..).zip(std::mem::take(&mut function.parameters)) {
             bound.extend(self.place(function, ordinal, parameter)?.map(|variable| (parameter, variable)));
         }
-        let block = self.block(function.head);
+        self.record_passed(function.head);
+        let block = self.block();
 
-        let entry = function.order[0];
-        let mut rest = std::mem::take(&mut function.blocks[entry].insts);
-        let variables = rest.iter().take_while(|&&inst| function.get(inst).op == Op::Variable).count();
-        function.blocks[entry].insts.extend(rest.drain(..variables));
         let place = self.module.globals.get(function.head).attached;
-        let code = Code::new(Builder {
-            globals: &mut self.module.globals,
-            function,
-            block: entry,
-            attached: place.place(),
-        });
-        for (parameter, variable) in bound {
-            let builder = &mut *code.borrow_mut();
-            let ty = builder.type_of(parameter.into());
-            let value = builder.apply(Op::Bitcast, ty, &[variable.into()]);
-            builder.function.replace(parameter, value);
-        }
-        for (passed, block) in self.passed.iter().zip(std::iter::repeat(block)) {
-            if let Some(value) = block.map(|block| passed.read(&code, block)) {
-                code.borrow_mut().function.replace(passed.parameter, value);
+        at_entry(&mut self.module.globals, function, place.place(), |code| {
+            for (parameter, variable) in bound {
+                let value = code.apply(Op::Bitcast, code.type_of(parameter.into()), &[variable.into()]);
+                code.borrow_mut().function.replace(parameter, value);
             }
-        }
-        function.blocks[entry].insts.append(&mut rest);
+            for passed in &self.passed {
+                if let Some(value) = block.map(|block| passed.read(code, block)) {
+                    code.borrow_mut().function.replace(passed.parameter, value);
+                }
+            }
+        });
         function.resolve_aliases();
 
         let void = self.module.globals.void_type();
@@ -116,7 +108,14 @@ impl Arguments<'_> {
             (_, Some(StorageClass::Workgroup), _) => {
                 let id = FIRST_LOCAL_ID + self.locals;
                 self.locals += 1;
-                self.record(function.head, Clspv::ArgumentWorkgroup, &[ordinal, id, 1], &name, None);
+                self.record.add_argument(
+                    globals,
+                    Clspv::ArgumentWorkgroup,
+                    function.head,
+                    &[ordinal, id, 1],
+                    &name,
+                    None,
+                );
                 let bytes =
                     specialization_constant(self.module, id, 4, &format!("local_bytes_{}", self.locals - 1));
                 let globals = &mut self.module.globals;
@@ -139,7 +138,14 @@ impl Arguments<'_> {
                 }
                 let variable = handle_variable(globals, ty, attached);
                 self.module.declarations.push(variable);
-                self.record(function.head, op, &[ordinal, HANDLES, ordinal], &name, None);
+                self.record.add_argument(
+                    globals,
+                    op,
+                    function.head,
+                    &[ordinal, HANDLES, ordinal],
+                    &name,
+                    None,
+                );
                 return Ok(Some(variable));
             }
             (_, Some(StorageClass::Function), Some(pointee)) => (Kind::Copied, pointee),
@@ -170,56 +176,36 @@ impl Arguments<'_> {
         self.passed.last().map_or(0, |last| last.offset + last.layout.size)
     }
 
-    fn record(&mut self, kernel: Global, op: Clspv, words: &[u32], name: &str, address_space: Option<u32>) {
-        let globals = &mut self.module.globals;
-        let strings: Vec<Global> = [name]
-            .into_iter()
-            .chain(address_space.map(|_| "void*"))
-            .map(|text| globals.string(text.as_bytes()))
-            .collect();
-        let info = self.record.add(globals, Clspv::ArgumentInfo, &strings, address_space.as_slice(), None);
-        self.record.add_for_kernel(globals, op, kernel, words, Some(info));
+    fn is_pushed(&self) -> bool {
+        self.size() <= PUSHED_BYTES
+    }
+
+    /// Tells the host where each argument that is passed as bytes goes.
+    fn record_passed(&mut self, kernel: Global) {
+        let is_pushed = self.is_pushed();
+        for Passed { ordinal, name, kind, layout, offset, .. } in &self.passed {
+            let (op, address_space) = match (is_pushed, kind) {
+                (true, Kind::Address) => (Clspv::ArgumentPointerPushConstant, None),
+                (true, _) => (Clspv::ArgumentPodPushConstant, None),
+                (false, Kind::Address) => (Clspv::ArgumentPodStorageBuffer, Some(GLOBAL_ADDRESS)),
+                (false, _) => (Clspv::ArgumentPodStorageBuffer, None),
+            };
+            let descriptor: &[u32] = if is_pushed { &[] } else { &[LARGE_ARGUMENTS, 0] };
+            let words = [&[*ordinal], descriptor, &[*offset as u32, layout.size as u32]].concat();
+            self.record.add_argument(&mut self.module.globals, op, kernel, &words, name, address_space);
+        }
     }
 
     /// The variable that holds the passed arguments. What is narrower than a word, or is no scalar or short
     /// vector, lies in words, so that no feature is needed for it.
-    fn block(&mut self, kernel: Global) -> Option<Global> {
-        let is_pushed = self.size() <= PUSHED_BYTES;
-        let passed = std::mem::take(&mut self.passed);
+    fn block(&mut self) -> Option<Global> {
+        let is_pushed = self.is_pushed();
+        let globals = &mut self.module.globals;
         let mut members: Vec<(Type, u32)> = Vec::new();
         let mut names = Vec::new();
         let mut end = 0;
-        for argument in &passed {
-            let (ordinal, offset, size) =
-                (argument.ordinal, argument.offset as u32, argument.layout.size as u32);
-            let is_address = argument.kind == Kind::Address;
-            match (is_pushed, is_address) {
-                (true, true) => self.record(
-                    kernel,
-                    Clspv::ArgumentPointerPushConstant,
-                    &[ordinal, offset, size],
-                    &argument.name,
-                    None,
-                ),
-                (true, false) => self.record(
-                    kernel,
-                    Clspv::ArgumentPodPushConstant,
-                    &[ordinal, offset, size],
-                    &argument.name,
-                    None,
-                ),
-                (false, _) => {
-                    let words = [ordinal, LARGE_ARGUMENTS, 0, offset, size];
-                    self.record(
-                        kernel,
-                        Clspv::ArgumentPodStorageBuffer,
-                        &words,
-                        &argument.name,
-                        is_address.then_some(GLOBAL_ADDRESS),
-                    );
-                }
-            }
-            let globals = &mut self.module.globals;
+        for argument in &self.passed {
+            let (offset, size) = (argument.offset as u32, argument.layout.size as u32);
             let is_own = globals
                 .shape(argument.layout.ty)
                 .is_some_and(|shape| shape.format.width() >= 32 && shape.count <= 4);
@@ -236,33 +222,25 @@ impl Arguments<'_> {
             names.push(argument.name.as_str());
             end = start + 4 * words;
         }
-        let globals = &mut self.module.globals;
-        let variable = (!members.is_empty()).then(|| {
-            let block = globals.laid_out_struct_type(&members, true);
-            let member_names = globals.member_names(&names);
-            let Instruction { op, attached, .. } = globals.get(block);
-            let operands: Vec<Operand> = members.iter().map(|member| member.0.into()).collect();
-            let block = Type(globals.add(Instruction {
-                op,
-                ty: None,
-                operands: &operands,
-                attached: Attached { names: member_names, ..attached },
-            }));
-            let names = globals.names_of("arguments");
-            if is_pushed {
-                return globals.variable(
-                    StorageClass::PushConstant,
-                    block,
-                    Attached { names, ..Attached::default() },
-                );
-            }
+        if members.is_empty() {
+            return None;
+        }
+        let unnamed = globals.laid_out_struct_type(&members, true);
+        let attached = Attached { names: globals.member_names(&names), ..globals.get(unnamed).attached };
+        let operands = globals.get(unnamed).operands.to_vec();
+        // Interning does not look at names, and each kernel has its own.
+        let block =
+            Type(globals.add(Instruction { op: Op::TypeStruct, ty: None, operands: &operands, attached }));
+        let names = globals.names_of("arguments");
+        let variable = if is_pushed {
+            globals.variable(StorageClass::PushConstant, block, Attached { names, ..Attached::default() })
+        } else {
             let bound = bound_at(globals, LARGE_ARGUMENTS, 0);
             let decorations = globals.with_decoration(bound.decorations, Decoration::NonWritable, &[]);
             globals.variable(StorageClass::StorageBuffer, block, Attached { names, decorations, ..bound })
-        });
-        self.module.declarations.extend(variable);
-        self.passed = passed;
-        variable
+        };
+        self.module.declarations.push(variable);
+        Some(variable)
     }
 }
 
@@ -303,7 +281,7 @@ impl Passed {
                             copy.into(),
                             at.into(),
                             size.value.into(),
-                            Operand::literal(spiracle_grammar::MemoryAccess::Aligned),
+                            Operand::literal(MemoryAccess::Aligned),
                             align,
                         ],
                     );

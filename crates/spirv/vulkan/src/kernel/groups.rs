@@ -6,12 +6,12 @@ use spiracle_grammar::{BuiltIn, GlslOp, GroupOperation, MemorySemantics, Op, Sco
 use spiracle_ssa::evaluate::Format;
 use spiracle_ssa::{Attached, Operand, Value};
 
-use crate::descriptors::shared_variable;
-use crate::memory::{distinct, element, specialized};
+use super::work_items::{Launch, input};
+use crate::descriptors::{distinct, shared_variable};
+use crate::memory::{element, specialized};
 use crate::rewrite::{Change, Old, Result};
 use crate::synchronization::barrier;
 use crate::term::{Term, WORD, repeat};
-use crate::work_items::{Launch, input};
 
 struct Collective {
     op: Op,

@@ -1,18 +1,16 @@
 //! OpenCL's images and samplers. An image gets the type of its texels from each instruction that uses it.
 
 use spiracle_grammar::{AccessQualifier, ClspvReflectionOp as Clspv, Dim, ImageOperands, Op};
-use spiracle_ssa::evaluate::{Float, Format};
+use spiracle_ssa::evaluate::Format;
 use spiracle_ssa::{Global, Globals, Module, Operand, Type, Value};
 use spiracle_support::HashMap;
 
 use super::PROGRAM_SCOPE;
 use super::record::Record;
-use crate::descriptors::{constant_cast, handle_variable};
-use crate::memory::bound_at;
+use crate::descriptors::{bound_at, constant_cast, handle_variable};
 use crate::rewrite::{Change, Old, Result};
-use crate::term::{Term, WORD};
+use crate::term::{SINGLE, Term, WORD};
 
-const SINGLE: Format = Format::Float(Float::F32);
 const EXTENSIONS: u32 = ImageOperands::SignExtend.0 | ImageOperands::ZeroExtend.0;
 
 /// The bits of OpenCL C's `sampler_t`. The addressing mode is between the two.

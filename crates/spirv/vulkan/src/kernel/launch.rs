@@ -1,15 +1,15 @@
 //! The size of a work-group and the number of dimensions.
 
-use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExecutionMode, Op, Version};
-use spiracle_ssa::{Global, Instruction, Module, Operand};
+use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExecutionMode, Op, StorageClass, Version};
+use spiracle_ssa::{Function, Global, Instruction, Module, Operand};
 use spiracle_support::{Diagnostic, HashMap};
 
 use super::record::Record;
+use super::work_items::Launch;
 use crate::rewrite::unsupported;
 use crate::specialization::{
     SIZE_IDS, size_every_workgroup, specialization_constant, specialized_workgroup_size,
 };
-use crate::work_items::Launch;
 
 const DIMENSIONS_ID: u32 = 3;
 pub(super) const FIRST_LOCAL_ID: u32 = 4;
@@ -89,12 +89,12 @@ pub(super) fn declare(module: &mut Module, record: &mut Record) -> Result<Launch
 /// The calling convention has the lowest ids.
 fn refuse_taken_ids(module: &Module, own: &[Global], kernels: &[Global]) -> Result<(), Diagnostic> {
     let globals = &module.globals;
-    let locals = |function: &spiracle_ssa::Function| {
+    let locals = |function: &Function| {
         let classes = function
             .parameters
             .iter()
             .filter_map(|&parameter| globals.storage_class(function.get(parameter).ty?));
-        classes.filter(|&class| class == spiracle_grammar::StorageClass::Workgroup).count() as u32
+        classes.filter(|&class| class == StorageClass::Workgroup).count() as u32
     };
     let first_free = FIRST_LOCAL_ID
         + module

@@ -9,16 +9,17 @@ mod printf;
 mod program_scope;
 mod record;
 mod vector_access;
+mod work_items;
 
 use spiracle_grammar::{
     AddressingModel, Decoration, ExecutionModel, ExtInstSet, LinkageType, Op, OpClass, OpenClOp, class_of,
 };
-use spiracle_ssa::{Function, Global, Globals, Inst, Module, Operand, Type};
+use spiracle_ssa::{Function, Global, Globals, Inst, Module, Operand, Type, string_of};
 use spiracle_support::{Diagnostic, ErrorKind, Place};
 
+use self::work_items::{Launch, computed_operand};
 use crate::calls::open_up;
 use crate::rewrite::{Change, Imports, Old, Result, rewrite};
-use crate::work_items::{Launch, computed_operand};
 use crate::{Source, expand_math, finish, keep_special_values, memory, synchronization};
 
 /// The descriptor sets.
@@ -139,7 +140,7 @@ impl Context {
                 .unwrap_or_default();
             return Err(format!(
                 "nothing defines `{}`, and Vulkan links nothing; `--kernel NAME` leaves the other kernels out",
-                String::from_utf8_lossy(&spiracle_ssa::string_of(name))
+                String::from_utf8_lossy(&string_of(name))
             ));
         }
         if let Some(what) = missing(old.op) {

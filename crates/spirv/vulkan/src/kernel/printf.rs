@@ -3,12 +3,11 @@
 //! That takes only numbers of 32 and 64 bits, so strings go into the format and vectors are taken apart.
 
 use spiracle_grammar::{ExtInstSet, Op};
-use spiracle_ssa::evaluate::{Float, Format};
 use spiracle_ssa::{Operand, Value};
 
 use crate::memory::constant_string;
 use crate::rewrite::{Change, Old, Result};
-use crate::term::{Term, WORD};
+use crate::term::{LONG, SINGLE, Term, WORD};
 
 const DEBUG_PRINTF: u32 = 1;
 const CONVERSIONS: &[u8] = b"diouxXfFeEgGaAcsp%";
@@ -86,7 +85,7 @@ fn argument<'c>(old: &Old<'c>, at: usize) -> Result<Term<'c>> {
             .filter(|narrow| narrow.width() < term.width())
             .unwrap_or(term),
         None => {
-            let like = Term::scalar(old.code, Format::Int(64), 0);
+            let like = Term::scalar(old.code, LONG, 0);
             like.with(old.code.apply(Op::ConvertPtrToU, like.ty, &[value]))
         }
     })
@@ -96,7 +95,7 @@ fn argument<'c>(old: &Old<'c>, at: usize) -> Result<Term<'c>> {
 fn promoted(number: Term<'_>, conversion: u8, narrowed: Option<u32>) -> Term<'_> {
     let is_signed = matches!(conversion, b'd' | b'i');
     match (number.width(), narrowed) {
-        (16, _) if number.is_float() => number.convert(Format::Float(Float::F32)),
+        (16, _) if number.is_float() => number.convert(SINGLE),
         (8 | 16, _) if is_signed => number.convert(WORD),
         (8 | 16, _) => number.convert_unsigned(WORD),
         (32, Some(width)) if is_signed => (number << (32 - width)).shift_right_signed(32 - width),

@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, Op, StorageClass};
 use spiracle_ssa::{Attached, Global, Module};
-use spiracle_support::Diagnostic;
+use spiracle_support::{Diagnostic, HashMap};
 
 use super::PROGRAM_SCOPE;
 use super::record::Record;
-use crate::descriptors::constant_cast;
-use crate::memory::{Layouts, Variables, bound_at, is_constant};
+use crate::descriptors::{bound_at, constant_cast};
+use crate::memory::{Layouts, Variables, is_constant};
 use crate::rewrite::unsupported;
 
 /// The digits of this many bytes fill one `OpString`.
@@ -30,7 +30,7 @@ pub(super) fn declare(
     };
     let written: Vec<Global> = module.declarations.iter().copied().filter(is_written).collect();
     let mut layouts = Layouts::default();
-    let mut casts = spiracle_support::HashMap::default();
+    let mut casts = HashMap::default();
     for (old, binding) in written.into_iter().zip(first_binding..) {
         let globals = &mut module.globals;
         let definition = globals.get(old);

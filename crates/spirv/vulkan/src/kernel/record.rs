@@ -56,6 +56,23 @@ impl Record {
         self.add(globals, op, kernel.as_slice(), words, last);
     }
 
+    /// `words` start with its ordinal. An address space marks a pointer where `op` cannot.
+    pub fn add_argument(
+        &mut self,
+        globals: &mut Globals,
+        op: Clspv,
+        function: Global,
+        words: &[u32],
+        name: &str,
+        address_space: Option<u32>,
+    ) {
+        let mut strings = vec![globals.string(name.as_bytes())];
+        // The name of a type must come between the two.
+        strings.extend(address_space.map(|_| globals.string(b"void*")));
+        let info = self.add(globals, Clspv::ArgumentInfo, &strings, address_space.as_slice(), None);
+        self.add_for_kernel(globals, op, function, words, Some(info));
+    }
+
     pub fn finish(self) -> Vec<Global> {
         self.instructions
     }

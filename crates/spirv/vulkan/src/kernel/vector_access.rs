@@ -1,13 +1,13 @@
 //! `vload`, `vstore` and `shuffle`.
 
 use spiracle_grammar::{FPRoundingMode, MemoryAccess, Op, OpenClOp as Cl};
-use spiracle_ssa::evaluate::{Float, Format};
+use spiracle_ssa::evaluate::Format;
 use spiracle_ssa::{Operand, Type, Value};
 
 use crate::math::half_bits;
 use crate::memory::{element, pointing_to};
 use crate::rewrite::{Change, Old, Result};
-use crate::term::{Term, WORD};
+use crate::term::{SINGLE, Term, WORD};
 
 const HALF_BITS: Format = Format::Int(16);
 
@@ -38,12 +38,11 @@ pub(super) fn expand(old: &Old<'_>) -> Result<Change> {
 
 /// A device may flush a subnormal half when it converts one, and may have no halves at all.
 fn from_half_bits(bits: Term<'_>) -> Term<'_> {
-    let single = Format::Float(Float::F32);
     let magnitude = bits & 0x7fff;
     let rebiased = (magnitude << 13)
         + magnitude.at_least(0x7c00).pick(bits.constant((255 - 31) << 23), (127 - 15) << 23);
-    let subnormal = (magnitude.convert(single) * 2f64.powi(-24)).bits();
-    (rebiased.unless(magnitude.less(0x400), subnormal) | ((bits & 0x8000) << 16)).cast(single)
+    let subnormal = (magnitude.convert(SINGLE) * 2f64.powi(-24)).bits();
+    (rebiased.unless(magnitude.less(0x400), subnormal) | ((bits & 0x8000) << 16)).cast(SINGLE)
 }
 
 /// The pointer and the memory operands for the vector at an offset, which the operand `at` gives.

@@ -1,12 +1,10 @@
 //! Conversions that saturate or that round in a given direction, which Vulkan does not have.
 
 use spiracle_grammar::{FPRoundingMode as Mode, GlslOp, Op};
-use spiracle_ssa::evaluate::{Conversion, Float, Format};
+use spiracle_ssa::evaluate::{Conversion, Format};
 
 use super::integers::bit_length;
-use crate::term::{Term, WORD};
-
-const SINGLE: Format = Format::Float(Float::F32);
+use crate::term::{SINGLE, Term, WORD};
 
 pub(super) fn is_conversion(op: Op) -> bool {
     matches!(

@@ -204,21 +204,17 @@ impl Lowering<'_> {
 
     /// A call of what another module defines, or a return to one.
     pub fn call(&mut self, old: &Old<'_>) -> Result<Change> {
-        let is_pointer = |value| {
-            let globals = &*old.code.borrow().globals;
-            self.old_type(globals, value).is_some_and(|ty| is_pointer(globals, ty))
-        };
+        let is_pointer_type = |ty| is_pointer(old.code.borrow().globals, ty);
+        let type_of = |operand: &Operand| self.old_type(old.code.borrow().globals, operand.as_value()?);
         let skipped = usize::from(old.op == Op::FunctionCall);
-        if !old.operands[skipped..].iter().filter_map(|operand| operand.as_value()).any(is_pointer) {
+        if !old.operands[skipped..].iter().filter_map(type_of).any(is_pointer_type) {
             for at in skipped..old.operands.len() {
                 let carried = self.carried(old, old.value(at)?)?;
                 old.code.borrow_mut().function.operands_mut(old.inst)[at] = carried.into();
             }
             return Ok(Change::Keep);
         }
-        if old.op == Op::ReturnValue
-            || old.ty.is_some_and(|ty| super::carriers::is_pointer(old.code.borrow().globals, ty))
-        {
+        if old.op == Op::ReturnValue || old.ty.is_some_and(is_pointer_type) {
             return Err(
                 "on Vulkan, a function that is linked to cannot return a pointer or a resource".to_owned()
             );

@@ -2,15 +2,12 @@
 //! which variable. A buffer device address is itself.
 
 use spiracle_grammar::Op;
-use spiracle_ssa::evaluate::Format;
 use spiracle_ssa::{Global, Globals, Instruction, Operand, Type, Value};
 use spiracle_support::HashMap;
 
 use super::offsets::Sum;
 use crate::Source;
-use crate::term::{Code, Term, WORD};
-
-const LONG: Format = Format::Int(64);
+use crate::term::{Code, LONG, Term, WORD};
 
 /// In a kernel's tags. No device address has these bits in its high word.
 const NOT_A_DEVICE_ADDRESS: u32 = 0x7000_0000;

@@ -174,7 +174,7 @@ pub(crate) fn constant_string(globals: &Globals, function: &Function, mut pointe
 pub(crate) fn is_constant(globals: &Globals, variable: Global) -> bool {
     let definition = globals.get(variable);
     definition.literal(0) == Some(StorageClass::UniformConstant)
-        || globals.has_decoration(definition.attached.decorations, spiracle_grammar::Decoration::Constant)
+        || globals.has_decoration(definition.attached.decorations, Decoration::Constant)
 }
 
 /// Gives constants addresses in place of pointers.

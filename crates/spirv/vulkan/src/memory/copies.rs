@@ -3,10 +3,11 @@
 use spiracle_grammar::Op;
 use spiracle_ssa::Operand;
 
+use super::casts::element;
 use super::layout::Layouts;
-use super::tidy::{copy_access, element};
+use super::tidy::copy_access;
 use crate::rewrite::{Change, Old, Result};
-use crate::term::{Term, WORD, repeat};
+use crate::term::{LONG, Term, WORD, repeat};
 
 /// A copy of more units is a loop.
 const UNROLLED: u64 = 32;
@@ -43,11 +44,7 @@ pub(crate) fn expand_copy(old: &Old<'_>) -> Result<Change> {
         Some(size) => {
             let units = size / u64::from(align);
             if units > UNROLLED {
-                let count = if units < 1 << 31 {
-                    word(units)
-                } else {
-                    Term::scalar(code, spiracle_ssa::evaluate::Format::Int(64), units)
-                };
+                let count = if units < 1 << 31 { word(units) } else { Term::scalar(code, LONG, units) };
                 repeat(count, [], |turn, []| {
                     copy(align, count - turn);
                     []
@@ -55,9 +52,7 @@ pub(crate) fn expand_copy(old: &Old<'_>) -> Result<Change> {
             } else {
                 (0..units).for_each(|index| copy(align, word(index)));
             }
-            (units * u64::from(align)..size).for_each(|index| {
-                copy(1, Term::scalar(code, spiracle_ssa::evaluate::Format::Int(64), index))
-            });
+            (units * u64::from(align)..size).for_each(|index| copy(1, Term::scalar(code, LONG, index)));
         }
         None => {
             let size = old.term(2)?;

@@ -3,25 +3,34 @@
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
-use spiracle_grammar::{Decoration, MemorySemantics, Op, OpClass, StorageClass, class_of};
+use spiracle_grammar::{Decoration, MemoryAccess, MemorySemantics, Op, OpClass, StorageClass, class_of};
 use spiracle_ssa::evaluate::Format;
-use spiracle_ssa::{Function, Globals, Inst, Instruction, Operand, Type, Value};
+use spiracle_ssa::{Attached, Function, Globals, Inst, Instruction, Operand, Type, Value};
 use spiracle_support::{Diagnostic, HashMap};
 
+use super::bits::reinterpret;
 use super::carriers::is_pointer;
 use super::constants::{Constants, Variables, may_hold_address};
 use super::objects::{Maker, Object, Use};
 use super::offsets::is_chain;
 use super::pointers::{Pointer, Pointers, Untraced, holds_handles, is_cast};
 use crate::Source;
+use crate::descriptors::has_divergent_values;
 use crate::rewrite::{Change, Old, Result, rewrite, unsupported};
-use crate::term::Term;
+use crate::term::{LONG, Term};
 
 /// What an access may go to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Target {
     Object(Value),
     Device,
+}
+
+struct Accessed {
+    variable: Value,
+    /// The place of its first access, for an error.
+    first: Attached,
+    uses: Vec<Use>,
 }
 
 pub(super) struct Lowering<'v> {
@@ -51,8 +60,6 @@ pub(super) fn lower(
     let is_object = |inst: &Inst| {
         matches!(function.get(*inst).op, Op::Variable | Op::FunctionParameter | Op::FunctionCall)
     };
-    let is_divergent =
-        |inst| globals.has_decoration(function.get(inst).attached.decorations, Decoration::NonUniform);
     let mut lowering = Lowering {
         pointers,
         constants: Constants::new(variables),
@@ -65,7 +72,8 @@ pub(super) fn lower(
             .collect(),
         sampled_images: HashMap::default(),
         is_coherent: function.insts().any(|inst| orders_device_memory(globals, function.get(inst))),
-        has_divergent_indices: variables.tags.source == Source::Shader && function.insts().any(is_divergent),
+        has_divergent_indices: variables.tags.source == Source::Shader
+            && has_divergent_values(globals, function),
     };
     let locals = lowering.make_objects(globals, function)?;
     rewrite(globals, function, is_concerned, |old| lowering.instruction(old))?;
@@ -97,11 +105,8 @@ fn is_concerned(globals: &Globals, function: &Function, inst: Inst) -> bool {
 
 /// The alignment that the memory operands from `at` promise.
 pub(super) fn promised_alignment(operands: &[Operand], at: usize) -> Option<u64> {
-    let flags: spiracle_grammar::MemoryAccess = operands.get(at)?.as_literal()?;
-    flags
-        .contains(spiracle_grammar::MemoryAccess::Aligned)
-        .then(|| operands.get(at + 1)?.as_literal::<u32>())?
-        .map(u64::from)
+    let flags: MemoryAccess = operands.get(at)?.as_literal()?;
+    flags.contains(MemoryAccess::Aligned).then(|| operands.get(at + 1)?.as_literal::<u32>())?.map(u64::from)
 }
 
 impl Lowering<'_> {
@@ -140,14 +145,10 @@ impl Lowering<'_> {
         objects.chain((reach.device || may_be_device).then_some(Target::Device)).collect()
     }
 
-    /// Returns the function's new variables.
-    fn make_objects(
-        &mut self,
-        globals: &mut Globals,
-        function: &mut Function,
-    ) -> Result<Vec<Inst>, Diagnostic> {
-        let mut uses: HashMap<Value, Vec<Use>> = HashMap::default();
-        let mut order = Vec::new();
+    /// The variables that the function accesses, in the order of their first accesses.
+    fn survey_accesses(&mut self, globals: &Globals, function: &Function) -> Vec<Accessed> {
+        let mut all: Vec<Accessed> = Vec::new();
+        let mut positions: HashMap<Value, usize> = HashMap::default();
         for instruction in function.insts().map(|inst| function.get(inst)) {
             let is_atomic = class_of(instruction.op) == OpClass::Atomic;
             let type_at = |at| function.type_of(instruction.value(at)?, globals);
@@ -171,11 +172,15 @@ impl Lowering<'_> {
                     .map(|ty| self.pointers.layouts.of(globals, ty));
                 for target in self.targets(globals, &pointer) {
                     let Target::Object(object) = target else { continue };
-                    let found = uses.entry(object).or_insert_with(|| {
-                        order.push((object, instruction.attached));
-                        Vec::new()
+                    let position = *positions.entry(object).or_insert_with(|| {
+                        all.push(Accessed {
+                            variable: object,
+                            first: instruction.attached,
+                            uses: Vec::new(),
+                        });
+                        all.len() - 1
                     });
-                    found.extend(layout.clone().map(|layout| Use {
+                    all[position].uses.extend(layout.clone().map(|layout| Use {
                         grid: pointer.grid.aligned(align.unwrap_or(layout.align)),
                         layout,
                         is_atomic,
@@ -183,7 +188,16 @@ impl Lowering<'_> {
                 }
             }
         }
+        all
+    }
 
+    /// Returns the function's new variables.
+    fn make_objects(
+        &mut self,
+        globals: &mut Globals,
+        function: &mut Function,
+    ) -> Result<Vec<Inst>, Diagnostic> {
+        let accessed = self.survey_accesses(globals, function);
         let is_exported = globals
             .has_decoration(globals.get(function.head).attached.decorations, Decoration::LinkageAttributes);
         let mut maker = Maker {
@@ -194,9 +208,8 @@ impl Lowering<'_> {
             is_exported,
         };
         let mut locals = Vec::new();
-        for (old, attached) in order {
-            let object =
-                maker.object(old, &uses[&old]).map_err(|why| unsupported(maker.globals, attached, why))?;
+        for Accessed { variable: old, first, uses } in accessed {
+            let object = maker.object(old, &uses).map_err(|why| unsupported(maker.globals, first, why))?;
             if let (Value::Local(new), true) = (object.variable, object.variable != old) {
                 locals.push(new);
             }
@@ -355,16 +368,11 @@ fn resized(from: Term<'_>, ty: Type) -> Value {
     let is_scalar =
         |ty| shape(ty).is_some_and(|shape| shape.count == 1 && matches!(shape.format, Format::Int(_)));
     let wide = match is_scalar(from.ty) {
-        true => from.convert_unsigned(Format::Int(64)),
-        false => Term {
-            value: super::bits::reinterpret(from.code, from.value, long()),
-            ty: long(),
-            format: Format::Int(64),
-            ..from
-        },
+        true => from.convert_unsigned(LONG),
+        false => Term { value: reinterpret(from.code, from.value, long()), ty: long(), format: LONG, ..from },
     };
     let sized = shape(ty).filter(|_| is_scalar(ty)).map_or(wide, |shape| wide.convert_unsigned(shape.format));
-    super::bits::reinterpret(from.code, sized.value, ty)
+    reinterpret(from.code, sized.value, ty)
 }
 
 /// Whether a pointer that cannot be traced may be into a variable whose own pointer has the type `object`.

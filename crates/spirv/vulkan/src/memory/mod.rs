@@ -6,7 +6,7 @@
 //!
 //! | file | what it does |
 //! |---|---|
-//! | [`tidy`], [`copies`] | prepare a function |
+//! | [`tidy`], [`copies`], [`casts`], [`pool`] | prepare a function |
 //! | [`pointers`], [`offsets`] | find where each pointer may point |
 //! | [`layout`], [`objects`] | choose the type of each variable |
 //! | [`lower`], [`carriers`], [`constants`] | turn pointers into numbers |
@@ -17,6 +17,7 @@
 mod accesses;
 mod bits;
 mod carriers;
+mod casts;
 mod constants;
 mod copies;
 mod layout;
@@ -24,23 +25,25 @@ mod lower;
 mod objects;
 mod offsets;
 mod pointers;
+mod pool;
 mod position;
 mod texels;
 mod tidy;
 mod transfer;
 
 use spiracle_grammar::{Op, StorageClass};
-use spiracle_ssa::{Module, Operand};
+use spiracle_ssa::{Function, Module, Operand};
 use spiracle_support::Diagnostic;
 
 pub(crate) use carriers::is_pointer;
+pub(crate) use casts::{element, pointing_to};
 pub(crate) use constants::{Variables, constant_string, is_constant};
 pub(crate) use copies::expand_copy;
 pub use layout::ADDRESSED_AS;
 pub(crate) use layout::{Layout, Layouts};
-pub(crate) use objects::{bound_at, distinct, specialized};
+pub(crate) use objects::specialized;
 pub use texels::TEXEL_BYTES;
-pub(crate) use tidy::{element, pointing_to, use_access_chains};
+pub(crate) use tidy::use_access_chains;
 
 use crate::Source;
 
@@ -58,7 +61,7 @@ pub(crate) fn survey(module: &mut Module, source: Source) -> Variables {
             return Vec::new();
         }
         let mut pointers = pointers::Pointers::new(globals, function);
-        tidy::pool_leaked(globals, function, &mut pointers);
+        pool::pool_leaked(globals, function, &mut pointers);
         // Only a table outlives the kernel that names it.
         let is_table = |&global: &_| {
             is_constant(globals, global) && globals.get(global).literal(0) != Some(StorageClass::Input)
@@ -76,7 +79,7 @@ pub(crate) fn survey(module: &mut Module, source: Source) -> Variables {
 }
 
 pub(crate) fn lower(module: &mut Module, variables: &Variables) -> Result<(), Diagnostic> {
-    let job = |globals: &mut _, function: &mut spiracle_ssa::Function| {
+    let job = |globals: &mut _, function: &mut Function| {
         if function.order.is_empty() { Ok(()) } else { lower::lower(globals, function, variables) }
     };
     module.map_functions(job).into_iter().collect()

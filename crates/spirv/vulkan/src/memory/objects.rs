@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
-use spiracle_grammar::{Decoration, Op, StorageClass};
-use spiracle_ssa::{Attached, Function, Global, Globals, Instruction, Notes, Operand, Type, Value};
+use spiracle_grammar::{Op, StorageClass};
+use spiracle_ssa::{Attached, Function, Global, Globals, Instruction, Operand, Type, Value};
 use spiracle_support::limits;
 
 use super::constants::{Constants, is_constant};
 use super::layout::{Layout, Layouts, Parts};
 use super::offsets::Grid;
 use super::pointers::is_descriptor_array;
+use crate::descriptors::distinct;
 use crate::rewrite::Result;
 
 /// One load, store or atomic that may reach a variable.
@@ -215,11 +216,6 @@ impl Maker<'_, '_> {
     }
 }
 
-/// Decorations that keep an interned variable apart from others of its type. They are dropped in the end.
-pub(crate) fn distinct(globals: &mut Globals, identity: u32) -> Notes {
-    globals.decorations(&[(Decoration::Alignment, &[identity])])
-}
-
 /// An operation on words that is done when the module is specialized.
 pub(crate) fn specialized(globals: &mut Globals, op: Op, left: Global, right: Global) -> Global {
     let word = globals.int_type(32);
@@ -228,11 +224,4 @@ pub(crate) fn specialized(globals: &mut Globals, op: Op, left: Global, right: Gl
         Some(word),
         &[Operand::literal(op), left.into(), right.into()],
     ))
-}
-
-/// The decorations of a descriptor.
-pub(crate) fn bound_at(globals: &mut Globals, set: u32, binding: u32) -> Attached {
-    let decorations =
-        globals.decorations(&[(Decoration::DescriptorSet, &[set]), (Decoration::Binding, &[binding])]);
-    Attached { decorations, ..Attached::default() }
 }

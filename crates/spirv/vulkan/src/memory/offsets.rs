@@ -1,7 +1,7 @@
 //! Byte offsets as sums, and what is known of them before the code runs.
 
 use spiracle_grammar::Op;
-use spiracle_ssa::{Function, Globals, Instruction, Value};
+use spiracle_ssa::{Function, Globals, Instruction, Type, Value};
 
 use super::layout::{Layouts, Parts};
 
@@ -88,7 +88,7 @@ impl Sum {
         globals: &Globals,
         layouts: &mut Layouts,
         op: Op,
-        pointee: spiracle_ssa::Type,
+        pointee: Type,
         indices: impl Iterator<Item = Value>,
     ) -> Self {
         let mut sum = Self::default();

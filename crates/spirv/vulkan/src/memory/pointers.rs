@@ -5,9 +5,9 @@
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use spiracle_grammar::{Op, StorageClass};
+use spiracle_grammar::{Decoration, Op, StorageClass};
 use spiracle_ssa::{Function, Global, Globals, Inst, Instruction, Type, Value};
-use spiracle_support::HashMap;
+use spiracle_support::{HashMap, HashSet};
 
 use super::carriers::is_pointer;
 use super::layout::Layouts;
@@ -99,7 +99,7 @@ pub(super) fn is_descriptor_array(globals: &Globals, pointer: Type) -> bool {
     match globals.storage_class(pointer) {
         Some(StorageClass::StorageBuffer | StorageClass::Uniform) => {
             let block = globals.get(globals.without_arrays(array)).attached.decorations;
-            globals.has_decoration(block, spiracle_grammar::Decoration::Block)
+            globals.has_decoration(block, Decoration::Block)
         }
         _ => holds_handles(globals, pointer),
     }
@@ -139,7 +139,7 @@ impl Pointers {
             }
         }
         function.insts().for_each(|inst| pointers.note_leaks(globals, function, function.get(inst)));
-        let mut seen = spiracle_support::HashSet::default();
+        let mut seen = HashSet::default();
         pointers.leaked.retain(|&object| seen.insert(object));
         pointers
     }

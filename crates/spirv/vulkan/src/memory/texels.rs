@@ -29,13 +29,12 @@ pub(super) struct Texel<'c> {
 
 /// How many lanes a store must cover to leave none as it was.
 fn channels(format: ImageFormat) -> u64 {
-    let name = format.to_string();
-    match name
-        .trim_end_matches(|letter: char| !letter.is_ascii_digit())
-        .trim_end_matches(|digit: char| digit.is_ascii_digit())
-    {
-        "R" => 1,
-        "Rg" => 2,
+    use ImageFormat as F;
+    match format {
+        F::R8 | F::R8Snorm | F::R8i | F::R8ui | F::R16 | F::R16Snorm | F::R16i | F::R16ui | F::R16f => 1,
+        F::R32i | F::R32ui | F::R32f | F::R64i | F::R64ui => 1,
+        F::Rg8 | F::Rg8Snorm | F::Rg8i | F::Rg8ui | F::Rg16 | F::Rg16Snorm | F::Rg16i | F::Rg16ui => 2,
+        F::Rg16f | F::Rg32i | F::Rg32ui | F::Rg32f => 2,
         _ => 4,
     }
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use spiracle_grammar::{Decoration, MemoryAccess, Op, StorageClass};
-use spiracle_ssa::{Function, Globals, Inst, Instruction, Operand, Type, Value, round_up};
+use spiracle_grammar::{MemoryAccess, Op, StorageClass};
+use spiracle_ssa::{Function, Globals, Operand, Value};
 use spiracle_support::Diagnostic;
 
+use super::bits::reinterpret;
 use super::carriers::is_pointer;
+use super::casts::pointing_to;
 use super::layout::Layout;
 use super::lower::promised_alignment;
 use super::offsets::signed_constant;
@@ -17,9 +19,6 @@ use crate::sweep::sweep;
 
 /// The most scalars of a copy that goes by the type of only one end.
 const TYPED_COPY: u64 = 64;
-
-/// With more leaked variables than this, a function keeps them all in one.
-const LEAKED_APART: usize = 3;
 
 /// The part of a function's or an invocation's own variable that a pointer is known to be at.
 struct Path {
@@ -98,7 +97,7 @@ fn by_chain(old: &Old<'_>, pointers: &mut Pointers) -> Result<Change> {
     else {
         return Ok(Change::Keep);
     };
-    let cast = |value: Value, ty| super::bits::reinterpret(old.code, value, ty);
+    let cast = |value: Value, ty| reinterpret(old.code, value, ty);
     let mut operands = old.operands.clone();
     operands[0] = chain(old, &path).into();
     Ok(match stored {
@@ -153,84 +152,4 @@ pub(super) fn copy_access(operands: &[Operand]) -> [Operand; 2] {
         Operand::Literal(volatile | MemoryAccess::Aligned.0),
         Operand::Literal(first.min(second).unwrap_or(1) as u32),
     ]
-}
-
-/// The same address, as a pointer to `pointee`.
-pub(crate) fn pointing_to<'c>(code: &'c crate::term::Code<'c>, pointer: Value, pointee: Type) -> Value {
-    let ty = {
-        let builder = &mut *code.borrow_mut();
-        let own = builder.type_of(pointer);
-        let class = builder.globals.storage_class(own).unwrap_or(StorageClass::Generic);
-        builder.globals.pointer_type(class, pointee)
-    };
-    super::bits::reinterpret(code, pointer, ty)
-}
-
-/// A pointer to the `pointee` at `index` of those from `pointer` on.
-pub(crate) fn element<'c>(
-    code: &'c crate::term::Code<'c>,
-    pointer: Value,
-    pointee: Type,
-    index: Value,
-) -> Value {
-    let base = pointing_to(code, pointer, pointee);
-    code.borrow_mut().binary(Op::PtrAccessChain, base, index)
-}
-
-/// Puts a function's leaked variables into one, so that an untraced pointer needs no branch for each.
-pub(super) fn pool_leaked(globals: &mut Globals, function: &mut Function, pointers: &mut Pointers) {
-    let is_untraced = |inst| {
-        let instruction = function.get(inst);
-        instruction
-            .ty
-            .and_then(|ty| globals.storage_class(ty))
-            .is_some_and(|class| matches!(class, StorageClass::Function | StorageClass::Generic))
-            && pointers.is_untraced(inst)
-    };
-    let is_variable =
-        |inst: &Inst| function.get(*inst).op == Op::Variable && function.get(*inst).operands.len() == 1;
-    let leaked: Vec<Inst> = pointers
-        .leaked
-        .iter()
-        .filter_map(|&object| Operand::from(object).as_inst())
-        .filter(is_variable)
-        .collect();
-    if leaked.len() <= LEAKED_APART || !function.insts().any(is_untraced) {
-        return;
-    }
-    let mut end = 0;
-    let mut place = |&variable: &Inst| {
-        let definition = function.get(variable);
-        let layout = pointers.layouts.of(globals, globals.pointee(definition.ty?)?);
-        let promised =
-            globals.decoration_literal::<u32>(definition.attached.decorations, Decoration::Alignment);
-        let start = round_up(end, layout.align.max(promised.unwrap_or(1).into()));
-        end = start.saturating_add(layout.size.max(1));
-        Some((variable, definition.ty?, u32::try_from(start).ok()?))
-    };
-    let Some(places) = leaked.iter().map(&mut place).collect::<Option<Vec<_>>>() else { return };
-    let Ok(size) = u32::try_from(end) else { return };
-
-    let byte = globals.int_type(8);
-    let bytes = globals.array_type(byte, Some(size), None);
-    let [pool_type, byte_pointer] = [bytes, byte].map(|ty| globals.pointer_type(StorageClass::Function, ty));
-    let pool = function.add(Instruction::new(
-        Op::Variable,
-        Some(pool_type),
-        &[Operand::literal(StorageClass::Function)],
-    ));
-    let mut added = Vec::new();
-    for (variable, ty, start) in places {
-        let at = function.add(Instruction::new(
-            Op::AccessChain,
-            Some(byte_pointer),
-            &[pool.into(), globals.word_constant(start).into()],
-        ));
-        let cast = function.add(Instruction::new(Op::Bitcast, Some(ty), &[at.into()]));
-        function.replace(variable, cast.into());
-        added.extend([at, cast]);
-    }
-    let entry = function.order[0];
-    function.blocks[entry].insts.splice(..0, [pool].into_iter().chain(added));
-    function.resolve_aliases();
 }

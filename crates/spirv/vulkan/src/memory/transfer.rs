@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use spiracle_grammar::{Decoration, MemoryAccess, Op, Scope, StorageClass};
-use spiracle_ssa::{Operand, Type, Value};
+use spiracle_ssa::{Builder, Operand, Type, Value};
 
 use super::bits::{from_bits, from_halves, halves, mask, reinterpret, to_bits};
 use super::carriers::{Carriers, plus};
@@ -394,7 +394,7 @@ impl<'c> Mover<'_, 'c> {
     }
 }
 
-pub(super) fn mark_divergent(builder: &mut spiracle_ssa::Builder<'_>, value: Value) {
+pub(super) fn mark_divergent(builder: &mut Builder<'_>, value: Value) {
     if let Value::Local(inst) = value {
         builder.function.attached_mut(inst).decorations =
             builder.globals.decorations(&[(Decoration::NonUniform, &[])]);

@@ -1,10 +1,11 @@
 //! Declares a variable for each resource that the marks name, and deals the bindings that they leave open.
 
-use spiracle_grammar::{Capability, Decoration, Dim, Op, StorageClass};
+use spiracle_grammar::{Capability, Dim, Op, StorageClass};
 use spiracle_ssa::{Attached, Function, Global, Globals, Inst, Instruction, Module, Operand, Type, Value};
 use spiracle_support::{Diagnostic, HashMap, HashSet};
 
-use crate::memory::{bound_at, constant_string};
+use crate::descriptors::{bound_at, has_divergent_values};
+use crate::memory::constant_string;
 use crate::rewrite::{Imports, Result, unsupported};
 use crate::{MARKS, Mark};
 
@@ -56,28 +57,29 @@ pub(super) fn declare(module: &mut Module) -> Result<Bound, Diagnostic> {
         }
     }
     let bindings = deal(&requests);
+    let is_divergent: Vec<bool> =
+        module.functions.iter().map(|function| has_divergent_values(&module.globals, function)).collect();
     let mut variables: HashMap<Resource, Global> = HashMap::default();
     let mut bound = Bound { variables: Vec::new(), capabilities: Vec::new() };
     for Request { function, inst, resource, index } in requests {
         let globals = &mut module.globals;
-        let function = &mut module.functions[function];
         let variable = *variables.entry(resource.clone()).or_insert_with(|| {
             bound.variables.push(resource.variable(globals, bindings[&(resource.set, resource.binding)]));
             bound.variables[bound.variables.len() - 1]
         });
-        let is_divergent =
-            |inst| globals.has_decoration(function.get(inst).attached.decorations, Decoration::NonUniform);
         if resource.count != Some(1) && matches!(index, Value::Local(_)) {
-            let needed = resource.indexing(globals);
-            let needed = &needed[..if function.insts().any(is_divergent) { 2 } else { 1 }];
-            bound
-                .capabilities
-                .extend(needed.iter().filter(|it| !bound.capabilities.contains(it)).collect::<Vec<_>>());
+            let [dynamic, non_uniform] = resource.indexing(globals);
+            for capability in [dynamic].into_iter().chain(is_divergent[function].then_some(non_uniform)) {
+                if !bound.capabilities.contains(&capability) {
+                    bound.capabilities.push(capability);
+                }
+            }
         }
         // A handle counts as a pointer to its variable, so the chain may have the handle's type.
         let operands: &[Operand] =
             if resource.count == Some(1) { &[variable.into()] } else { &[variable.into(), index.into()] };
         let op = if resource.count == Some(1) { Op::Bitcast } else { Op::AccessChain };
+        let function = &mut module.functions[function];
         let attached = function.get(inst).attached.place();
         function.set(inst, Instruction { op, ty: Some(resource.ty), operands, attached });
     }
@@ -93,8 +95,7 @@ fn read(
     inst: Inst,
 ) -> Result<Option<(Resource, Value)>> {
     let instruction = function.get(inst);
-    let (Some(mark), Some(ty)) = (marks.number_of(instruction).and_then(Mark::from_number), instruction.ty)
-    else {
+    let (Some(mark), Some(ty)) = (Mark::of(instruction, marks), instruction.ty) else {
         return Ok(None);
     };
     let word = |at, what| {
@@ -109,10 +110,7 @@ fn read(
     let set = word(2, "set")?;
     if matches!(mark, Mark::Counter | Mark::ImplicitCounter) {
         let is_resource = |&inst: &Inst| {
-            matches!(
-                marks.number_of(function.get(inst)).and_then(Mark::from_number),
-                Some(Mark::Resource | Mark::ImplicitResource)
-            )
+            matches!(Mark::of(function.get(inst), marks), Some(Mark::Resource | Mark::ImplicitResource))
         };
         let counted = instruction.operands.get(4).and_then(|it| it.as_inst()).filter(is_resource);
         let counted = counted.map(|counted| read(globals, function, marks, counted)).transpose()?.flatten();

@@ -4,13 +4,13 @@
 //! turn of the loop. Only a mark can say so.
 
 use cranelift_entity::SecondaryMap;
-use spiracle_grammar::Op;
-use spiracle_ssa::{Block, Flow, Global, Globals, Inst, Operand};
+use spiracle_ssa::{Block, Flow, Inst};
 use spiracle_support::HashMap;
 
 use super::Editor;
 use super::edit::{block_of, node_of};
-use crate::{MARKS, Mark};
+use crate::Mark;
+use crate::rewrite::Imports;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Hints {
@@ -32,17 +32,13 @@ pub(super) struct Marks {
     pub ties: Vec<Tie>,
 }
 
-pub(super) fn is_import(globals: &Globals, global: Global) -> bool {
-    globals.get(global).op == Op::ExtInstImport && globals.import_name(global) == MARKS
-}
-
 /// Takes out the marks and the merges. A block ends after each convergence mark, as what follows may
 /// belong to another loop.
-pub(super) fn take(editor: &mut Editor<'_>, set: Option<Global>) -> Marks {
+pub(super) fn take(editor: &mut Editor<'_>, imports: &Imports) -> Marks {
     let mut marks = Marks::default();
     for first in editor.function.order.clone() {
         let merge = editor.function.blocks[first].merge.take();
-        let last = set.map_or(first, |set| marks.take_from(editor, first, set));
+        let last = if imports.is_empty() { first } else { marks.take_from(editor, first, imports) };
         match merge {
             Some(merge) if merge.continue_target.is_some() => {
                 marks.hints[first].for_loop = [&[merge.control], &*merge.parameters].concat();
@@ -56,31 +52,27 @@ pub(super) fn take(editor: &mut Editor<'_>, set: Option<Global>) -> Marks {
 
 impl Marks {
     /// Returns the block that has the terminator now.
-    fn take_from(&mut self, editor: &mut Editor<'_>, mut block: Block, set: Global) -> Block {
+    fn take_from(&mut self, editor: &mut Editor<'_>, mut block: Block, imports: &Imports) -> Block {
         for inst in std::mem::take(&mut editor.function.blocks[block].insts) {
             let instruction = editor.function.get(inst);
-            let (mark, arguments) = match (instruction.op, instruction.operands) {
-                (Op::ExtInst, [import, Operand::Literal(mark), arguments @ ..]) if *import == set.into() => {
-                    (*mark, arguments)
-                }
-                _ => {
-                    editor.at(block).keep(inst);
-                    continue;
-                }
+            let Some(mark) = Mark::of(instruction, imports) else {
+                editor.at(block).keep(inst);
+                continue;
             };
-            let mut words = arguments
-                .iter()
-                .filter_map(|word| Some(editor.globals.constant_bits(word.as_global()?)? as u32));
-            if mark == Mark::LoopControl as u32 {
-                self.hints[block].for_loop = words.collect();
-            } else if mark == Mark::SelectionControl as u32 {
-                self.hints[block].selection = words.next().unwrap_or(0);
-            } else {
-                let within = arguments.first().and_then(|within| within.as_inst());
-                self.ties.push(Tie { mark: inst, block, within });
-                let rest = editor.append_block();
-                editor.at(block).branch(rest);
-                block = rest;
+            let arguments = instruction.arguments();
+            let mut words =
+                arguments.iter().filter_map(|&word| Some(editor.globals.constant_bits_of(word)? as u32));
+            match mark {
+                Mark::LoopControl => self.hints[block].for_loop = words.collect(),
+                Mark::SelectionControl => self.hints[block].selection = words.next().unwrap_or(0),
+                // Those of resources are gone by now.
+                _ => {
+                    let within = arguments.first().and_then(|within| within.as_inst());
+                    self.ties.push(Tie { mark: inst, block, within });
+                    let rest = editor.append_block();
+                    editor.at(block).branch(rest);
+                    block = rest;
+                }
             }
         }
         block

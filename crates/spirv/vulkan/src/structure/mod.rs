@@ -27,7 +27,9 @@ use spiracle_optimize::{Body, Target};
 use spiracle_ssa::{Function, Globals, Module};
 use spiracle_support::Diagnostic;
 
-use edit::Editor;
+use self::edit::Editor;
+use crate::MARKS;
+use crate::rewrite::Imports;
 
 /// Past this many variables times blocks, the variables stay. Each could need a phi in each block.
 const MOST_PROMOTED: usize = 1 << 21;
@@ -40,9 +42,8 @@ const MOST_BLOCKS_FOR_PHIS: usize = 30_000;
 /// # Errors
 /// If convergence is asked for in a cycle with several entries, which has no turns to count.
 pub fn structurize(module: &mut Module) -> Result<(), Diagnostic> {
-    let globals = &module.globals;
-    let marks = module.declarations.iter().copied().find(|&global| marks::is_import(globals, global));
-    module.declarations.retain(|&global| Some(global) != marks);
+    let imports = Imports::named(module, MARKS);
+    module.declarations.retain(|&global| !imports.contains(global));
     let mut target = Target::of(module);
     target.is_structured = true;
     let job = |globals: &mut Globals, function: &mut Function| {
@@ -52,7 +53,7 @@ pub fn structurize(module: &mut Module) -> Result<(), Diagnostic> {
         function.resolve_aliases();
         let mut editor = Editor::new(globals, function);
         prepare::prepare(&mut editor);
-        let marks = marks::take(&mut editor, marks);
+        let marks = marks::take(&mut editor, &imports);
         reducible::make_reducible(&mut editor, &marks)?;
         let nest = nest::Nest::new(&mut editor, &marks);
         emit::emit(&mut editor, &nest, &marks);

@@ -2,6 +2,7 @@
 
 use spiracle_grammar::Op;
 use spiracle_ssa::{Block, Flow, Inst, Instruction, Operand};
+use spiracle_support::{HashMap, HashSet};
 
 use super::Editor;
 
@@ -64,7 +65,7 @@ fn demote(editor: &mut Editor<'_>, flow: &Flow, phi: Inst) {
 
 /// Gives each edge to a bare return a return of its own. It is how an early return was written, and needs no goal.
 fn unshare_ends(editor: &mut Editor<'_>, flow: &Flow, ends: &[Block]) {
-    let mut copies = spiracle_support::HashMap::default();
+    let mut copies = HashMap::default();
     for &end in ends {
         let old = editor.function.get(editor.terminator(end));
         let (op, attached, result) = (old.op, old.attached, old.operands.first().copied());
@@ -89,6 +90,6 @@ fn unshare_ends(editor: &mut Editor<'_>, flow: &Flow, ends: &[Block]) {
         editor.retarget(from, |to| copies.get(&(from, to)).copied().unwrap_or(to));
     }
     // The ends are in the order of the blocks, which need not be that of their handles.
-    let ends: spiracle_support::HashSet<Block> = ends.iter().copied().collect();
+    let ends: HashSet<Block> = ends.iter().copied().collect();
     editor.function.order.retain(|block| !ends.contains(block));
 }

@@ -9,13 +9,15 @@ mod floats;
 mod operators;
 
 use spiracle_grammar::{ExtInstSet, GlslOp, Op};
-use spiracle_ssa::evaluate::Format;
+use spiracle_ssa::evaluate::{Float, Format};
 use spiracle_ssa::{Builder, Type, Value};
 
 pub(crate) use code::Code;
 pub(crate) use control::{dispatch, repeat};
 
 pub(crate) const WORD: Format = Format::Int(32);
+pub(crate) const LONG: Format = Format::Int(64);
+pub(crate) const SINGLE: Format = Format::Float(Float::F32);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Term<'c> {
@@ -70,9 +72,9 @@ impl<'c> Term<'c> {
 
     /// A scalar constant with these bits.
     pub fn scalar(code: &'c Code<'c>, format: Format, bits: u64) -> Self {
-        let globals = &mut *code.borrow_mut();
-        let ty = scalar_type(globals, format);
-        Self { code, value: globals.globals.splat(ty, bits).into(), ty, format }
+        let builder = &mut *code.borrow_mut();
+        let ty = scalar_type(builder, format);
+        Self { code, value: builder.globals.splat(ty, bits).into(), ty, format }
     }
 
     /// Another value of the same type.

@@ -1,25 +1,22 @@
 //! OpenCL's built-in variables, from Vulkan's.
 
 use spiracle_grammar::{BuiltIn, Decoration, Op, StorageClass};
-use spiracle_ssa::evaluate::Format;
 use spiracle_ssa::{Attached, Global, Globals, Instruction, Operand, Value};
 
 use crate::descriptors::shared_variable;
 use crate::memory::pointing_to;
 use crate::rewrite::{Change, Old, Result};
-use crate::term::{Code, Term, WORD};
-
-const LONG: Format = Format::Int(64);
+use crate::term::{Code, LONG, Term, WORD};
 
 /// The constants that describe a launch.
 #[derive(Clone, Copy)]
-pub(crate) struct Launch {
+pub(super) struct Launch {
     pub size: [Global; 3],
     pub dimensions: Global,
 }
 
 /// The built-in variable among an instruction's operands that must be computed, with its position.
-pub(crate) fn computed_operand(globals: &Globals, operands: &[Operand]) -> Option<(usize, BuiltIn)> {
+pub(super) fn computed_operand(globals: &Globals, operands: &[Operand]) -> Option<(usize, BuiltIn)> {
     let built_in = |operand: &Operand| {
         let variable = Some(globals.get(operand.as_global()?)).filter(|it| it.op == Op::Variable)?;
         globals.decoration_literal(variable.attached.decorations, Decoration::BuiltIn)
@@ -28,7 +25,7 @@ pub(crate) fn computed_operand(globals: &Globals, operands: &[Operand]) -> Optio
 }
 
 /// One of Vulkan's own, which has this many words.
-pub(crate) fn input<'c>(code: &'c Code<'c>, built_in: BuiltIn, lanes: u32) -> Term<'c> {
+pub(super) fn input<'c>(code: &'c Code<'c>, built_in: BuiltIn, lanes: u32) -> Term<'c> {
     let builder = &mut *code.borrow_mut();
     let word = builder.globals.int_type(32);
     let ty = builder.globals.vector_type(word, lanes);
