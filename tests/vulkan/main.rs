@@ -2,6 +2,8 @@
 
 #![cfg(all(feature = "mlir", feature = "device"))]
 
+mod opencl;
+
 use std::time::Duration;
 
 use spiracle::{CompileOptions, Compiled, Data, Input, Launch, Slot};

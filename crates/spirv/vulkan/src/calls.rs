@@ -1,6 +1,6 @@
 //! Leaves only functions that keep their pointers to themselves, with as few in memory as can be.
 
-use spiracle_grammar::{Capability, Op, OpClass, StorageClass, class_of};
+use spiracle_grammar::{Capability, Decoration, Op, OpClass, StorageClass, class_of};
 use spiracle_optimize::{
     Body, PastLimit, Target, for_each_body, inline, localize_privates, remove_dead_functions,
 };
@@ -25,6 +25,7 @@ pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnos
     target.allows_any_phi = true;
     remove_dead_functions(module, &target);
     if refuse_recursion(module)? {
+        forget_guards_of_parameters(module);
         inline(module, &target, shares_pointers).map_err(|PastLimit { callee, limit }| {
             let why = format!(
                 "this function passes pointers, and to inline it would pass the limit of {limit} instructions"
@@ -62,6 +63,17 @@ pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnos
     Ok(())
 }
 
+/// The optimizer would not inline their functions, and no parameter that is a pointer is left in the end.
+fn forget_guards_of_parameters(module: &mut Module) {
+    for function in &mut module.functions {
+        for parameter in function.parameters.clone() {
+            let decorations = &mut function.attached_mut(parameter).decorations;
+            let is_kept = |kind| !matches!(kind, Decoration::Volatile | Decoration::Coherent);
+            *decorations = module.globals.filter_decorations(*decorations, is_kept);
+        }
+    }
+}
+
 fn holds_pointer(globals: &Globals, ty: Type) -> bool {
     let mut pending = vec![ty];
     let mut seen = HashSet::default();
@@ -91,7 +103,12 @@ fn shares_pointers(globals: &Globals, function: &Function) -> bool {
     };
     let shares = |inst| {
         let instruction = function.get(inst);
-        let is_made = matches!(instruction.op, Op::Load | Op::ConvertUToPtr | Op::ExtInst);
+        let is_from_number = || {
+            let from = instruction.value(0).and_then(|from| function.type_of(from, globals));
+            from.is_some_and(|ty| !is_pointer(globals, ty))
+        };
+        let is_made = matches!(instruction.op, Op::Load | Op::ConvertUToPtr | Op::ExtInst)
+            || instruction.op == Op::Bitcast && is_from_number();
         is_made && instruction.ty.is_some_and(|ty| holds_pointer(globals, ty))
             || matches!(class_of(instruction.op), OpClass::Group | OpClass::Barrier)
             || instruction.operands.iter().filter_map(|operand| operand.as_global()).any(is_shared)

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use spiracle_grammar::{Decoration, ExecutionMode, FPFastMathMode as Mode, Op, OpClass, class_of};
 use spiracle_ssa::evaluate::{Float, Format};
 use spiracle_ssa::{Function, Globals, Instruction, Module, Operand};
+use spiracle_support::HashSet;
 
 /// Asks for `SignedZeroInfNanPreserve` at each width that an instruction without fast-math flags computes with.
 pub fn keep_special_values(module: &mut Module) {
@@ -12,11 +13,15 @@ pub fn keep_special_values(module: &mut Module) {
         let widths = function.insts().flat_map(|inst| careful_widths(globals, function, function.get(inst)));
         widths.flatten().collect::<BTreeSet<u32>>()
     });
+    let asked: HashSet<Vec<Operand>> =
+        module.modes.iter().map(|&mode| module.globals.get(mode).operands.to_vec()).collect();
     for width in widths.into_iter().flatten().collect::<BTreeSet<u32>>() {
         for entry in &module.entry_points {
             let mode = Operand::literal(ExecutionMode::SignedZeroInfNanPreserve);
             let operands = [entry.function.into(), mode, Operand::Literal(width)];
-            module.modes.push(module.globals.add(Instruction::new(Op::ExecutionMode, None, &operands)));
+            if !asked.contains(&operands[..]) {
+                module.modes.push(module.globals.add(Instruction::new(Op::ExecutionMode, None, &operands)));
+            }
         }
     }
 }

@@ -106,6 +106,13 @@ fn from_lanes<'c>(code: &'c Code<'c>, ty: Type, lanes: &[Term<'c>]) -> Change {
 fn expand(old: &Old<'_>) -> Result<Change> {
     let code = old.code;
     let ty = old.result_type()?;
+    let types = old.operands.iter().filter_map(|operand| operand.as_value()).map(|value| code.type_of(value));
+    let mut lengths = types.chain([ty]).map(|ty| code.lanes(ty).1);
+    if let Some(length) = lengths.find(|&length| length > PART && !length.is_multiple_of(PART)) {
+        return Err(format!(
+            "on Vulkan, a vector of more than {PART} lanes must have a multiple of {PART}, not {length}"
+        ));
+    }
     Ok(match old.op {
         Op::CompositeExtract => reindex(old, 0)?,
         Op::CompositeInsert => reindex(old, 1)?,

@@ -81,9 +81,9 @@ impl Arguments<'_> {
                 code.borrow_mut().function.replace(parameter, value);
             }
             for passed in &self.passed {
-                if let Some(value) = block.map(|block| passed.read(code, block)) {
-                    code.borrow_mut().function.replace(passed.parameter, value);
-                }
+                let value =
+                    block.map_or_else(|| passed.without_bytes(code), |block| passed.read(code, block));
+                code.borrow_mut().function.replace(passed.parameter, value);
             }
         });
         function.resolve_aliases();
@@ -256,6 +256,14 @@ fn handle_kind(globals: &Globals, ty: Type) -> (Clspv, Option<AccessQualifier>) 
 }
 
 impl Passed {
+    /// What stands for an empty struct.
+    fn without_bytes(&self, code: &Code<'_>) -> Value {
+        match self.kind {
+            Kind::Copied => code.variable(self.layout.ty).into(),
+            Kind::Value | Kind::Address => code.borrow_mut().globals.null(self.layout.ty).into(),
+        }
+    }
+
     fn read<'c>(&self, code: &'c Code<'c>, block: Global) -> Value {
         let byte = code.int_type(8);
         let at = element(code, block.into(), byte, Term::scalar(code, WORD, self.offset).value);

@@ -4,6 +4,7 @@ use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExecutionMode, Op
 use spiracle_ssa::{Function, Global, Instruction, Module, Operand};
 use spiracle_support::{Diagnostic, HashMap};
 
+use super::entry_points::take_modes;
 use super::record::Record;
 use super::work_items::Launch;
 use crate::rewrite::unsupported;
@@ -25,19 +26,14 @@ impl Launches {
     }
 }
 
-/// Replaces the execution modes of all kernels.
+/// Gives each kernel its size of work-group: the one that it requires, or else one that the host sets.
 pub(super) fn declare(module: &mut Module, record: &mut Record) -> Result<Launches, Diagnostic> {
+    let sizes = take_modes(module)?;
     let globals = &module.globals;
     let is_set_by_host = |global: &&Global| {
         globals.has_decoration(globals.get(**global).attached.decorations, Decoration::SpecId)
     };
     let own: Vec<Global> = module.declarations.iter().filter(is_set_by_host).copied().collect();
-    let size_of = |&mode: &Global| {
-        let mode =
-            Some(globals.get(mode)).filter(|mode| mode.literal(1) == Some(ExecutionMode::LocalSize))?;
-        Some((mode.global(0)?, [mode.literal::<u32>(2)?, mode.literal(3)?, mode.literal(4)?]))
-    };
-    let sizes: HashMap<Global, [u32; 3]> = module.modes.iter().filter_map(size_of).collect();
     let kernels: Vec<Global> = module.entry_points.iter().map(|entry| entry.function).collect();
     refuse_taken_ids(module, &own, &kernels)?;
 
@@ -54,7 +50,6 @@ pub(super) fn declare(module: &mut Module, record: &mut Record) -> Result<Launch
         size_every_workgroup(module, launches.specialized.size);
     }
 
-    module.modes.clear();
     for kernel in kernels {
         let (op, mode, size) = match sizes.get(&kernel) {
             Some(size) => {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod empty_structs;
+mod entry_points;
 mod groups;
 mod images;
 mod launch;
@@ -17,7 +18,7 @@ use spiracle_grammar::{
 use spiracle_ssa::{Function, Global, Globals, Inst, Module, Operand, Type, string_of};
 use spiracle_support::{Diagnostic, ErrorKind, Place};
 
-use self::work_items::{Launch, computed_operand};
+use self::work_items::{Launch, copy_built_ins, loaded_built_in};
 use crate::calls::open_up;
 use crate::rewrite::{Change, Imports, Old, Result, rewrite};
 use crate::{Source, expand_math, finish, keep_special_values, memory, synchronization};
@@ -53,6 +54,7 @@ pub(crate) fn fit_kernels(module: &mut Module) -> Result<(), Diagnostic> {
     }
     count_events_as_numbers(module);
     open_up(module, Source::Kernel)?;
+    entry_points::separate(module);
 
     let mut record = record::Record::new(module);
     let launches = launch::declare(module, &mut record)?;
@@ -62,6 +64,7 @@ pub(crate) fn fit_kernels(module: &mut Module) -> Result<(), Diagnostic> {
     let context = Context { opencl: Imports::of(module, ExtInstSet::OpenCl), samplers };
     let job = |globals: &mut Globals, function: &mut Function| {
         let launch = launches.of(function.head);
+        copy_built_ins(globals, function);
         rewrite(
             globals,
             function,
@@ -120,13 +123,14 @@ impl Context {
                 .opencl
                 .number_of(instruction)
                 .is_some_and(|op| (OpenClOp::vloadn..=OpenClOp::prefetch).contains(&OpenClOp(op)))
-            || computed_operand(globals, instruction.operands).is_some()
+            || loaded_built_in(globals, op, instruction.operands).is_some()
             || instruction.operands.iter().any(is_special)
     }
 
     fn expand(&self, old: &Old<'_>, launch: &Launch) -> Result<Change> {
-        if computed_operand(old.code.borrow().globals, &old.operands).is_some() {
-            return launch.expand(old);
+        let built_in = loaded_built_in(old.code.borrow().globals, old.op, &old.operands);
+        if let Some(built_in) = built_in {
+            return launch.load(old, built_in);
         }
         let import = old
             .operands

@@ -1,11 +1,11 @@
 //! OpenCL's built-in variables, from Vulkan's.
 
 use spiracle_grammar::{BuiltIn, Decoration, Op, StorageClass};
-use spiracle_ssa::{Attached, Global, Globals, Instruction, Operand, Value};
+use spiracle_ssa::{Attached, Function, Global, Globals, Inst, Operand, Value};
+use spiracle_support::HashMap;
 
 use crate::descriptors::shared_variable;
-use crate::memory::pointing_to;
-use crate::rewrite::{Change, Old, Result};
+use crate::rewrite::{Change, Old, Result, at_entry};
 use crate::term::{Code, LONG, Term, WORD};
 
 /// The constants that describe a launch.
@@ -15,13 +15,44 @@ pub(super) struct Launch {
     pub dimensions: Global,
 }
 
-/// The built-in variable among an instruction's operands that must be computed, with its position.
-pub(super) fn computed_operand(globals: &Globals, operands: &[Operand]) -> Option<(usize, BuiltIn)> {
-    let built_in = |operand: &Operand| {
-        let variable = Some(globals.get(operand.as_global()?)).filter(|it| it.op == Op::Variable)?;
-        globals.decoration_literal(variable.attached.decorations, Decoration::BuiltIn)
-    };
-    operands.iter().enumerate().find_map(|(at, operand)| Some((at, built_in(operand)?)))
+fn built_in_of(globals: &Globals, operand: Operand) -> Option<BuiltIn> {
+    let variable = Some(globals.get(operand.as_global()?)).filter(|it| it.op == Op::Variable)?;
+    globals.decoration_literal(variable.attached.decorations, Decoration::BuiltIn)
+}
+
+/// The built-in that an instruction loads.
+pub(super) fn loaded_built_in(globals: &Globals, op: Op, operands: &[Operand]) -> Option<BuiltIn> {
+    built_in_of(globals, *operands.first().filter(|_| op == Op::Load)?)
+}
+
+/// A built-in is computed where it is loaded, so whatever else uses its variable gets a copy to point into.
+pub(super) fn copy_built_ins(globals: &mut Globals, function: &mut Function) {
+    let mut uses = Vec::new();
+    for user in function.insts().filter(|&user| !matches!(function.get(user).op, Op::Load | Op::Variable)) {
+        for (at, &operand) in function.get(user).operands.iter().enumerate() {
+            if built_in_of(globals, operand).is_some() {
+                uses.extend(operand.as_value().map(|variable| (user, at, variable)));
+            }
+        }
+    }
+    if uses.is_empty() {
+        return;
+    }
+    at_entry(globals, function, Attached::default(), |code| {
+        let mut copies: HashMap<Value, Inst> = HashMap::default();
+        for (user, at, variable) in uses {
+            let Some(ty) = code.pointee(code.type_of(variable)) else { continue };
+            let builder = &mut *code.borrow_mut();
+            let copy = *copies.entry(variable).or_insert_with(|| {
+                builder.attached = builder.function.get(user).attached.place();
+                let copy = builder.variable(ty);
+                let value = builder.apply(Op::Load, ty, &[variable]);
+                builder.effect(Op::Store, &[copy.into(), value.into()]);
+                copy
+            });
+            builder.function.operands_mut(user)[at] = copy.into();
+        }
+    });
 }
 
 /// One of Vulkan's own, which has this many words.
@@ -91,28 +122,15 @@ impl Launch {
         })
     }
 
-    /// An instruction that uses a built-in variable. Unless it is a load, it gets a copy to point into.
-    pub fn expand(&self, old: &Old<'_>) -> Result<Change> {
-        let (at, built_in) =
-            computed_operand(old.code.borrow().globals, &old.operands).ok_or_else(|| old.malformed())?;
-        let variable = old.value(at)?;
-        let pointer = old.code.type_of(variable);
-        let pointee = old.code.pointee(pointer).ok_or_else(|| old.malformed())?;
-        let shape = old.code.shape(pointee).ok_or_else(|| old.malformed())?;
+    /// The variable may be declared with wider lanes, or with fewer.
+    pub fn load(&self, old: &Old<'_>, built_in: BuiltIn) -> Result<Change> {
+        let shape = old.code.shape(old.result_type()?).ok_or_else(|| old.malformed())?;
         let value = self.value(old.code, built_in)?.convert_unsigned(shape.format);
-        if old.op == Op::Load && value.ty == pointee {
+        if old.code.lanes(value.ty).1 as usize == shape.count {
             return Ok(value.into());
         }
-        let copy = Value::from(old.code.variable(value.ty));
-        old.code.effect(Op::Store, &[copy.into(), value.value.into()]);
-        let mut operands = old.operands.clone();
-        operands[at] = pointing_to(old.code, copy, pointee).into();
-        let builder = &mut *old.code.borrow_mut();
-        builder.function.set(
-            old.inst,
-            Instruction { op: old.op, ty: old.ty, operands: &operands, attached: old.attached },
-        );
-        Ok(Change::Keep)
+        let too_many = || format!("the built-in {built_in} has fewer than {} lanes", shape.count);
+        Ok(Term::join(value.lanes().get(..shape.count).ok_or_else(too_many)?).into())
     }
 }
 

@@ -396,6 +396,8 @@ fn may_point_into(globals: &Globals, source: Source, untraced: Untraced, object:
             globals.pointee(ty).is_none_or(|pointee| !is_block(pointee) || pointee == held)
         }
         (_, StorageClass::Function | StorageClass::Workgroup) => own == Some(class),
+        // A kernel points into a copy of a built-in variable.
+        (_, StorageClass::Input) => own == Some(StorageClass::Function),
         (_, StorageClass::Generic) => !is_handle,
         _ => !is_handle && !matches!(own, Some(StorageClass::Function | StorageClass::Workgroup)),
     }

@@ -84,6 +84,7 @@ pub(super) fn is_cast(op: Op) -> bool {
         op,
         Op::Bitcast
             | Op::CopyObject
+            | Op::FreezeKHR
             | Op::PtrCastToGeneric
             | Op::GenericCastToPtr
             | Op::PtrCastToCrossWorkgroupINTEL
@@ -274,12 +275,16 @@ impl Pointers {
     /// A pointer leaks where it becomes data.
     fn note_leaks(&mut self, globals: &Globals, function: &Function, user: Instruction<'_>) {
         let data = match user.op {
-            Op::Store => user.operands.get(1..2).unwrap_or_default(),
+            // The value that is stored, or the initializer.
+            Op::Store | Op::Variable => user.operands.get(1..2).unwrap_or_default(),
             Op::AtomicStore | Op::AtomicExchange | Op::AtomicCompareExchange => {
                 user.operands.get(3..).unwrap_or_default()
             }
             Op::Bitcast if user.ty.is_some_and(|ty| is_pointer(globals, ty)) => &[],
-            Op::ConvertPtrToU | Op::Bitcast | Op::CompositeConstruct | Op::CompositeInsert => user.operands,
+            Op::ConvertPtrToU | Op::Bitcast => user.operands,
+            Op::CompositeConstruct | Op::CompositeConstructReplicateEXT | Op::CompositeInsert => {
+                user.operands
+            }
             _ => &[],
         };
         for value in data.iter().filter_map(|operand| operand.as_value()) {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use spiracle_grammar::{MemoryAccess, Op, StorageClass};
-use spiracle_ssa::{Function, Globals, Operand, Value};
+use spiracle_grammar::{Op, StorageClass};
+use spiracle_ssa::{Function, Globals, Value};
 use spiracle_support::Diagnostic;
 
 use super::bits::reinterpret;
 use super::carriers::is_pointer;
 use super::casts::pointing_to;
+use super::copies::copy_access;
 use super::layout::Layout;
-use super::lower::promised_alignment;
 use super::offsets::signed_constant;
 use super::pointers::Pointers;
 use crate::Source;
@@ -134,22 +134,9 @@ fn typed_copy(old: &Old<'_>, pointers: &mut Pointers, source: Source) -> Result<
         Some(path) if path.layout.ty == layout.ty => chain(old, path),
         _ => pointing_to(old.code, ends[at], layout.ty),
     });
-    let access = copy_access(&old.operands[3..]);
+    let access = copy_access(&old.operands[3..], 1);
     let builder = &mut *old.code.borrow_mut();
     let value = builder.emit(Op::Load, layout.ty, &[&[from.into()], &access[..]].concat());
     builder.effect(Op::Store, &[&[to.into(), value.into()], &access[..]].concat());
     Ok(Change::Remove)
-}
-
-/// The memory operands for both ends of a copy, with the lesser of their alignments.
-pub(super) fn copy_access(operands: &[Operand]) -> [Operand; 2] {
-    let first = promised_alignment(operands, 0);
-    let second =
-        operands.get(2).filter(|_| first.is_some()).map_or(first, |_| promised_alignment(operands, 2));
-    let volatile =
-        operands.first().and_then(|it| it.as_literal::<u32>()).unwrap_or(0) & MemoryAccess::Volatile.0;
-    [
-        Operand::Literal(volatile | MemoryAccess::Aligned.0),
-        Operand::Literal(first.min(second).unwrap_or(1) as u32),
-    ]
 }
