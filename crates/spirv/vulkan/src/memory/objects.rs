@@ -14,6 +14,9 @@ use super::pointers::is_descriptor_array;
 use crate::descriptors::distinct;
 use crate::rewrite::Result;
 
+/// The most elements of an array whose constant is sure to fit in one instruction.
+const LONGEST_ROW: u64 = 65_532;
+
 /// One load, store or atomic that may reach a variable.
 #[derive(Clone)]
 pub(super) struct Use {
@@ -101,6 +104,9 @@ impl Maker<'_, '_> {
             );
         }
         let layout = if is_shared { Arc::clone(&own.layout) } else { self.choose_layout(&own.layout, uses)? };
+        let has_data =
+            initializer.is_some_and(|it| !matches!(self.globals.get(it).op, Op::ConstantNull | Op::Undef));
+        let layout = if has_data && layout.ty != own.layout.ty { self.in_rows(layout) } else { layout };
         let held = self.constants.carriers.of_type(self.globals, layout.ty);
         let is_cleared = class == StorageClass::Workgroup && initializer.is_some();
         if is_free && held == pointee && matches!(old, Value::Global(_)) && !is_cleared {
@@ -177,6 +183,19 @@ impl Maker<'_, '_> {
         Ok(self.layouts.of(self.globals, ty))
     }
 
+    /// An array that is too long for one constant becomes an array of equal rows.
+    fn in_rows(&mut self, array: Arc<Layout>) -> Arc<Layout> {
+        match array.parts {
+            Parts::Elements { ref element, length: Some(length), .. } if length > LONGEST_ROW => {
+                let rows = length.div_ceil(LONGEST_ROW);
+                let row = self.globals.array_type(element.ty, Some(length.div_ceil(rows) as u32), None);
+                let whole = self.globals.array_type(row, Some(rows as u32), None);
+                self.layouts.of(self.globals, whole)
+            }
+            _ => array,
+        }
+    }
+
     /// The initializer of a work-group's variable, which can only be null.
     fn cleared(&mut self, constant: Global, ty: Type) -> Result<Option<Global>> {
         let mut pending = vec![constant];
@@ -195,25 +214,35 @@ impl Maker<'_, '_> {
         Ok(Some(self.globals.null(ty)))
     }
 
-    fn initializer(&mut self, constant: Global, layout: &Layout, ty: Type) -> Result<Global> {
+    fn initializer(&mut self, constant: Global, layout: &Arc<Layout>, ty: Type) -> Result<Global> {
         let definition = self.globals.get(constant);
         if definition.ty == Some(layout.ty) {
             return self.constants.constant(self.globals, self.layouts, constant);
         }
-        let (Parts::Elements { element, .. }, false) =
-            (&layout.parts, matches!(definition.op, Op::ConstantNull | Op::Undef))
-        else {
+        if matches!(definition.op, Op::ConstantNull | Op::Undef) {
             return Ok(self.globals.null(ty));
-        };
+        }
         let mut bytes = vec![0; layout.size as usize];
         self.constants.variables.write(self.globals, self.layouts, constant, &mut bytes)?;
-        let scalars = bytes.chunks(element.first_leaf().size as usize);
-        let mut scalars =
-            scalars.map(|bytes| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));
-        let elements = std::iter::from_fn(|| self.globals.constant_of(element.ty, &mut scalars));
-        let elements: Vec<Operand> = elements.map(Operand::from).collect();
-        Ok(self.globals.intern(Instruction::new(Op::ConstantComposite, Some(ty), &elements)))
+        let size = layout.first_leaf().size as usize;
+        let bits_of = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        constant_from(self.globals, layout, &mut bytes.chunks(size).map(bits_of))
+            .ok_or_else(|| "a variable cannot start as this constant".to_owned())
     }
+}
+
+/// A number, a vector or an array of them, with these bits in its scalars.
+fn constant_from(
+    globals: &mut Globals,
+    layout: &Layout,
+    scalars: &mut impl Iterator<Item = u64>,
+) -> Option<Global> {
+    if layout.is_leaf() || layout.is_vector() {
+        return globals.constant_of(layout.ty, scalars);
+    }
+    let parts = layout.each_part().map(|(_, part)| constant_from(globals, part, scalars).map(Operand::from));
+    let parts: Vec<Operand> = parts.collect::<Option<_>>()?;
+    Some(globals.intern(Instruction::new(Op::ConstantComposite, Some(layout.ty), &parts)))
 }
 
 /// An operation on words that is done when the module is specialized.
