@@ -42,6 +42,15 @@ fn a_copy_stays_volatile() {
 }
 
 #[test]
+fn an_image_that_is_read_and_written_is_coherent() {
+    let types = "%image = OpTypeImage %void 2D 0 0 0 0 Unknown ReadWrite  %takes_image = OpTypeFunction %void %image
+        %j = OpFunction %void None %takes_image  %canvas = OpFunctionParameter %image  %start = OpLabel
+        %at = OpUndef %pair  %texel = OpImageRead %float4 %canvas %at  OpImageWrite %canvas %at %texel  OpReturn  OpFunctionEnd";
+    let types = format!("%pair = OpTypeVector %uint 2  %float4 = OpTypeVector %float 4  {types}");
+    assert_has(&fit("", r#"OpEntryPoint Kernel %j "j""#, &types, ""), 1, " Coherent");
+}
+
+#[test]
 fn what_vulkan_cannot_have_is_refused() {
     let size = "OpExecutionModeId %k LocalSizeId %n %c1 %c1  OpDecorate %n SpecId 9";
     assert_has(&fit("", size, "%n = OpSpecConstant %uint 4", ""), 1, "cannot be specialized");
@@ -51,8 +60,40 @@ fn what_vulkan_cannot_have_is_refused() {
         "nothing like RoundingModeRTPINTEL",
     );
 
+    let types = "%ushort = OpTypeInt 16 0  %c2 = OpConstant %uint 2  %relaxed = OpConstant %uint 0  %half = OpConstant %ushort 1
+        %to_float = OpTypePointer Workgroup %float  %to_ushort = OpTypePointer Workgroup %ushort  %sum = OpVariable %to_float Workgroup";
+    let body = "%x = OpLoad %float %from  %old = OpAtomicFAddEXT %float %sum %c2 %relaxed %x
+        %p = OpBitcast %to_ushort %sum  OpStore %p %half";
+    assert_has(&fit("", "", types, body), 1, "stored to in smaller pieces");
+
     let declared = r#"OpCapability LongVectorEXT  OpExtension "SPV_EXT_long_vector""#;
     let types = "%six = OpTypeVector %float 6  %to_six = OpTypePointer CrossWorkgroup %six";
     let body = "%p = OpBitcast %to_six %to  %x = OpLoad %six %p  %y = OpFAdd %six %x %x  OpStore %p %y";
     assert_has(&fit(declared, "", types, body), 1, "a multiple of 4, not 6");
+}
+
+#[cfg(feature = "llvm")]
+#[test]
+fn a_table_may_be_longer_than_one_instruction() {
+    use spiracle::{Data, Launch, Slot};
+
+    let table: String = (0..70_001u32).map(|at| char::from(b'a' + (at % 23) as u8)).collect();
+    let text = format!(
+        r#"target triple = "spirv64"
+        @table = internal addrspace(2) constant [70001 x i8] c"{table}"
+        define spir_kernel void @k(ptr addrspace(1) %out, i64 %at) {{
+          %from = getelementptr i8, ptr addrspace(2) @table, i64 %at
+          %letter = load i8, ptr addrspace(2) %from
+          store i8 %letter, ptr addrspace(1) %out
+          ret void
+        }}"#
+    );
+    let mut options = CompileOptions::default();
+    options.target_env = "vulkan1.3".parse().unwrap();
+    let kernel = spiracle::compile(&Input::new(&text), &options).unwrap();
+    for at in [0, 35_000, 35_001, 70_000] {
+        let mut launch = Launch::default();
+        launch.argument(Data::new(&[0u8])).argument(Data::new(&[at as u64])).run(&kernel).unwrap();
+        assert_eq!(launch.read::<u8>(Slot::Argument(0)), [table.as_bytes()[at]]);
+    }
 }

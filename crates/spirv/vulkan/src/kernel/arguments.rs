@@ -132,9 +132,14 @@ impl Arguments<'_> {
             (Op::TypeImage | Op::TypeSampler, ..) => {
                 let (op, access) = handle_kind(globals, ty);
                 let mut attached = Attached { names, ..bound_at(globals, HANDLES, ordinal) };
-                if access == Some(AccessQualifier::WriteOnly) {
-                    attached.decorations =
-                        globals.with_decoration(attached.decorations, Decoration::NonReadable, &[]);
+                let qualifier = match access {
+                    Some(AccessQualifier::WriteOnly) => Some(Decoration::NonReadable),
+                    // Otherwise a barrier would not show one invocation what another wrote.
+                    Some(AccessQualifier::ReadWrite) => Some(Decoration::Coherent),
+                    _ => None,
+                };
+                if let Some(kind) = qualifier {
+                    attached.decorations = globals.with_decoration(attached.decorations, kind, &[]);
                 }
                 let variable = handle_variable(globals, ty, attached);
                 self.module.declarations.push(variable);

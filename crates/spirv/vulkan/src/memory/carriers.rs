@@ -18,7 +18,7 @@ pub(crate) fn is_pointer(globals: &Globals, ty: Type) -> bool {
 }
 
 pub(crate) struct Carriers {
-    source: Source,
+    pub source: Source,
     types: HashMap<Type, Type>,
 }
 

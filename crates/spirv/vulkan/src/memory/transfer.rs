@@ -12,8 +12,9 @@ use super::bits::{from_bits, from_halves, halves, mask, reinterpret, to_bits};
 use super::carriers::{Carriers, plus};
 use super::layout::{Layout, Parts};
 use super::position::Position;
+use crate::Source;
 use crate::rewrite::Result;
-use crate::term::{Code, Term, WORD, dispatch};
+use crate::term::{Code, LONG, Term, WORD, dispatch};
 
 /// A position in one part of a variable.
 #[derive(Clone)]
@@ -326,21 +327,17 @@ impl<'c> Mover<'_, 'c> {
         let ty = self.carrier(inside.layout.ty);
         let pointer = self.pointer(inside);
         let offset = inside.position.total();
-        let shift = match inside.position.known() {
-            Some(known) => offset.constant(known as u32 % 4 * 8),
-            None => (offset & 3) << 3,
+        let shift_within = |bytes: u32| match inside.position.known() {
+            Some(known) => offset.constant(known as u32 % bytes * 8),
+            None => (offset & (bytes - 1)) << 3,
         };
-        let hole = || !(shift.constant(mask(size)) << shift);
-        if let Some(bits) = stored.filter(|_| inside.is_shared() && ty == offset.ty) {
-            // Other invocations may be storing to the bytes beside these.
-            let scope =
-                if inside.class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
-            let [scope, relaxed] = [scope.0, 0].map(|word| offset.constant(word).value);
-            for (op, operand) in [(Op::AtomicAnd, hole()), (Op::AtomicOr, offset.with(bits) << shift)] {
-                code.apply(op, ty, &[pointer, scope, relaxed, operand.value]);
-            }
-            return Ok(None);
+        // A shader has no way for two invocations to share a scalar of another type.
+        let may_race = inside.is_shared() && (ty == offset.ty || self.carriers.source == Source::Kernel);
+        if let Some(bits) = stored.filter(|_| may_race) {
+            let shift = shift_within(inside.layout.size as u32);
+            return store_atomically(inside, pointer, offset.with(bits), size, shift).map(|()| None);
         }
+        let shift = shift_within(4);
         let scalar = Cargo::Bytes(inside.layout.size);
         let old = self
             .whole(pointer, ty, None, scalar, None)?
@@ -350,7 +347,7 @@ impl<'c> Mover<'_, 'c> {
         let is_upper = || offset.greater(3);
         let word = words.get(1).map_or(words[0], |&upper| is_upper().pick(upper, words[0]));
         let Some(bits) = stored else { return Ok(Some(((word >> shift) & mask(size)).value)) };
-        let new = (word & hole()) | (offset.with(bits) << shift);
+        let new = (word & !(shift.constant(mask(size)) << shift)) | (offset.with(bits) << shift);
         let new = words.get(1).map_or(new, |&upper| {
             Term::join(&[words[0].unless(!is_upper(), new), upper.unless(is_upper(), new)])
         });
@@ -392,6 +389,32 @@ impl<'c> Mover<'_, 'c> {
         let first = builder.globals.word_constant(0u32);
         builder.apply(Op::AccessChain, ty, &[block, first.into()])
     }
+}
+
+/// Clears and sets `size` bytes of a scalar, while other invocations may be storing to the bytes beside them.
+fn store_atomically<'c>(
+    inside: &Inside<'c>,
+    pointer: Value,
+    bits: Term<'c>,
+    size: u64,
+    shift: Term<'c>,
+) -> Result<()> {
+    let code = bits.code;
+    let Some(format @ (WORD | LONG)) = code.shape(inside.layout.ty).map(|shape| shape.format) else {
+        return Err(
+            "on Vulkan, local memory with atomics on floats cannot also be stored to in smaller pieces"
+                .to_owned(),
+        );
+    };
+    let scope = if inside.class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
+    let [scope, relaxed] = [scope.0, 0].map(|word| shift.constant(word).value);
+    let bits = bits.convert_unsigned(format);
+    for (op, operand) in
+        [(Op::AtomicAnd, !(bits.constant(mask(size)) << shift)), (Op::AtomicOr, bits << shift)]
+    {
+        code.apply(op, bits.ty, &[pointer, scope, relaxed, operand.value]);
+    }
+    Ok(())
 }
 
 pub(super) fn mark_divergent(builder: &mut Builder<'_>, value: Value) {
