@@ -371,7 +371,6 @@ impl<'m> Model<'m> {
     }
 
     pub fn is_debug_info(&self, instruction: Instruction<'_>) -> bool {
-        use ExtInstSet::{Debug, OpenClDebug, ShaderDebug};
-        matches!(self.extended_set(instruction), Some(Debug | OpenClDebug | ShaderDebug))
+        self.extended_set(instruction).is_some_and(ExtInstSet::is_debug_info)
     }
 }

@@ -1,6 +1,6 @@
 //! Removes what a driver does not need.
 
-use spiracle_grammar::{Decoration, Extension, Op};
+use spiracle_grammar::{Decoration, Extension, Op, is_non_semantic_import};
 use spiracle_ssa::{Attached, Global, Globals, Module, Note, Notes};
 
 use super::edit_attached;
@@ -55,7 +55,7 @@ pub(super) fn strip_non_semantic(module: &mut Module) {
 }
 
 fn is_non_semantic(globals: &Globals, import: Global) -> bool {
-    globals.import_name(import).starts_with("NonSemantic.")
+    is_non_semantic_import(&globals.import_name(import))
 }
 
 fn remove_extension(module: &mut Module, extension: Extension) {
