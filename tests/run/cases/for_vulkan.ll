@@ -1,7 +1,7 @@
 ; Two invocations store to the halves of one 64-bit element of local memory, which an atomic made of that type.
 target triple = "spirv64"
 
-; BOTH: --target-env vulkan1.3 --local-size 4 --arg u32x4:0 --arg u64x3:0 => arg0 = [13, 12, 11, 10]
+; BOTH: --target-env vulkan1.3 --local-size 4 --arg u32x4:0 --arg u64x3:0 => arg0 out = [13, 12, 11, 10]
 define spir_kernel void @halves(ptr addrspace(1) %out, ptr addrspace(3) %scratch) {
   %i = call i64 @_Z12get_local_idj(i32 0)
   %old = atomicrmw xchg ptr addrspace(3) %scratch, i64 %i monotonic

@@ -2,6 +2,7 @@
 target triple = "spirv64"
 
 ; BOTH: --entry reverse --local-size 4 --arg i32:1,2,3,4 --arg i32x4:0 --arg i32:1 => arg0 io = [4, 3, 2, 1]
+; RUN: --target-env vulkan1.3 --kernel reverse --entry reverse --local-size 4 --arg i32:1,2,3,4 --arg i32x4:0 --arg i32:1 => arg0 io = [4, 3, 2, 1]
 define spir_kernel void @reverse(ptr addrspace(1) %io, ptr addrspace(3) %tile, i32 %fences) {
   %i = call i64 @_Z12get_local_idj(i32 0)
   %own = getelementptr i32, ptr addrspace(1) %io, i64 %i

@@ -23,6 +23,8 @@ pub struct Loan {
     /// Each image or buffer that is bound, and the argument that it is a copy of.
     copies: Vec<(Slot, Slot)>,
     argument_count: u32,
+    /// What the record calls the arguments.
+    pub names: BTreeMap<Slot, String>,
 }
 
 impl Loan {
@@ -83,6 +85,8 @@ impl Loan {
         let Argument { ordinal, ref name, passed } = *argument;
         self.argument_count = self.argument_count.max(ordinal.saturating_add(1));
         let slot = Slot::Argument(ordinal);
+        // One with no name is recorded under that of its slot.
+        self.names.extend(name.clone().filter(|name| *name != slot.to_string()).map(|name| (slot, name)));
         let needs = |what: &str| match name {
             Some(name) => unsuited(format!("`{name}` (argument {ordinal}) needs {what}")),
             None => unsuited(format!("argument {ordinal} needs {what}")),

@@ -39,6 +39,8 @@ pub struct Interface<'m> {
     pub(crate) declarations: Declarations<'m>,
     pub(crate) reach: Reach<'m>,
     pub(crate) grid: Grid,
+    /// Those of the arguments of a kernel for Vulkan, which are no longer parameters.
+    recorded_names: BTreeMap<Slot, String>,
 }
 
 impl<'m> Interface<'m> {
@@ -51,14 +53,20 @@ impl<'m> Interface<'m> {
         launch.printed.clear();
         launch.changed.clear();
         let entry = entry_point(module, launch.entry.as_deref()).map_err(|error| *error)?;
-        let loan = Loan::new(module, entry.function, launch).map_err(|error| *error)?;
+        let mut loan = Loan::new(module, entry.function, launch).map_err(|error| *error)?;
+        let recorded_names = std::mem::take(&mut loan.names);
         loan.during(launch, |launch| {
-            let mut interface = Self::new(module, entry, launch).map_err(|error| *error)?;
+            let mut interface = Self::new(module, entry, launch, recorded_names).map_err(|error| *error)?;
             runner(&mut interface, launch).map(|()| interface)
         })
     }
 
-    fn new(module: &'m Module, entry: &'m EntryPoint, launch: &Launch) -> Fallible<Self> {
+    fn new(
+        module: &'m Module,
+        entry: &'m EntryPoint,
+        launch: &Launch,
+        recorded_names: BTreeMap<Slot, String>,
+    ) -> Fallible<Self> {
         let mut declarations = Declarations::new(module, launch.constants.clone());
         for kind in [ExecutionMode::DenormFlushToZero, ExecutionMode::RoundingModeRTZ] {
             let widths = modes(module, entry.function, kind).filter_map(|mode| mode.literal::<u32>(2));
@@ -69,8 +77,16 @@ impl<'m> Interface<'m> {
         declarations.lanes = grid.lanes() as u64;
         let constants = declarations.given_constants(&module.declarations)?;
         let reach = Reach::new(module, entry.function)?;
-        let mut interface =
-            Self { module, entry, expected: Vec::new(), constants, declarations, reach, grid };
+        let mut interface = Self {
+            module,
+            entry,
+            expected: Vec::new(),
+            constants,
+            declarations,
+            reach,
+            grid,
+            recorded_names,
+        };
         interface.expect_resources(launch)?;
         Ok(interface)
     }
@@ -121,8 +137,9 @@ impl<'m> Interface<'m> {
             }
             (None, _, given) => given.unwrap_or(WORDS).show_all(resource.bytes()),
         };
-        match expected.filter(|expected| !expected.name.is_empty()) {
-            Some(Expected { name, .. }) => format!("{slot} {name} = {contents}"),
+        let name = expected.map(|expected| &expected.name).or(self.recorded_names.get(&slot));
+        match name.filter(|name| !name.is_empty()) {
+            Some(name) => format!("{slot} {name} = {contents}"),
             None => format!("{slot} = {contents}"),
         }
     }
