@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
-
 /// Below this many instructions, starting threads costs more than it saves.
 const WORTH_THREADS: usize = 20_000;
 
@@ -40,7 +38,7 @@ pub fn map<'a, T: Sync, S, R: Send>(
     let length = run_length(items.len());
     let runs = Mutex::new(items.chunks(length).zip(results.chunks_mut(length)));
     let next_run = || lock(&runs).next();
-    on_threads(items.len(), || {
+    on_threads(items.len(), &|| {
         let mut state = None;
         while let Some((items, results)) = next_run() {
             let state = state.get_or_insert_with(&scratch);
@@ -55,8 +53,9 @@ fn run_length(items: usize) -> usize {
     items.div_ceil(32 * threads())
 }
 
-/// Runs `work` once on each thread, but at most `most` times.
-fn on_threads(most: usize, work: impl Fn() + Sync) {
+/// Runs `work` once on each thread, but at most `most` times. It is not generic, so that rayon's code is
+/// compiled once and not for each loop.
+fn on_threads(most: usize, work: &(dyn Fn() + Sync)) {
     rayon::scope(|scope| {
         (1..threads().min(most)).for_each(|_| scope.spawn(|_| work()));
         work();
@@ -69,11 +68,13 @@ pub fn map_mut<T: Send, R: Send>(
     instructions: usize,
     each: impl Fn(usize, &mut T) -> R + Sync + Send,
 ) -> Vec<R> {
-    if instructions < WORTH_THREADS || items.len() < 2 {
-        return items.iter_mut().enumerate().map(|(at, item)| each(at, item)).collect();
-    }
-    let length = run_length(items.len());
-    items.par_iter_mut().with_max_len(length).enumerate().map(|(at, item)| each(at, item)).collect()
+    // One thread takes each item, so no lock is ever waited for.
+    let cells: Vec<Mutex<(usize, &mut T)>> = items.iter_mut().enumerate().map(Mutex::new).collect();
+    let change = |(): &mut (), cell: &Mutex<(usize, &mut T)>| {
+        let (at, item) = &mut *lock(cell);
+        each(*at, item)
+    };
+    map(&cells, instructions, || (), change)
 }
 
 /// Turns each item into bytes, and hands those to `sink` in order, up to the first error.
@@ -143,7 +144,7 @@ pub fn in_order<'a, T: Sync, S, B: Default + Send, E: Send>(
     if instructions < WORTH_THREADS || items.len() < 2 {
         work();
     } else {
-        on_threads(items.len(), work);
+        on_threads(items.len(), &work);
     }
     consumer.into_inner().unwrap_or_else(PoisonError::into_inner).1
 }

@@ -140,7 +140,12 @@ impl Globals {
         let (results, additions): (Vec<R>, Vec<Table>) =
             parallel::map_mut(functions, instructions, run).into_iter().unzip();
         self.own = Arc::unwrap_or_clone(frozen);
+        self.join_forks(additions, functions, instructions);
+        results
+    }
 
+    /// Takes in what each function's fork added, and gives the function the new handles.
+    fn join_forks(&mut self, additions: Vec<Table>, functions: &mut [Function], instructions: usize) {
         let first_new = self.count();
         let handles: Vec<Vec<Global>> =
             additions.into_iter().map(|added| self.take_in(added, first_new)).collect();
@@ -149,7 +154,6 @@ impl Globals {
                 function.map_globals(|global| renumbered(global, first_new, &handles[number]));
             }
         });
-        results
     }
 
     /// Adds what a fork added, and returns the handle that each has here.
