@@ -123,6 +123,30 @@ fn a_name_or_line_is_found_in_any_part_of_a_location() {
 }
 
 #[test]
+fn what_marks_a_merge_may_have_any_attribute() {
+    let text = r#"spirv.module Logical GLSL450 {
+        spirv.func @f(%test: i1) "None" {
+          spirv.mlir.selection {
+            spirv.BranchConditional %test, ^merge, ^merge
+          ^merge:
+            spirv.mlir.merge {note = 1}
+          }
+          spirv.SelectionMerge ^end attributes {note = 2}
+          spirv.BranchConditional %test, ^end, ^end
+        ^end:
+          spirv.Return
+        }
+    }"#;
+    assert_eq!(assembly(&compile(text).unwrap()).matches("OpSelectionMerge").count(), 2);
+}
+
+#[test]
+fn the_inliner_takes_a_step_that_names_no_kind_of_function() {
+    let text = r#"spirv.module Logical GLSL450 { spirv.func @f() "None" { spirv.Return } }"#;
+    assert_eq!(optimize(text, "inline{op-pipelines=cse}").unwrap(), optimize(text, "inline").unwrap());
+}
+
+#[test]
 fn what_is_printed_needs_nothing_from_the_old_text() {
     let text = r#"!alias = i16
         module attributes {

@@ -7,7 +7,6 @@
 // RUN: not opt --pass-pipeline='builtin.module(cse' %s
 // RUN: not opt --canonicalize=max-iteration=2 %s
 // RUN: not opt --canonicalize=region-simplify=yes %s
-// RUN: not opt --inline=op-pipelines=cse %s
 // RUN: not opt --cse --pass-pipeline='builtin.module(cse)' %s
 
 spirv.module Logical GLSL450 {

@@ -50,15 +50,3 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
   // expected-error @below {{contains itself}}
   spirv.GlobalVariable @v : !spirv.ptr<!spirv.struct<s, (!spirv.struct<s>)>, Private>
 }
-
-// -----
-
-spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
-  spirv.func @f(%test: i1) "None" {
-    // expected-error @below {{unhandled attribute with name : flatten}}
-    spirv.SelectionMerge ^end attributes {flatten}
-    spirv.BranchConditional %test, ^end, ^end
-  ^end:
-    spirv.Return
-  }
-}

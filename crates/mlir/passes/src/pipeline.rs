@@ -92,11 +92,6 @@ impl Pipeline {
         self.steps.iter().try_for_each(|step| step.run(ir, op, report))
     }
 
-    /// Whether each step is a nested pipeline for ops of one name.
-    pub(crate) fn is_all_anchored(&self) -> bool {
-        self.steps.iter().all(|step| matches!(step, Step::Nested(Self { anchor: Some(_), .. })))
-    }
-
     /// The nested pipeline for ops of this name.
     pub(crate) fn nested_for(&self, name: &str) -> Option<&Self> {
         self.steps.iter().find_map(|step| match step {

@@ -25,9 +25,6 @@ pub fn configure(options: &mut Options<'_>) -> Result<Job, String> {
         op_pipelines: Pipeline::parse_steps(options.text("op-pipelines").unwrap_or(""))?,
         threshold: options.number("inlining-threshold")?,
     };
-    if !inliner.op_pipelines.is_all_anchored() {
-        return Err("'op-pipelines' takes steps such as 'spirv.func(cse)'".to_owned());
-    }
     // MLIR repeats its work within a cycle of calls. Here the call that closes a cycle stays.
     options.number::<u32>("max-iterations")?;
     Ok(Box::new(move |ir, root, report| {

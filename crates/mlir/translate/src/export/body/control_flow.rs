@@ -156,12 +156,11 @@ impl Writer<'_> {
                     self.decorate(&view, None);
                     self.region(op)?;
                 }
-                Code::Pseudo(Pseudo::Merge) => self.decorate(&view, None),
+                Code::Pseudo(Pseudo::Merge) => {}
                 Code::Core(Opcode::SelectionMerge | Opcode::LoopMerge) if merge.is_some() => {
                     return Err(ir.op_error(op, "cannot be in the header of a 'spirv.mlir.selection'"));
                 }
                 Code::Core(Opcode::SelectionMerge | Opcode::LoopMerge) => {
-                    self.decorate(&view, None);
                     merge = marked(0).map(|block| Merge { op, block, continuing: marked(1) });
                 }
                 Code::Core(opcode @ (Opcode::Branch | Opcode::BranchConditional | Opcode::Switch)) => {
