@@ -20,7 +20,9 @@ use spiracle_ir::{Dialect, Ir, Location, Op, OpState, Traits, parse, verify};
 use spiracle_kernels::SOURCE_DIALECTS;
 use spiracle_support::{Diagnostic, Place};
 
-pub use ops::{Code, Pseudo, is_recent, is_usable_in_spec_constant, row_of, switch_literals};
+pub use ops::{
+    Code, Pseudo, is_physical_pointer, is_recent, is_usable_in_spec_constant, row_of, switch_literals,
+};
 pub use spiracle_kernels::builtin::empty_module;
 pub use types::Spirv;
 

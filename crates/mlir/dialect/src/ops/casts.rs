@@ -72,6 +72,17 @@ fn verify_bitcast(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     }
 }
 
+/// Whether a pointer of this type converts to and from an integer.
+pub fn is_physical_pointer(ir: &Ir, addressing: AddressingModel, pointer: Type) -> bool {
+    match addressing {
+        AddressingModel::Logical => false,
+        AddressingModel::PhysicalStorageBuffer64 => {
+            matches!(ir.as_pointer(pointer), Some((_, StorageClass::PhysicalStorageBuffer)))
+        }
+        _ => true,
+    }
+}
+
 fn verify_address(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     let operand = ("operand", ir.operand_type(op, 0));
     let result = ("result", ir.result_type(op));
@@ -81,17 +92,9 @@ fn verify_address(&Verifier { ir, .. }: &Verifier<'_>, op: Op) -> Checked {
     if !(UNSIGNED.accepts)(ir, integer) {
         return Err(ir.error(op, format_args!("{integer_noun} must be a scalar type of unsigned integer")));
     }
-    let is_physical = match ir
-        .enclosing(op, Traits::SYMBOL_TABLE)
-        .and_then(|module| ir.enum_of(module, key::ADDRESSING_MODEL))
-    {
-        Some(AddressingModel::Logical) => false,
-        Some(AddressingModel::PhysicalStorageBuffer64) => {
-            matches!(ir.as_pointer(pointer), Some((_, StorageClass::PhysicalStorageBuffer)))
-        }
-        _ => true,
-    };
-    if is_physical {
+    let module = ir.enclosing(op, Traits::SYMBOL_TABLE);
+    let addressing = module.and_then(|module| ir.enum_of(module, key::ADDRESSING_MODEL));
+    if addressing.is_none_or(|addressing| is_physical_pointer(ir, addressing, pointer)) {
         Ok(())
     } else {
         Err(ir.error(op, format_args!("{pointer_noun} must be a physical pointer")))

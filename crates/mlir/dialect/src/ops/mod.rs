@@ -66,6 +66,7 @@ use spiracle_grammar::{GlslOp, Op as Opcode, OpenClOp};
 use spiracle_ir::OpDef;
 
 pub use branches::switch_literals;
+pub use casts::is_physical_pointer;
 pub use constants::is_usable_in_spec_constant;
 pub use recent::is_recent;
 

@@ -2,7 +2,7 @@
 
 use spiracle_binary::{Id, Instruction};
 use spiracle_dialect::key::MemoryOperand;
-use spiracle_dialect::{Code, Spirv, enums};
+use spiracle_dialect::{Code, Spirv, enums, is_physical_pointer};
 use spiracle_grammar::{ExtInstSet, GlslOp, MemoryAccess, Op as Opcode, OpenClOp, Scope, bits_of};
 use spiracle_ir::verify::Checked;
 use spiracle_ir::{Attr, Enum, Location, Op, OpState, Traits, Type};
@@ -87,7 +87,18 @@ impl<'a> Importer<'a> {
         let clashes =
             decorations.iter().any(|&(name, _)| claimed.iter().any(|spec| spec.name == self.ir.text(name)));
         state.attributes.extend(decorations);
-        Ok(if clashes || words.len() > 0 { None } else { self.verified(&state, self.body.block) })
+        let fits = !clashes && words.len() == 0 && self.suits_addressing(code, &state);
+        Ok(if fits { self.verified(&state, self.body.block) } else { None })
+    }
+
+    /// The verifier asks the module for its addressing model, which an op in an unfinished region cannot reach.
+    fn suits_addressing(&self, code: Code, state: &OpState) -> bool {
+        let pointer = match code {
+            Code::Core(Opcode::ConvertPtrToU) => state.operands.first().map(|&it| self.ir.type_of(it)),
+            Code::Core(Opcode::ConvertUToPtr) => state.result_types.first().copied(),
+            _ => None,
+        };
+        pointer.is_none_or(|pointer| is_physical_pointer(self.ir, self.model.addressing, pointer))
     }
 
     /// Returns whether the op can say what the words say.

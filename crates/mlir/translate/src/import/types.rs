@@ -22,7 +22,6 @@ pub(super) struct Table {
     keeps_twins_apart: bool,
     /// Then, the arrays and structs so far. A *twin* is a later declaration that comes to one of these.
     aggregates: HashSet<Type>,
-
     /// How many types the text of each spells out.
     sizes: HashMap<Type, usize>,
 }
@@ -31,7 +30,6 @@ impl Table {
     pub fn new(model: &Model<'_>, copies_logically: bool) -> Self {
         Self {
             types: ById::new(model.module),
-
             has_cycles: !model.forward_pointers.is_empty(),
             keeps_twins_apart: copies_logically,
             aggregates: HashSet::default(),
