@@ -223,6 +223,52 @@ fn a_global_with_a_value_needs_the_plain_layout() {
     let text = kernel("", &format!("%table = memref.get_global @table : {ty}")).replacen('\n', &global, 1);
     let (line, message) = refusal(&text);
     assert!(line == 4 && message.contains("both a value and a layout"), "{line}: {message}");
+    try_compile(&text.replace("[[1, 2], [3, 4]]", "7"), "vulkan1.3", &[]).unwrap();
+}
+
+#[test]
+fn a_reduction_has_room_for_the_workgroup_that_the_host_chooses() {
+    let text = "gpu.module @kernels { gpu.func @main(%m: memref<i32>) kernel {
+        %one = arith.constant 1 : i32
+        %count = gpu.all_reduce add %one uniform {} : (i32) -> i32
+        %old = memref.atomic_rmw maxs %count, %m[] : (i32, memref<i32>) -> i32
+        gpu.return
+    }}";
+    for env in ["vulkan1.1", "vulkan1.3"] {
+        let compiled = try_compile(text, env, &[]).unwrap();
+        let mut launch = Launch::default();
+        launch.bind(0, 0, Data::new(&[0i32])).local_size([19, 11, 5]).run(&compiled).unwrap();
+        assert_eq!(launch.read::<i32>(Slot::binding(0, 0)), [1045]);
+    }
+}
+
+#[test]
+fn matrices_that_no_instruction_takes_are_refused() {
+    let matrix = |shape: &str| format!("!gpu.mma_matrix<{shape}, \"COp\">");
+    let [integers, floats, taller] = ["8x8xi32", "8x8xf32", "16x8xf32"].map(matrix);
+    let constants = format!(
+        "%ints = gpu.subgroup_mma_constant_matrix %i : {integers} \
+         %floats = gpu.subgroup_mma_constant_matrix %f : {floats}\n%result = gpu.subgroup_mma_"
+    );
+    let load = |rows: &str, stride: &str| {
+        let loaded = matrix(&format!("{rows}x8xf32"));
+        format!(
+            "load_matrix %m[%at] {{leadDimension = {stride} : index}} : memref<?xvector<4xf32>> -> {loaded}"
+        )
+    };
+    for (op, cause) in [
+        (format!("elementwise maxf %ints, %ints : ({integers}, {integers}) -> {integers}"), "on floats"),
+        (format!("elementwise negates %floats : ({floats}) -> {floats}"), "on integers"),
+        (format!("elementwise negatef %floats : ({floats}) -> {taller}"), "another type"),
+        (load("4294967304", "8"), "extents are not positive numbers of 32 bits"),
+        (load("8", "4294967304"), "`leadDimension` that is negative or has more than 32 bits"),
+        (load("8", "-8"), "`leadDimension` that is negative or has more than 32 bits"),
+        (load("8", "1073741824"), "rows that are longer than 32 bits can count"),
+    ] {
+        let arguments = "%m: memref<?xvector<4xf32>>, %at: index, %i: i32, %f: f32";
+        let (line, message) = refusal(&kernel(arguments, &format!("{constants}{op}")));
+        assert!(line == 4 && message.contains(cause), "{op}: {line}: {message}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use spiracle_ir::Attr;
 use spiracle_kernels::memref::{INITIAL_VALUE, global_type};
 use spiracle_kernels::shape_of;
-use spiracle_ssa::{Attached, Instruction};
+use spiracle_ssa::{Attached, Global, Instruction};
 
 use super::{BufferId, Cell, Path, Space};
 use crate::prelude::*;
@@ -45,10 +45,16 @@ impl Lowering<'_> {
         self.whole_view(buffer, ty, sizes, "an allocation")
     }
 
-    /// Workgroup memory for so many numbers, which is the lowering's own.
-    pub fn scratch(&mut self, number: Number, length: u32) -> Value {
-        let buffer = self.add_array(StorageClass::Workgroup, Cell::Register(number), length, None);
-        self.emit.word(buffer.0)
+    /// Workgroup memory for `length` numbers, which is the lowering's own. The host may specialize that word.
+    pub fn scratch(&mut self, number: Number, length: Global) -> Value {
+        let emit = self.emit;
+        let cell = Cell::Register(number);
+        let operands = [self.cell_type(cell).into(), length.into()];
+        let array = emit.globals(|globals| globals.intern_type(Opcode::TypeArray, &operands));
+        let variable = self.variable(StorageClass::Workgroup, array, None);
+        let buffer = self.buffers.add(variable, StorageClass::Workgroup, Path::Array, cell);
+        self.buffers.get_mut(buffer).allocated_cells = emit.known(length.into()).unwrap_or(1) as u32;
+        emit.word(buffer.0)
     }
 
     fn new_array(
@@ -62,7 +68,11 @@ impl Lowering<'_> {
             return self
                 .refuse("allocates memory of a size with no constant bound; give it one with `affine.min`");
         };
-        if contents.is_some() && self.layout(ty)? != ir::Strided::contiguous(shape) {
+        // One number that fills the memory does so in any layout.
+        if let Some(contents) = contents
+            && self.layout(ty)? != ir::Strided::contiguous(shape)
+            && self.constant_bits(contents)?.len() > 1
+        {
             return self.refuse("names a global that has both a value and a layout, which cannot be lowered");
         }
         let number = self.element(ty)?.number;
@@ -70,20 +80,12 @@ impl Lowering<'_> {
         let length = self.length(cell, number, count)?;
         let initial =
             contents.map(|contents| self.initial_cells(contents, cell, number, count)).transpose()?;
-        Ok(self.add_array(class, cell, length, initial.as_deref()))
-    }
-
-    fn add_array(
-        &mut self,
-        class: StorageClass,
-        cell: Cell,
-        length: u32,
-        initial: Option<&[Value]>,
-    ) -> BufferId {
-        let variable = self.variable(class, cell, length, initial);
+        let cell_type = self.cell_type(cell);
+        let array = self.emit.globals(|globals| globals.array_type(cell_type, Some(length), None));
+        let variable = self.variable(class, array, initial.as_deref());
         let buffer = self.buffers.add(variable, class, Path::Array, cell);
         self.buffers.get_mut(buffer).allocated_cells = length;
-        buffer
+        Ok(buffer)
     }
 
     /// Here cells are registers, or else words of bytes that are viewed as other types.
@@ -100,10 +102,8 @@ impl Lowering<'_> {
         })
     }
 
-    fn variable(&self, class: StorageClass, cell: Cell, length: u32, initial: Option<&[Value]>) -> Value {
-        let cell = self.cell_type(cell);
+    fn variable(&self, class: StorageClass, array: Type, initial: Option<&[Value]>) -> Value {
         self.emit.build(|builder| {
-            let array = builder.globals.array_type(cell, Some(length), None);
             if class == StorageClass::Function {
                 return builder.variable(array).into();
             }

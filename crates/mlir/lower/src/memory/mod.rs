@@ -57,7 +57,7 @@ struct Buffer {
     class: StorageClass,
     path: Path,
     cell: Cell,
-    /// Zero if it is an argument.
+    /// Zero if it is an argument, and the least that it can be if the host chooses it.
     allocated_cells: u32,
     is_constant: bool,
     is_read: bool,

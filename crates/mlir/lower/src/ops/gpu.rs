@@ -3,14 +3,14 @@
 use spiracle_grammar::{BuiltIn, DebugPrintfOp, Decoration, ExtInstSet, MemorySemantics, Scope};
 use spiracle_kernels::arith::FastMath;
 use spiracle_kernels::gpu::{Dimension, reduction_kind};
-use spiracle_ssa::{Attached, Instruction};
+use spiracle_ssa::{Attached, Global, Instruction};
 
 use super::Rule::{self, Whole};
 use crate::kernel::BlockSize;
 use crate::memory::{Element, Space};
 use crate::prelude::*;
 
-/// The most invocations that a workgroup of open size is taken to have, unless the target has a limit.
+/// The most invocations that an OpenCL workgroup of open size is taken to have, unless the target has a limit.
 const LARGEST_WORKGROUP: i64 = 1024;
 
 pub fn rule(name: &str) -> Option<Rule> {
@@ -74,6 +74,27 @@ impl Lowering<'_> {
             BlockSize::Queried => self.coordinate(BuiltIn::WorkgroupSize, dim),
         }
     }
+
+    /// A constant word that bounds the invocations of a workgroup.
+    fn most_invocations(&self) -> Checked<Global> {
+        let emit = self.emit;
+        let most = match self.block_size {
+            BlockSize::Fixed(size) => size.map(i64::from).into_iter().fold(1, i64::saturating_mul),
+            BlockSize::Queried => emit.target.limits.invocations.unwrap_or(LARGEST_WORKGROUP),
+            BlockSize::Specialized([x, y, z]) => {
+                let times = |left: Global, right: Global| {
+                    let operands = [Operand::literal(Opcode::IMul), left.into(), right.into()];
+                    let product = Instruction::new(Opcode::SpecConstantOp, Some(emit.word_type), &operands);
+                    emit.globals(|globals| globals.intern(product))
+                };
+                return Ok(times(times(x, y), z));
+            }
+        };
+        let Ok(most @ 1..) = u32::try_from(most) else {
+            return self.refuse(format_args!("cannot be lowered for a workgroup of {most} invocations"));
+        };
+        Ok(emit.globals(|globals| globals.word_constant(most)))
+    }
 }
 
 /// It orders the accesses to buffers too, as MLIR defines it.
@@ -101,11 +122,7 @@ fn all_reduce(l: &mut Lowering<'_>) -> Checked<Lanes> {
         own = emit.add(emit.mul(own, extent), l.coordinate(BuiltIn::LocalInvocationId, dim));
         count = emit.mul(count, extent);
     }
-    let most = emit.known_index(count).or(emit.target.limits.invocations).unwrap_or(LARGEST_WORKGROUP);
-    let Ok(most @ 1..) = u32::try_from(most) else {
-        return l.refuse(format_args!("cannot be lowered for a workgroup of {most} invocations"));
-    };
-    let slots = l.scratch(number, most);
+    let slots = l.scratch(number, l.most_invocations()?);
     let slot = Element::scalar(number);
     l.store_element(slots, slot, own, &l.operand(0))?;
     emit.repeat(&[emit.index(1)], |distance, exit| -> Checked<Lanes> {

@@ -181,7 +181,9 @@ fn with_component(
 }
 
 fn elementwise(l: &mut Lowering<'_>) -> Checked<Lanes> {
-    let op = match l.keyword("opType") {
+    let kind = l.keyword("opType");
+    check_elementwise(l, kind)?;
+    let op = match kind {
         Elementwise::AddF => Opcode::FAdd,
         Elementwise::SubF => Opcode::FSub,
         Elementwise::MulF => Opcode::FMul,
@@ -198,6 +200,27 @@ fn elementwise(l: &mut Lowering<'_>) -> Checked<Lanes> {
         Elementwise::MinF => return extreme(l, FloatOp::Minimum),
     };
     Ok(vec![l.emit.compute(op, result_type(l)?, &l.group("args"))])
+}
+
+/// The op's verifier takes any matrices, as MLIR's does.
+fn check_elementwise(l: &Lowering<'_>, kind: Elementwise) -> Checked {
+    use Elementwise::{AddI, DivS, DivU, ExtF, MulI, NegateS, SubI};
+    let ir = l.ir;
+    let takes_integers = matches!(kind, AddI | SubI | MulI | DivS | DivU | NegateS);
+    let operands = ir.operands(l.op).iter().map(|&operand| ir.type_of(operand));
+    for ty in operands.chain([ir.result_type(l.op)]) {
+        let element = matrix_of(l, ty)?.element;
+        if ir.as_int(element).is_some() != takes_integers {
+            let wanted = if takes_integers { "integers" } else { "floats" };
+            return l
+                .refuse(format_args!("computes on {wanted}, but has a matrix of '{}'", ir.show(element)));
+        }
+    }
+    let result = result_type(l)?;
+    if kind != ExtF && l.group("args").iter().any(|&operand| l.emit.type_of(operand) != result) {
+        return l.refuse("has an operand of another type than its result");
+    }
+    Ok(())
 }
 
 /// No instruction compares whole matrices, so each invocation loops over its components.
