@@ -88,7 +88,7 @@ impl Program {
 
     fn warn(&mut self, global: Global, message: &str) {
         let origin = self.module.globals[global].origin;
-        self.warnings.push(warnings::warning(self.module.error(global, origin, message)));
+        self.warnings.push(self.module.warning(global, origin, message));
     }
 }
 

@@ -3,18 +3,13 @@
 use spiracle_binary::{Instruction, Module};
 use spiracle_grammar::{Decoration, LinkageType, Op};
 use spiracle_llvm::{Op as Llvm, SyncScope};
-use spiracle_support::{Diagnostic, ErrorKind, Place, Severity};
+use spiracle_support::{Diagnostic, ErrorKind, Place};
 
 use crate::Program;
 use crate::lower::is_ordered;
 
 /// How many names a message lists.
 const LISTED: usize = 8;
-
-pub(crate) fn warning(mut diagnostic: Diagnostic) -> Diagnostic {
-    diagnostic.severity = Severity::Warning;
-    diagnostic
-}
 
 /// The first few of `names`, each in backticks.
 pub(crate) fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {

@@ -271,6 +271,10 @@ impl Module {
         Diagnostic::error(self.place(origin), format!("in {}: {message}", self.globals[global]))
     }
 
+    pub fn warning(&self, global: Global, origin: Origin, message: &str) -> Diagnostic {
+        Diagnostic::warning(self.place(origin), format!("in {}: {message}", self.globals[global]))
+    }
+
     /// Puts variables before functions and those before aliases, each in the order of the text, as bitcode has them.
     pub(crate) fn sort_globals(&mut self) {
         let mut globals: Vec<_> = std::mem::take(&mut self.globals).into_iter().collect();

@@ -4,7 +4,9 @@
 use spiracle_llvm::{Constant, ConstantData, Definition, Module, TypeData};
 use spiracle_support::HashMap;
 
-const LONGEST: usize = 60_000;
+/// The words of an instruction, less its opcode, its type and its result. An array that fits keeps its type,
+/// which another module may import.
+const LONGEST: usize = u16::MAX as usize - 3;
 
 pub(super) fn split(module: &mut Module) {
     if module.constants.handles().all(|constant| module.constants.parts(constant).len() <= LONGEST) {

@@ -87,7 +87,8 @@ impl Lowerer {
                 None => Typed { id: self.number(ty, (predicate == FloatPredicate::True).into()), ty },
             },
             Op::Select => {
-                let (condition, ty) = (self.value(operands[0]), self.merged_type(ty, operands[1]));
+                let condition = self.value(operands[0]);
+                let ty = self.chosen_type(ty, operands[1]);
                 let inputs = [
                     self.splat(condition, ty).id,
                     self.value_as(operands[1], ty),

@@ -10,7 +10,9 @@ use spiracle_llvm::{Block, Body, Local, Op, Type, TypeData, Value};
 use spiracle_support::{Graph, HashMap};
 
 use super::{Lowerer, Typed};
-use crate::pointees::{holds_same_pointer, pointee};
+use crate::builtins;
+use crate::pointees::{holds_same_pointer, pointee, pointer_to};
+use crate::target::space;
 
 /// The value that a `phi` takes on one edge.
 struct Incoming {
@@ -80,7 +82,7 @@ impl Lowerer {
             let edge = &mut phis.incoming[at as usize];
             let declared = self.function.body[edge.phi].ty;
             if self.function.values[edge.phi].ty == Type::VOID {
-                self.function.values[edge.phi].ty = self.merged_type(declared, edge.value);
+                self.function.values[edge.phi].ty = self.chosen_type(declared, edge.value);
             }
             let value = self.value_as(edge.value, self.function.values[edge.phi].ty);
             edge.ids = [value, self.function.current_label];
@@ -95,6 +97,28 @@ impl Lowerer {
         for (position, Incoming { ids: [value, from], .. }) in phis.blanks.into_iter().zip(phis.incoming) {
             self.function.code.patch(position, value);
             self.function.code.patch(position + 1, from);
+        }
+    }
+
+    /// The type of a `phi` or a `select`. A built-in variable is addressed through the function's own copy, so a
+    /// choice between those points there too, whatever address space LLVM gives it.
+    pub(super) fn chosen_type(&mut self, declared: Type, first: Value) -> Type {
+        let module = &self.program.module;
+        let own = self.variable_space();
+        let is_in_copy = || match first.as_local() {
+            Some(local) => module.types.space(self.function.values[local].ty) == Some(own),
+            None => module
+                .global_at(first)
+                .is_some_and(|global| builtins::variable_named(&module.globals[global].name).is_some()),
+        };
+        match module.types.space(declared) {
+            Some(space::GLOBAL | space::CONSTANT | space::INPUT)
+                if !self.program.target.is_shader && is_in_copy() =>
+            {
+                let content = pointee(&module.types, declared).unwrap_or(Type::I8);
+                pointer_to(self.types(), own, content)
+            }
+            _ => self.merged_type(declared, first),
         }
     }
 

@@ -113,6 +113,16 @@ fn a_table_may_be_longer_than_an_instruction_at_any_depth() {
 }
 
 #[test]
+fn a_table_is_split_only_if_no_instruction_can_list_it() {
+    for (length, is_split) in [(65_532, false), (65_533, true)] {
+        let row = format!("[{length} x i8]");
+        let text = format!("@table = addrspace(2) constant [1 x {row}] [{row} c\"{}\"]", "a".repeat(length));
+        let module = compile(text.as_bytes(), "").unwrap();
+        assert_eq!(module.instructions().any(|it| it.op() == spiracle_grammar::Op::TypeStruct), is_split);
+    }
+}
+
+#[test]
 fn what_would_grow_without_bound_is_refused() {
     let text = "define void @f(ptr %p) {\n%x = load [4000000000 x i24], ptr %p\nret void\n}";
     assert!(compile(text.as_bytes(), "").unwrap_err().message.contains("limit of 16777216"));

@@ -275,3 +275,27 @@ define void @_Z7measure14ocl_image2d_ro(ptr sret({ i32 }) %result, ptr addrspace
   store i32 %width, ptr %result
   ret void
 }
+; ---
+; A pointer may be chosen between built-in variables, and between their lanes.
+; RUN GRID: 0 => 4 5
+; RUN GRID: 1 => 3 4
+@__spirv_BuiltInNumWorkgroups = external addrspace(1) constant <3 x i64>
+@__spirv_BuiltInWorkgroupId = external addrspace(1) constant <3 x i64>
+define spir_kernel void @k(ptr addrspace(1) %out, i64 %which) {
+entry:
+  %wants_count = icmp eq i64 %which, 0
+  br i1 %wants_count, label %join, label %other
+other:
+  br label %join
+join:
+  %first = phi ptr addrspace(1) [@__spirv_BuiltInNumWorkgroups, %entry], [@__spirv_BuiltInWorkgroupId, %other]
+  %second = select i1 %wants_count,
+    ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @__spirv_BuiltInNumWorkgroups, i64 8),
+    ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @__spirv_BuiltInWorkgroupId, i64 8)
+  %x = load i64, ptr addrspace(1) %first
+  %y = load i64, ptr addrspace(1) %second
+  store i64 %x, ptr addrspace(1) %out
+  %next = getelementptr i64, ptr addrspace(1) %out, i64 1
+  store i64 %y, ptr addrspace(1) %next
+  ret void
+}

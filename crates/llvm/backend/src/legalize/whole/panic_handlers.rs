@@ -56,6 +56,6 @@ pub(super) fn warn(program: &mut Program, handlers: &[Global]) {
         let names = warnings::list(names.into_iter());
         let message =
             format!("only the trap is kept of {names}, which would call through a pointer before it");
-        program.warnings.push(warnings::warning(Diagnostic::error(Place::Whole, message)));
+        program.warnings.push(Diagnostic::warning(Place::Whole, message));
     }
 }
