@@ -88,6 +88,12 @@ impl Target {
         target
     }
 
+    /// Lets the passes keep numbers of 8 and 16 bits in variables and phis. It is for a module whose capabilities
+    /// will be deduced from its code.
+    pub fn allow_narrow_numbers(&mut self) {
+        self.capabilities.extend([Capability::Int8, Capability::Int16, Capability::Float16]);
+    }
+
     pub(crate) fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
     }

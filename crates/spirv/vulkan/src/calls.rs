@@ -14,15 +14,13 @@ use crate::rewrite::unsupported;
 /// Each round frees the pointers that were held in the variables of the one before.
 const ROUNDS: usize = 4;
 
-/// With these the optimizer takes the flow as unstructured, and may choose among numbers of any width.
-const WHILE_FITTING: [Capability; 4] =
-    [Capability::Kernel, Capability::Int8, Capability::Int16, Capability::Float16];
-
 pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnostic> {
     reduce_debug_info_to_lines(module);
-    module.capabilities = WHILE_FITTING.to_vec();
+    // So that the optimizer takes the flow as unstructured.
+    module.capabilities = vec![Capability::Kernel];
     let mut target = Target::of(module);
     target.allows_any_phi = true;
+    target.allow_narrow_numbers();
     remove_dead_functions(module, &target);
     if refuse_recursion(module)? {
         forget_guards_of_parameters(module);

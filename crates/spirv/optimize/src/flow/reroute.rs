@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use spiracle_grammar::Op;
-use spiracle_ssa::{Block, Inst, Operand, Value};
+use spiracle_ssa::{Block, Flow, Inst, Operand, Value};
 
 use crate::Body;
 
@@ -22,20 +22,32 @@ struct Router<'a, 'b, F> {
 }
 
 impl Body<'_> {
+    /// Mends the uses that moved edges have parted from their definitions, which must still run before them.
+    /// `flow` is the function's as it is now. Returns how many variables that took.
+    pub fn restore_dominance(&mut self, flow: &Flow) -> usize {
+        self.localize_sampled_images();
+        self.reroute_uses(|home, user| !flow.dominates(home, user))
+    }
+
     /// Reroutes each use for which `is_cut_off(block of the definition, block of the use)`. A phi uses its
-    /// values at the ends of its predecessors.
-    pub(crate) fn reroute_uses(&mut self, is_cut_off: impl Fn(Block, Block) -> bool) {
+    /// values at the ends of its predecessors. Returns how many variables that took.
+    pub(crate) fn reroute_uses(&mut self, is_cut_off: impl Fn(Block, Block) -> bool) -> usize {
         let order = self.function.order.clone();
         let homes = self.homes();
         let mut router =
             Router { body: self, is_cut_off, homes, variables: SecondaryMap::new(), stored: Vec::new() };
         order.iter().for_each(|&block| router.reroute_block(block));
-        if !router.stored.is_empty() {
-            order.iter().for_each(|&block| router.add_stores(block));
-            let variables: Vec<Inst> =
-                router.stored.iter().filter_map(|&value| router.variables[value]).collect();
-            self.declare(variables);
-        }
+        let mut has_stored: SecondaryMap<Block, bool> = SecondaryMap::new();
+        router
+            .stored
+            .iter()
+            .filter_map(|&value| router.homes[value])
+            .for_each(|home| has_stored[home] = true);
+        order.iter().filter(|&&block| has_stored[block]).for_each(|&block| router.add_stores(block));
+        let variables: Vec<Inst> =
+            router.stored.iter().filter_map(|&value| router.variables[value]).collect();
+        self.declare(variables.iter().copied());
+        variables.len()
     }
 
     /// Makes each sampled image in the block that uses it, as SPIR-V requires.
@@ -78,6 +90,12 @@ impl<F: Fn(Block, Block) -> bool> Router<'_, '_, F> {
         (home != at && (self.is_cut_off)(home, at)).then_some(used)
     }
 
+    /// Whether an instruction that is no phi uses a value that does not reach its block.
+    fn lacks_operand(&self, user: Inst, block: Block) -> bool {
+        let user = self.body.get(user);
+        user.op != Op::Phi && user.operands.iter().any(|&operand| self.cut_off(operand, block).is_some())
+    }
+
     fn reroute_block(&mut self, block: Block) {
         for phi in self.body.phis(block) {
             for at in (0..self.body.get(phi).operands.len()).step_by(2) {
@@ -89,13 +107,13 @@ impl<F: Fn(Block, Block) -> bool> Router<'_, '_, F> {
                 added.into_iter().for_each(|inst| self.body.insert_before_terminator(from, inst));
             }
         }
+        if !self.body.insts(block).iter().any(|&inst| self.lacks_operand(inst, block)) {
+            return;
+        }
         let old = std::mem::take(&mut self.body.function.blocks[block].insts);
         let mut insts = Vec::with_capacity(old.len());
         for inst in old {
-            let instruction = self.body.get(inst);
-            if instruction.op == Op::Phi
-                || instruction.operands.iter().all(|&one| self.cut_off(one, block).is_none())
-            {
+            if !self.lacks_operand(inst, block) {
                 insts.push(inst);
             } else if !self.body.is_debug(inst) {
                 self.fetch_operands(inst, block, 0, &mut insts);

@@ -12,9 +12,8 @@
 //! | [`reducible`] | gives each cycle a single entry |
 //! | [`nest`] | decides which block goes inside which |
 //! | [`emit`] | writes the constructs |
-//! | [`dominance`] | carries the values whose definitions no longer dominate their uses |
+//! | [`Body::restore_dominance`] | carries the values whose definitions no longer dominate their uses |
 
-mod dominance;
 mod edit;
 mod emit;
 mod goals;
@@ -46,6 +45,7 @@ pub fn structurize(module: &mut Module) -> Result<(), Diagnostic> {
     module.declarations.retain(|&global| !imports.contains(global));
     let mut target = Target::of(module);
     target.is_structured = true;
+    target.allow_narrow_numbers();
     let job = |globals: &mut Globals, function: &mut Function| {
         if function.order.is_empty() {
             return Ok(());
@@ -57,8 +57,10 @@ pub fn structurize(module: &mut Module) -> Result<(), Diagnostic> {
         reducible::make_reducible(&mut editor, &marks)?;
         let nest = nest::Nest::new(&mut editor, &marks);
         emit::emit(&mut editor, &nest, &marks);
-        dominance::restore(&mut editor);
-        let variables = editor.finish().len();
+        let flow = editor.flow();
+        let body = Body::new(&target, editor.globals, editor.function);
+        let rerouted = body.map_or(0, |mut body| body.restore_dominance(&flow));
+        let variables = rerouted + editor.finish().len();
         let blocks = function.order.len();
         if blocks <= MOST_BLOCKS_FOR_PHIS
             && variables * blocks <= MOST_PROMOTED
