@@ -14,6 +14,8 @@ pub struct Flow {
     entry: Block,
     successors: Graph,
     predecessors: Graph,
+    /// By block. It costs far less than the dominators.
+    is_reached: OnceLock<Vec<bool>>,
     dominators: OnceLock<DominatorTree>,
 }
 
@@ -36,7 +38,13 @@ impl Flow {
             edges.extend(function.successors(from).filter(is_new).map(|to| (node(from), node(to))));
         }
         let successors = Graph::new(function.blocks.len(), edges.iter().copied());
-        Some(Self { entry, predecessors: successors.reversed(), successors, dominators: OnceLock::new() })
+        Some(Self {
+            entry,
+            predecessors: successors.reversed(),
+            successors,
+            is_reached: OnceLock::new(),
+            dominators: OnceLock::new(),
+        })
     }
 
     #[inline]
@@ -66,7 +74,12 @@ impl Flow {
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.dominators().is_reachable(node(block))
+        let is_reached = self.is_reached.get_or_init(|| {
+            let mut is_reached = vec![false; self.successors.node_count()];
+            self.successors.depth_first(node(self.entry), |at, _| is_reached[at as usize] = true, |_| {});
+            is_reached
+        });
+        is_reached[block.index()]
     }
 
     /// A reachable block dominates itself.

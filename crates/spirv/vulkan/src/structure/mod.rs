@@ -54,8 +54,8 @@ pub fn structurize(module: &mut Module) -> Result<(), Diagnostic> {
         let mut editor = Editor::new(globals, function);
         prepare::prepare(&mut editor);
         let marks = marks::take(&mut editor, &imports);
-        reducible::make_reducible(&mut editor, &marks)?;
-        let nest = nest::Nest::new(&mut editor, &marks);
+        let flow = reducible::make_reducible(&mut editor, &marks)?;
+        let nest = nest::Nest::new(&mut editor, &marks, flow);
         emit::emit(&mut editor, &nest, &marks);
         let flow = editor.flow();
         let body = Body::new(&target, editor.globals, editor.function);

@@ -59,9 +59,11 @@ pub(super) struct Nest {
 }
 
 impl Nest {
-    pub fn new(editor: &mut Editor<'_>, marks: &Marks) -> Self {
-        let latches = make_latches(editor);
-        let flow = editor.flow();
+    pub fn new(editor: &mut Editor<'_>, marks: &Marks, flow: Flow) -> Self {
+        let blocks = editor.function.order.len();
+        let latches = make_latches(editor, &flow);
+        // Only a new latch changes the flow.
+        let flow = if editor.function.order.len() == blocks { flow } else { editor.flow() };
         let order = flow.reverse_postorder();
         let mut ranks = SecondaryMap::new();
         order.iter().zip(0..).for_each(|(&block, rank)| ranks[block] = rank);
@@ -196,8 +198,7 @@ impl Nest {
 }
 
 /// Gives each loop one block that branches back, and that is fit to be its continue construct.
-fn make_latches(editor: &mut Editor<'_>) -> Vec<(Block, Block)> {
-    let flow = editor.flow();
+fn make_latches(editor: &mut Editor<'_>, flow: &Flow) -> Vec<(Block, Block)> {
     let loops = flow.loops();
     let mut latches = Vec::new();
     for header in loops.headers().iter().copied().map(block_of) {

@@ -20,11 +20,12 @@ const DISPATCHER_LEVELS: u32 = 16;
 /// Well below the most that a switch may have.
 const CASES: usize = 4096;
 
-pub(super) fn make_reducible(editor: &mut Editor<'_>, marks: &Marks) -> Result<(), Diagnostic> {
+/// Returns the flow that the function has then.
+pub(super) fn make_reducible(editor: &mut Editor<'_>, marks: &Marks) -> Result<Flow, Diagnostic> {
     let flow = editor.flow();
     let loops = flow.loops();
     if loops.is_reducible() && loops.headers().iter().all(|&header| loops.depth(header) <= LOOP_NESTING) {
-        return Ok(());
+        return Ok(flow);
     }
     if let Some(tie) = marks.ties.first() {
         let message = format!(
@@ -48,7 +49,7 @@ pub(super) fn make_reducible(editor: &mut Editor<'_>, marks: &Marks) -> Result<(
         });
     }
     editor.drop_unreachable();
-    Ok(())
+    Ok(editor.flow())
 }
 
 /// A strongly connected part that needs a dispatcher.
