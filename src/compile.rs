@@ -114,9 +114,14 @@ fn fit_to_vulkan(lowered: Lowered, options: &CompileOptions) -> Result<Lowered, 
     }
     let as_kernels =
         CompileOptions { target_env: TargetEnv::default(), skip_validation: false, ..options.clone() };
-    let Compiled { module, warnings, .. } = complete(lowered, &as_kernels)?;
+    let Compiled { module, mut warnings, .. } = complete(lowered, &as_kernels)?;
     let newest = options.target_env.max_version();
-    let fitted = spiracle_vulkan::fit(&module, spiracle_vulkan::Source::Kernel, Version::V1_0..=newest)?;
+    let fitted = spiracle_vulkan::fit(
+        &module,
+        spiracle_vulkan::Source::Kernel,
+        Version::V1_0..=newest,
+        &mut warnings,
+    )?;
     // What the new code needs is no adjustment of the input.
     let (module, _) =
         requirements::complete(fitted, Allowance::up_to(newest)).map_err(|error| *error.diagnostic)?;

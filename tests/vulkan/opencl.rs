@@ -2,7 +2,7 @@
 
 use spiracle::{CompileOptions, Input};
 
-/// The assembly text of a kernel for Vulkan, or the error.
+/// The warnings and the assembly text of a kernel for Vulkan, or the error.
 fn fit(declared: &str, mode: &str, types: &str, body: &str) -> String {
     let text = format!(
         r#"OpCapability Kernel  OpCapability Addresses  OpCapability Int64  {declared}
@@ -15,7 +15,11 @@ fn fit(declared: &str, mode: &str, types: &str, body: &str) -> String {
     let mut options = CompileOptions::default();
     options.target_env = "vulkan1.3".parse().unwrap();
     match spiracle::compile(&Input::new(&text), &options) {
-        Ok(compiled) => compiled.disassemble(&Default::default()).unwrap().to_string(),
+        Ok(compiled) => {
+            let mut lines: Vec<_> = compiled.warnings().iter().map(ToString::to_string).collect();
+            lines.push(compiled.disassemble(&Default::default()).unwrap().to_string());
+            lines.join("\n")
+        }
         Err(errors) => errors.to_string(),
     }
 }
@@ -38,6 +42,42 @@ fn a_copy_stays_volatile() {
     for operands in ["Volatile", "None Volatile", "Aligned 4 Volatile|Aligned 4"] {
         let text = fit("", "", "", &format!("OpCopyMemory %to %from {operands}"));
         assert_has(&text, 2, "Volatile|Aligned 4");
+    }
+}
+
+#[test]
+fn a_volatile_decoration_moves_onto_the_accesses() {
+    let volatile = "OpDecorate %from Volatile";
+    let chained = "%p = OpInBoundsPtrAccessChain %pointer %from %c1  %x = OpLoad %float %p  OpStore %to %x";
+    assert_has(&fit("", "", "", chained), 0, "Volatile");
+    assert_has(&fit("", volatile, "", chained), 1, "Volatile");
+    assert_has(&fit("", volatile, "", "OpCopyMemory %to %from Aligned 4"), 2, "Volatile|Aligned 4");
+
+    let spilled = "%slot = OpVariable %to_pointer Function  OpStore %slot %from  %p = OpLoad %pointer %slot
+        %x = OpLoad %float %p Aligned 4  OpStore %p %x";
+    assert_has(&fit("", volatile, "%to_pointer = OpTypePointer Function %pointer", spilled), 2, "Volatile");
+
+    let callee = "%f = OpFunction %void None %signature  %a = OpFunctionParameter %pointer  %b = OpFunctionParameter %pointer
+        %start = OpLabel  %x = OpLoad %float %b  OpStore %a %x  OpReturn  OpFunctionEnd";
+    for decoration in [volatile, "OpDecorate %b Volatile"] {
+        assert_has(&fit("", decoration, callee, "%done = OpFunctionCall %void %f %to %from"), 1, "Volatile");
+    }
+
+    let types = "%to_float = OpTypePointer Workgroup %float  %flag = OpVariable %to_float Workgroup";
+    let body = "%x = OpLoad %float %flag  OpStore %to %x";
+    assert_has(&fit("", "OpDecorate %flag Volatile", types, body), 1, "Volatile");
+}
+
+#[test]
+fn a_warning_names_what_is_left_to_the_host() {
+    assert_has(&fit("", "OpExecutionMode %k VecTypeHint 5", "", ""), 0, "the host must");
+    for (mode, warning) in [
+        ("SubgroupSize 16", "`k` requires sub-groups of 16"),
+        ("SubgroupsPerWorkgroup 2", "`k` requires a number of sub-groups"),
+        ("Initializer", "`k` is an initializer"),
+        ("Finalizer", "`k` is a finalizer"),
+    ] {
+        assert_has(&fit("", &format!("OpExecutionMode %k {mode}"), "", ""), 1, warning);
     }
 }
 

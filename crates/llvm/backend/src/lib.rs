@@ -107,7 +107,7 @@ pub fn compile(module: Module, target: Target, options: Options) -> Result<Compi
     if is_for_vulkan {
         let source = if target.is_shader { Source::Shader } else { Source::Kernel };
         lowered = lowered.and_then(|module| {
-            spiracle_vulkan::fit(&module, source, target.min_version..=target.max_version)
+            spiracle_vulkan::fit(&module, source, target.min_version..=target.max_version, &mut warnings)
         });
     }
     let foreign = if is_for_vulkan { Capability::Kernel } else { Capability::Shader };

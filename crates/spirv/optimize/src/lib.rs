@@ -27,7 +27,7 @@ pub use body::Body;
 pub use calls::PastLimit;
 pub use dead::{Kept, remove_dead_functions, remove_dead_globals};
 pub use pipeline::{Goal, for_each_body, inline, optimize};
-pub use rewrite::{Aggregates, Rewrite};
+pub use rewrite::{Aggregates, Rewrite, mark_volatile_accesses};
 pub use steps::{Pass, Step};
 pub use target::Target;
 pub use variables::localize_privates;

@@ -2,7 +2,8 @@
 
 use spiracle_grammar::{Capability, Decoration, Op, OpClass, StorageClass, class_of};
 use spiracle_optimize::{
-    Body, PastLimit, Target, for_each_body, inline, localize_privates, remove_dead_functions,
+    Body, PastLimit, Target, for_each_body, inline, localize_privates, mark_volatile_accesses,
+    remove_dead_functions,
 };
 use spiracle_ssa::{Function, Global, Globals, Inst, Instruction, Module, Type};
 use spiracle_support::{Diagnostic, Graph, HashMap, HashSet};
@@ -22,6 +23,7 @@ pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnos
     target.allows_any_phi = true;
     target.allow_narrow_numbers();
     remove_dead_functions(module, &target);
+    mark_volatile_accesses(module, &target);
     if refuse_recursion(module)? {
         forget_guards_of_parameters(module);
         inline(module, &target, shares_pointers).map_err(|PastLimit { callee, limit }| {
@@ -61,7 +63,7 @@ pub(crate) fn open_up(module: &mut Module, source: Source) -> Result<(), Diagnos
     Ok(())
 }
 
-/// The optimizer would not inline their functions, and no parameter that is a pointer is left in the end.
+/// The optimizer would not inline their functions. By now the accesses say themselves that they are volatile.
 fn forget_guards_of_parameters(module: &mut Module) {
     for function in &mut module.functions {
         for parameter in function.parameters.clone() {

@@ -64,11 +64,12 @@ pub const EXTENSIONS: [Extension; 7] = [
     Extension::SPV_EXT_descriptor_indexing,
 ];
 
-/// The result has the oldest of `versions`, and may need the newest.
+/// The result has the oldest of `versions`, and may need the newest. `warnings` gets what is left to the host.
 pub fn fit(
     flat: &spiracle_binary::Module,
     source: Source,
     versions: RangeInclusive<Version>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<spiracle_binary::Module, Diagnostic> {
     let mut module = Module::read(flat)?;
     if module.nesting() > limits::NESTING {
@@ -77,7 +78,7 @@ pub fn fit(
     }
     module.version = *versions.end();
     match source {
-        Source::Kernel => kernel::fit_kernels(&mut module)?,
+        Source::Kernel => warnings.extend(kernel::fit_kernels(&mut module)?),
         Source::Shader => shader::fit_shaders(&mut module)?,
     }
     module.version = *versions.start();

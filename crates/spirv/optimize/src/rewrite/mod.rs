@@ -13,6 +13,7 @@ use spiracle_ssa::{Attached, Builder, Function, Global, Globals, Inst, Module};
 use spiracle_support::{Diagnostic, ErrorKind, Place, limits};
 
 pub use self::descriptors::Aggregates;
+pub use self::memory_model::mark_volatile_accesses;
 pub(crate) use self::specialize::fold_undecorated;
 use crate::Target;
 use crate::dead::forget_in_debug_info;

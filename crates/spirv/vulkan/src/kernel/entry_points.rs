@@ -2,7 +2,7 @@
 
 use spiracle_grammar::ExecutionMode as Mode;
 use spiracle_ssa::{Global, Globals, Instruction, Module, Operand};
-use spiracle_support::{Diagnostic, HashMap, HashSet};
+use spiracle_support::{Diagnostic, ErrorKind, HashMap, HashSet, Place};
 
 use crate::rewrite::unsupported;
 
@@ -33,6 +33,36 @@ fn duplicate(globals: &mut Globals, global: Global, map: impl Fn(Operand) -> Ope
     globals.add(Instruction { op, ty, operands: &operands, attached })
 }
 
+/// A warning for each mode that a kernel depends on, and that on Vulkan only a host can heed.
+pub(super) fn left_to_host(module: &Module) -> Vec<Diagnostic> {
+    let globals = &module.globals;
+    let mut warnings = Vec::new();
+    for mode in module.modes.iter().map(|&mode| globals.get(mode)) {
+        let (demand, remedy) = match mode.literal(1).unwrap_or_default() {
+            Mode::SubgroupSize => {
+                let size: u32 = mode.literal(2).unwrap_or_default();
+                let remedy =
+                    format!("ask for that size in its pipeline, as `run --subgroup-size {size}` does");
+                (format!("requires sub-groups of {size}"), remedy)
+            }
+            Mode::SubgroupsPerWorkgroup | Mode::SubgroupsPerWorkgroupId => {
+                ("requires a number of sub-groups".into(), "choose sizes that give that number".into())
+            }
+            Mode::Initializer => ("is an initializer".into(), "run it once, before the others".into()),
+            Mode::Finalizer => ("is a finalizer".into(), "run it once, after the others".into()),
+            _ => continue,
+        };
+        for entry in module.entry_points.iter().filter(|entry| Some(entry.function) == mode.global(0)) {
+            let name = String::from_utf8_lossy(&entry.name);
+            let message = format!(
+                "the kernel `{name}` {demand}, which a module for Vulkan cannot say; the host must {remedy}"
+            );
+            warnings.push(Diagnostic::warning(Place::Whole, message).of_kind(ErrorKind::Unsupported));
+        }
+    }
+    warnings
+}
+
 /// Leaves the modes that Vulkan has too. Returns, by kernel, the size of work-group that it requires.
 pub(super) fn take_modes(module: &mut Module) -> Result<HashMap<Global, [u32; 3]>, Diagnostic> {
     let globals = &module.globals;
@@ -60,7 +90,7 @@ pub(super) fn take_modes(module: &mut Module) -> Result<HashMap<Global, [u32; 3]
             | Mode::FloatingPointModeALTINTEL) => {
                 return Err(unsupported(globals, mode.attached, format!("Vulkan has nothing like {kind}")));
             }
-            // The rest are hints, or are for the host to heed.
+            // The rest are hints, or are left to the host with a warning.
             _ => {}
         }
     }

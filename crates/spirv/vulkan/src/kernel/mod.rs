@@ -29,8 +29,8 @@ const LARGE_ARGUMENTS: u32 = 1;
 const PROGRAM_SCOPE: u32 = 2;
 
 /// Makes a compute shader of each kernel, and drops what no kernel reaches. The module's version is the newest
-/// that the result may need.
-pub(crate) fn fit_kernels(module: &mut Module) -> Result<(), Diagnostic> {
+/// that the result may need. Returns the warnings.
+pub(crate) fn fit_kernels(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
     let refuse = |why: &str| Err(Diagnostic::error(Place::Whole, why).of_kind(ErrorKind::Unsupported));
     if module.addressing == AddressingModel::Physical32 {
         return refuse("a kernel for Vulkan must have pointers of 64 bits, as buffer device addresses do");
@@ -54,6 +54,7 @@ pub(crate) fn fit_kernels(module: &mut Module) -> Result<(), Diagnostic> {
     }
     count_events_as_numbers(module);
     open_up(module, Source::Kernel)?;
+    let warnings = entry_points::left_to_host(module);
     entry_points::separate(module);
 
     let mut record = record::Record::new(module);
@@ -82,7 +83,8 @@ pub(crate) fn fit_kernels(module: &mut Module) -> Result<(), Diagnostic> {
     empty_structs::fill(module);
     module.entry_points.iter_mut().for_each(|entry| entry.model = ExecutionModel::GLCompute);
     module.epilogue = record.finish();
-    finish::finish(module)
+    finish::finish(module)?;
+    Ok(warnings)
 }
 
 /// A copy is done when it returns, so its event says nothing.

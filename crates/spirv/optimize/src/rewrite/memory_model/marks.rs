@@ -121,7 +121,9 @@ impl FunctionMarks<'_> {
         let own = Marks::of(globals, instruction.attached.decorations, |_| true);
         let mut marks = operands.map(|operand| self.of(globals, operand)).fold(own, Marks::with);
         let first_index = if is_chain(instruction.op) { 1 } else { 2 };
-        if is_chain(instruction.op) || instruction.op == Op::PtrAccessChain {
+        if is_chain(instruction.op)
+            || matches!(instruction.op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
+        {
             let mut ty =
                 instruction.value(0).and_then(|base| globals.pointee(function.type_of(base, globals)?));
             for index in &instruction.operands[first_index..] {

@@ -1,6 +1,7 @@
 //! From the GLSL450 memory model to Vulkan's, in which each access says what decorations used to.
 
 mod marks;
+mod volatile;
 
 use std::convert::Infallible;
 
@@ -12,6 +13,7 @@ use spiracle_ssa::{Attached, Builder, Inst, Instruction, Module, Operand, Value}
 use spiracle_support::Diagnostic;
 
 use self::marks::{FunctionMarks, Marks, ModuleMarks};
+pub use self::volatile::mark_volatile_accesses;
 use super::{edit_attached, expand_each, refusal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
