@@ -22,7 +22,6 @@ impl<'m> Model<'m> {
         let mut model = Self {
             module,
             features: Features::new(module.version()),
-
             is_shader: false,
             addressing: Default::default(),
             memory_model: Default::default(),

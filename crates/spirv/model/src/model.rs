@@ -104,7 +104,6 @@ impl EntryPoint<'_> {
 pub struct Model<'m> {
     pub module: &'m Module,
     pub features: Features,
-
     pub is_shader: bool,
     pub addressing: AddressingModel,
     pub memory_model: MemoryModel,

@@ -96,7 +96,6 @@ impl<'m> Scan<'m> {
             self.variable_pointers_into(StorageClass::StorageBuffer);
         }
         let is_block = contents.holds.any(Holds::BLOCK) && contents.without_array().has(Decoration::Block);
-
         let is_resource = matches!(
             class,
             StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer

@@ -173,7 +173,6 @@ fn padded<'c>(operands: &[Term<'c>]) -> Option<[Term<'c>; 3]> {
 fn expand<'c>(old: &Old<'c>, helpers: &HashMap<Helper, Global>, precision: Precision) -> Option<Value> {
     let Old { code, op, ref operands, .. } = *old;
     let ty = old.ty?;
-
     let values =
         operands.iter().skip(if op == Op::ExtInst { 2 } else { 0 }).filter_map(|operand| operand.as_value());
     let terms: Vec<Term<'c>> =
