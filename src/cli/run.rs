@@ -121,8 +121,9 @@ impl Arguments {
         let mut launch = self.take_launch();
         let bytes = files::read(&self.input)?;
         let input = Input::new(&bytes);
-        let compiled =
-            Reporter::new(&self.input, &input).check(spiracle::compile(&input, &self.options()))?;
+        let reporter = Reporter::new(&self.input, &input);
+        let compiled = reporter.check(spiracle::compile(&input, &self.options()))?;
+        reporter.show(compiled.warnings());
         let ran = match self.device {
             Some(index) => launch.run_on_device(&compiled, index, Duration::from_secs(self.timeout)),
             None => self.interpret(&mut launch, &compiled),

@@ -33,7 +33,6 @@ use crate::{Compiled, Errors};
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
     inner: interpret::Launch,
-
     changes: String,
 }
 

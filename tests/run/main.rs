@@ -2,7 +2,7 @@
 //!
 //! - `; RUN:` succeeds and prints this, with `\n` for a new line. `; BOTH:` does so on a device too.
 //! - `; FAULT:` fails with this message, at the next line that is no comment.
-//! - `; REFUSED:` fails with this message.
+//! - `; REFUSED:` fails with this message. `; DEVICE REFUSES:` does so on a device.
 
 #![cfg(feature = "cli")]
 
@@ -61,6 +61,12 @@ fn correct_programs_give_their_values_and_no_finding() {
 #[ignore = "needs a Vulkan driver"]
 fn a_device_gives_the_same_values() {
     check("; BOTH: ", "--device", prints);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_device_refuses_what_it_has_no_room_for() {
+    check("; DEVICE REFUSES: ", "--device", fails);
 }
 
 #[test]

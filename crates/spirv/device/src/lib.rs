@@ -29,13 +29,19 @@ pub struct Options {
 /// `words` are the module of `interface`, and must be valid for Vulkan.
 pub fn run(
     words: &[u32],
-    interface: &Interface<'_>,
+    interface: &mut Interface<'_>,
     launch: &mut Launch,
     options: &Options,
 ) -> Result<(), Diagnostic> {
     let mut attempt = || {
         let has_addresses = launch.resources.values().any(|resource| !resource.links.is_empty());
         let device = Device::open(options.index, interface.module, has_addresses)?;
+        let shared = interface.shared_size();
+        let limit = device.physical.limits.max_compute_shared_memory_size;
+        if shared > limit.into() {
+            let room = format!("room for {shared} bytes of shared memory: its limit is {limit}");
+            return Err(device.physical.lacks(room));
+        }
         let resources = Resources::new(&device, interface, launch)?;
         dispatch::dispatch(&device, &resources, words, interface, launch, options)?;
         resources.read_back(launch);

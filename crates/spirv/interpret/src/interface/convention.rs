@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExtInstSet, Op, is_variable};
+use spiracle_grammar::{ClspvReflectionOp as Clspv, Decoration, ExecutionModel, ExtInstSet, Op, is_variable};
 use spiracle_rules::clspv::{Argument, Descriptor, Operands, Passed, Request};
-use spiracle_ssa::{Global, Globals, Instruction, Module, string_of};
+use spiracle_ssa::{EntryPoint, Global, Globals, Instruction, Module, string_of};
 
 use super::too_many_arguments;
 use crate::declarations::Declarations;
@@ -29,7 +29,8 @@ pub struct Loan {
 
 impl Loan {
     /// Only a kernel that the record names gets anything.
-    pub fn new(module: &Module, kernel: Global, launch: &Launch) -> Fallible<Self> {
+    pub fn new(module: &Module, entry: &EntryPoint, launch: &Launch) -> Fallible<Self> {
+        let kernel = entry.function;
         let globals = &module.globals;
         let listed = module.declarations.iter().chain(&module.epilogue);
         let record = listed.filter_map(|&global| Row::new(globals, global));
@@ -37,6 +38,11 @@ impl Loan {
         // A host may also follow the convention by itself.
         let is_followed = launch.resources.contains_key(&Slot::Push);
         if is_followed || !record.clone().any(|row| row.declared_kernel() == Some(kernel)) {
+            if entry.model != ExecutionModel::Kernel && launch.resources.contains_key(&Slot::Argument(0)) {
+                return Err(unsuited(
+                    "arguments are given, but a shader, or a kernel that is given its push constants, takes none",
+                ));
+            }
             return Ok(loan);
         }
         for row in record {
@@ -109,7 +115,6 @@ impl Loan {
         };
 
         let value = if is_pointer { &[][..] } else { given.bytes() };
-
         ensure(!is_pointer || size == size_of::<u64>())?;
         // A vector of three may come without its padding.
         if !is_pointer && !(size - size / 4..=size).contains(&value.len()) {

@@ -7,7 +7,7 @@ mod reach;
 use std::collections::BTreeMap;
 
 use spiracle_evaluate::Format;
-use spiracle_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, is_constant};
+use spiracle_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, is_constant};
 use spiracle_ssa::{EntryPoint, Global, Instruction, Module};
 use spiracle_support::Diagnostic;
 use spiracle_support::wording::any_of;
@@ -53,7 +53,7 @@ impl<'m> Interface<'m> {
         launch.printed.clear();
         launch.changed.clear();
         let entry = entry_point(module, launch.entry.as_deref()).map_err(|error| *error)?;
-        let mut loan = Loan::new(module, entry.function, launch).map_err(|error| *error)?;
+        let mut loan = Loan::new(module, entry, launch).map_err(|error| *error)?;
         let recorded_names = std::mem::take(&mut loan.names);
         loan.during(launch, |launch| {
             let mut interface = Self::new(module, entry, launch, recorded_names).map_err(|error| *error)?;
@@ -103,6 +103,25 @@ impl<'m> Interface<'m> {
     pub fn push_size(&self) -> u64 {
         let blocks = self.expected.iter().filter(|expected| expected.usage == Usage::PushConstants);
         blocks.map(|block| self.declarations[block.contents].extent).max().unwrap_or(0)
+    }
+
+    /// The bytes of the variables that a workgroup shares, without padding between them.
+    pub fn shared_size(&mut self) -> u64 {
+        let declarations = &mut self.declarations;
+        let globals = declarations.globals;
+        let mut size = 0u64;
+        for variable in self.reach.variables.iter().map(|&variable| globals.get(variable)) {
+            if variable.literal(0) == Some(StorageClass::Workgroup)
+                && let Ok(ty) = declarations.variable_type(variable)
+                && let Ok(layout) = declarations.layout(ty)
+            {
+                let extent = declarations[layout].extent;
+                // Blocks all start at the same address.
+                let is_block = declarations.has_decoration(globals.get(ty).attached, Decoration::Block);
+                size = if is_block { size.max(extent) } else { size.saturating_add(extent) };
+            }
+        }
+        size
     }
 
     /// The resources that the entry point uses, each with its first user, and those that have addresses.
