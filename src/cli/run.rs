@@ -123,14 +123,17 @@ impl Arguments {
         let input = Input::new(&bytes);
         let reporter = Reporter::new(&self.input, &input);
         let compiled = reporter.check(spiracle::compile(&input, &self.options()))?;
-        reporter.show(compiled.warnings());
+
         let ran = match self.device {
             Some(index) => launch.run_on_device(&compiled, index, Duration::from_secs(self.timeout)),
             None => self.interpret(&mut launch, &compiled),
         };
         // A reader that has seen enough hides no finding, and the buffers are still saved.
         let shown = files::write(Path::new("-"), &[launch.printed()]);
-        ran.map_err(|errors| self.report(&errors, input, &compiled))?;
+        let ran = ran.map_err(|errors| self.report(&errors, input.clone(), &compiled));
+        // They come after a finding, which matters more.
+        reporter.show(compiled.warnings());
+        ran?;
         match &self.save_dir {
             Some(folder) => save(&launch, folder).and(shown),
             None => shown.and_then(|()| files::write(Path::new("-"), &[launch.changes()])),
