@@ -39,13 +39,19 @@ pub enum Pass {
 impl Step {
     pub fn run(&self, module: &mut Module, kept: Kept) -> Result<(), Diagnostic> {
         match self {
-            Self::Optimize(goal) => pipeline::optimize(module, *goal, kept),
-            Self::Rewrite(rewrite) => rewrite.run(module),
-            Self::Pass(pass) => {
-                pass.run(module, kept);
-                Ok(())
-            }
+            Self::Optimize(goal) => pipeline::optimize(module, *goal, kept)?,
+            Self::Rewrite(rewrite) => rewrite.run(module)?,
+            Self::Pass(pass) => pass.run(module, kept),
         }
+        if !module.is_opaque() {
+            let target = &Target::of(module);
+            module.map_functions(|globals, function| {
+                if let Some(mut body) = Body::new(target, globals, function) {
+                    body.hide_forbidden_constants();
+                }
+            });
+        }
+        Ok(())
     }
 }
 

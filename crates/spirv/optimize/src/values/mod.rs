@@ -7,6 +7,7 @@
 mod composites;
 mod constants;
 mod conversions;
+mod forbidden;
 mod forward;
 mod lanes;
 mod numbering;
