@@ -38,7 +38,7 @@ impl Loan {
         // A host may also follow the convention by itself.
         let is_followed = launch.resources.contains_key(&Slot::Push);
         if is_followed || !record.clone().any(|row| row.declared_kernel() == Some(kernel)) {
-            if entry.model != ExecutionModel::Kernel && launch.resources.contains_key(&Slot::Argument(0)) {
+            if entry.model != ExecutionModel::Kernel && has_unreachable_arguments(launch) {
                 return Err(unsuited(
                     "arguments are given, but a shader, or a kernel that is given its push constants, takes none",
                 ));
@@ -155,6 +155,13 @@ impl Loan {
         launch.constants.retain(|id, _| !self.constants.contains_key(id));
         outcome
     }
+}
+
+/// Whether a launch has arguments, though nothing holds the address of any.
+fn has_unreachable_arguments(launch: &Launch) -> bool {
+    let mut links = launch.resources.values().flat_map(|resource| &resource.links);
+    launch.resources.contains_key(&Slot::Argument(0))
+        && !links.any(|link| matches!(link.target, Slot::Argument(_)))
 }
 
 /// One instruction of the record.
