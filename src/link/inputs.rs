@@ -91,7 +91,8 @@ pub(super) fn with_link_once(options: &CompileOptions) -> (CompileOptions, bool)
     #[cfg(feature = "llvm")]
     {
         let mut options = options.clone();
-        let was_allowed = !options.llvm.extensions.allow(spiracle_grammar::Extension::SPV_KHR_linkonce_odr);
+        let link_once = spiracle_grammar::Extension::SPV_KHR_linkonce_odr;
+        let was_allowed = !spiracle_backend::allow_extension(&mut options.llvm.extensions, link_once);
         (options, was_allowed)
     }
     #[cfg(not(feature = "llvm"))]

@@ -27,7 +27,7 @@ use spiracle_model::requirements::{self, Incomplete};
 use spiracle_rules::{Allowance, Api, TargetEnv, Unmet};
 use spiracle_support::{Diagnostic, HashSet, Place};
 use spiracle_vulkan::Source;
-pub use target::{Extensions, Target};
+pub use target::{Extensions, Target, allow_extension};
 
 /// Why something cannot be compiled. The caller adds the place.
 type Refusal = Box<str>;

@@ -51,14 +51,12 @@ pub(crate) fn is_only_for_opencl(extension: Extension) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extensions(Vec<Extension>);
 
-impl Extensions {
-    /// Allows one more, and says whether it was not allowed before.
-    #[doc(hidden)]
-    pub fn allow(&mut self, extension: Extension) -> bool {
-        let is_new = !self.0.contains(&extension);
-        self.0.extend(is_new.then_some(extension));
-        is_new
-    }
+/// Allows one more extension, and says whether it was not allowed before. It is no method, since the
+/// `spiracle` crate exports the type.
+pub fn allow_extension(Extensions(allowed): &mut Extensions, extension: Extension) -> bool {
+    let is_new = !allowed.contains(&extension);
+    allowed.extend(is_new.then_some(extension));
+    is_new
 }
 
 impl FromStr for Extensions {

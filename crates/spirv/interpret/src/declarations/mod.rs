@@ -65,11 +65,11 @@ impl<'m> Declarations<'m> {
 
     /// The first parameter of a decoration.
     pub fn decoration<T: From<u32>>(&self, attached: Attached, kind: Decoration) -> Option<T> {
-        self.globals.decoration(attached.decorations, kind)?.first()?.as_literal()
+        self.globals.decoration_literal(attached.decorations, kind)
     }
 
     pub fn has_decoration(&self, attached: Attached, kind: Decoration) -> bool {
-        self.globals.decoration(attached.decorations, kind).is_some()
+        self.globals.has_decoration(attached.decorations, kind)
     }
 
     pub fn float_controls(&self, format: Format) -> FloatControls {

@@ -152,7 +152,7 @@ impl Layouts {
     fn of_struct(&mut self, globals: &Globals, ty: Type) -> Layout {
         let declaration = globals.get(ty);
         let decorations = declaration.attached.decorations;
-        let is_packed = globals.decoration(decorations, Decoration::CPacked).is_some();
+        let is_packed = globals.has_decoration(decorations, Decoration::CPacked);
         let mut whole = Layout { leaves: 0, ..leaf(ty, 0) };
         let mut footprint = Footprint::EMPTY;
         let mut members = Vec::new();
