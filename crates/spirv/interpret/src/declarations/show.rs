@@ -26,6 +26,14 @@ impl Declarations<'_> {
         shower.value(ty, 0);
         shower.text
     }
+
+    /// Whether an array of any length ends in part of an item, which a kernel may write through another type.
+    pub fn leaves_a_tail(&self, ty: Ty, bytes: &[u8]) -> bool {
+        self.as_sequence(ty).filter(|array| array.length.is_none()).is_some_and(|array| {
+            let tail = bytes.len() as u64 % array.stride.max(1);
+            0 < tail && tail < self[array.element].extent
+        })
+    }
 }
 
 impl Number {

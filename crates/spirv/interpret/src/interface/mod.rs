@@ -149,7 +149,8 @@ impl<'m> Interface<'m> {
             let item = declarations.as_sequence(expected.contents).map(|all| &declarations[all.element].kind);
             is_integer && !matches!(item, None | Some(Kind::Struct(_)))
         };
-        let contents = match (resource.image, expected, resource.numbers) {
+        let typed = expected.filter(|it| !self.declarations.leaves_a_tail(it.contents, resource.bytes()));
+        let contents = match (resource.image, typed, resource.numbers) {
             (Some(image), ..) => image.format.show_all(resource.bytes()),
             (None, Some(expected), given) if given.is_none() || !is_vague(expected) => {
                 self.declarations.show(expected.contents, resource.bytes())
