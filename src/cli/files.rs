@@ -57,8 +57,8 @@ pub fn read(path: &Path) -> Outcome<Contents> {
 /// [`read`] for an input that is about to become an IR, which the allocator is told of.
 pub fn read_for_ir(path: &Path) -> Outcome<Contents> {
     read_and(path, |_size| {
-        #[cfg(target_os = "linux")]
-        crate::allocator::prepare_for(_size);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        crate::heap::prepare_for(_size);
     })
 }
 

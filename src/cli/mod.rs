@@ -1,8 +1,6 @@
 //! The command line: a file for each subcommand.
 
 mod aliases;
-#[cfg(target_os = "linux")]
-mod allocator;
 mod arguments;
 mod r#as;
 mod cfg;
@@ -11,6 +9,8 @@ mod completions;
 mod dis;
 mod draft;
 mod files;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod ignored;
 mod link;
 mod llc;
